@@ -1,0 +1,80 @@
+//! Allocation that fails with an error. Every buffer sized by the input comes from here.
+
+use crate::{Error, ErrorKind, Result};
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// The error for a failed allocation. Making it allocates nothing.
+pub(crate) fn exhausted() -> Error {
+    Error::new(ErrorKind::OutOfMemory, "not enough memory")
+}
+
+/// `rows × columns`, or an error where that overflows.
+pub(crate) fn area(rows: usize, columns: usize) -> Result<usize> {
+    rows.checked_mul(columns)
+        .ok_or_else(|| crate::error::error!(TooLarge, "the size {rows} x {columns} overflows"))
+}
+
+pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(capacity).map_err(|_| exhausted())?;
+    Ok(vector)
+}
+
+pub(crate) fn filled<T: Clone>(length: usize, value: T) -> Result<Vec<T>> {
+    let mut vector = with_capacity(length)?;
+    vector.resize(length, value);
+    Ok(vector)
+}
+
+pub(crate) fn zeros(length: usize) -> Result<Vec<f64>> {
+    filled(length, 0.0)
+}
+
+pub(crate) fn copied<T: Copy>(values: &[T]) -> Result<Vec<T>> {
+    let mut vector = with_capacity(values.len())?;
+    vector.extend_from_slice(values);
+    Ok(vector)
+}
+
+pub(crate) fn text(source: &str) -> Result<String> {
+    let mut copy = String::new();
+    copy.try_reserve_exact(source.len()).map_err(|_| exhausted())?;
+    copy.push_str(source);
+    Ok(copy)
+}
+
+pub(crate) fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let items = items.into_iter();
+    let mut vector = with_capacity(items.size_hint().0)?;
+    for item in items {
+        push(&mut vector, item)?;
+    }
+    Ok(vector)
+}
+
+/// Makes room for `additional` more items, with amortised growth.
+#[inline]
+pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
+    vector.try_reserve(additional).map_err(|_| exhausted())
+}
+
+#[inline]
+pub(crate) fn push<T>(vector: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(vector, 1)?;
+    vector.push(item);
+    Ok(())
+}
+
+/// Sets the length; new items are `value` and old ones are kept.
+pub(crate) fn resize<T: Clone>(vector: &mut Vec<T>, length: usize, value: T) -> Result<()> {
+    reserve(vector, length.saturating_sub(vector.len()))?;
+    vector.resize(length, value);
+    Ok(())
+}
+
+/// Sets the length, and every item to `value`.
+pub(crate) fn refill<T: Clone>(vector: &mut Vec<T>, length: usize, value: T) -> Result<()> {
+    vector.clear();
+    resize(vector, length, value)
+}
