@@ -8,7 +8,12 @@ extern crate alloc;
 extern crate std;
 
 mod error;
+pub mod lq;
 mod memory;
+mod norm;
+mod penalty;
 mod random;
 
 pub use error::{Error, ErrorKind, Result};
+pub use norm::{Grouping, MixedNorm};
+pub use penalty::{Penalty, PenaltyKind};

@@ -1,0 +1,68 @@
+//! Upper bounds on `|w|^q` and on the logistic loss.
+
+use super::{check_exponent, check_number, power};
+use crate::Result;
+use crate::error::ensure;
+use crate::norm::groups::check_size;
+use crate::norm::vector::log_ratio;
+
+/// The smooth stand-in `(w² + γ)^(q/2)` for `|w|^q`, with `0 < q ≤ 2` and `γ ≥ 0`.
+///
+/// It is too large by at most `γ^(q/2)`, which it reaches at `w = 0`.
+pub fn smoothing(w: f64, gamma: f64, q: f64) -> Result<f64> {
+    check_number("w", w)?;
+    check_size("gamma", gamma)?;
+    check_exponent(q, 2.0)?;
+    Ok(power(libm::hypot(w, libm::sqrt(gamma)), q))
+}
+
+/// The bound `(q/2) |η|^(q−2) w² + (1 − q/2) |η|^q ≥ |w|^q`, for `0 < q ≤ 2` and `η ≠ 0`.
+///
+/// It touches at `|w| = |η|`.
+pub fn quadratic_bound(w: f64, eta: f64, q: f64) -> Result<f64> {
+    tangent(w, eta, q, 2.0)
+}
+
+/// The bound `q |η|^(q−1) |w| + (1 − q) |η|^q ≥ |w|^q`, for `0 < q ≤ 1` and `η ≠ 0`.
+///
+/// It touches at `|w| = |η|`, and is never above [`quadratic_bound`].
+pub fn linear_bound(w: f64, eta: f64, q: f64) -> Result<f64> {
+    tangent(w, eta, q, 1.0)
+}
+
+/// The tangent at `η` to `|w|^q`, as a concave function of `|w|^degree`.
+fn tangent(w: f64, eta: f64, q: f64, degree: f64) -> Result<f64> {
+    check_number("w", w)?;
+    check_number("eta", eta)?;
+    check_exponent(q, degree)?;
+    ensure!(eta != 0.0, InvalidInput, "eta is 0, where |w|^q has no tangent");
+    let (share, height) = (q / degree, power(eta, q));
+    let growth = power(w / eta, degree);
+    let rising = if growth.is_normal() && height.is_normal() {
+        share * growth * height
+    } else {
+        // A factor is out of range, though the product may not be.
+        let log_growth = degree * log_ratio(w.abs(), eta.abs());
+        libm::exp(libm::log(share) + log_growth + q * libm::log(eta.abs()))
+    };
+    Ok(if share < 1.0 { rising + (1.0 - share) * height } else { power(w, q) })
+}
+
+/// The Jaakkola-Jordan bound on the logistic loss `ln(1 + e^(−z))`. It touches at `z = ±ξ`:
+///
+/// `ln(1 + e^(−ξ)) − (z − ξ)/2 + λ (z² − ξ²)`, with `λ = tanh(ξ/2) / (4ξ)`.
+pub fn jaakkola_jordan_bound(z: f64, xi: f64) -> Result<f64> {
+    check_number("z", z)?;
+    check_number("xi", xi)?;
+    // The bound is even in ξ. Expanded about z = |ξ|, its large terms no longer cancel.
+    let decay = libm::exp(-xi.abs());
+    let half_step = 0.5 * z - 0.5 * xi.abs();
+    let slope = 4.0 * jaakkola_jordan_curvature(xi) * half_step - 2.0 * decay / (1.0 + decay);
+    Ok(libm::log1p(decay) + slope * half_step)
+}
+
+/// `λ(ξ) = tanh(ξ/2) / (4ξ)`, which rounds to its limit 1/8 near zero.
+#[inline]
+pub(crate) fn jaakkola_jordan_curvature(xi: f64) -> f64 {
+    if xi.abs() < 1e-8 { 0.125 } else { 0.25 * libm::tanh(0.5 * xi) / xi }
+}

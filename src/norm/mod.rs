@@ -1,0 +1,136 @@
+//! The mixed norms ‖W‖_{p,q}: the lq norm of the groups' lp norms.
+//!
+//! A weight matrix is a row-major slice, features by columns.
+
+pub(crate) mod groups;
+pub(crate) mod vector;
+
+use crate::error::{check_length, ensure, error};
+use crate::{Error, Result, memory};
+use core::fmt;
+use core::str::FromStr;
+use groups::{check_matrix, check_size};
+use vector::Exponent;
+
+/// Which weights form a group.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Grouping {
+    /// A group is a column: the weights of one class.
+    #[default]
+    Class,
+    /// A group is a row: the weights of one feature.
+    Feature,
+}
+
+impl Grouping {
+    /// `class` or `feature`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Class => "class",
+            Self::Feature => "feature",
+        }
+    }
+}
+
+impl fmt::Display for Grouping {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Grouping {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = [Self::Class, Self::Feature].into_iter().find(|by| by.name() == name);
+        found.ok_or_else(|| error!(InvalidOption, "by is {name:?}; it must be class or feature"))
+    }
+}
+
+/// The lq norm of the groups' lp norms, for any `p` and `q` in [1, ∞].
+///
+/// ```
+/// use proxfit::{Grouping, MixedNorm};
+///
+/// // Two features by two classes. The classes have l1 norms 3 and 4.
+/// let w = [1.0, -4.0, 2.0, 0.0];
+/// assert_eq!(MixedNorm::new(1.0, 2.0, Grouping::Class)?.value(&w, 2)?, 5.0);
+/// # Ok::<(), proxfit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MixedNorm {
+    p: Exponent,
+    q: Exponent,
+    by: Grouping,
+}
+
+impl MixedNorm {
+    /// The norm with exponent `p` within each group and `q` across groups. Either may be infinite.
+    pub fn new(p: f64, q: f64, by: Grouping) -> Result<Self> {
+        ensure!(p >= 1.0, InvalidOption, "p is {p}; it must be at least 1");
+        ensure!(q >= 1.0, InvalidOption, "q is {q}; it must be at least 1");
+        Ok(Self::unchecked(p, q, by))
+    }
+
+    pub(crate) const fn unchecked(p: f64, q: f64, by: Grouping) -> Self {
+        Self { p: Exponent::new(p), q: Exponent::new(q), by }
+    }
+
+    /// The exponent within each group.
+    pub fn p(&self) -> f64 {
+        self.p.get()
+    }
+
+    /// The exponent across groups.
+    pub fn q(&self) -> f64 {
+        self.q.get()
+    }
+
+    /// Which weights form a group.
+    pub fn by(&self) -> Grouping {
+        self.by
+    }
+
+    /// The dual norm: the same groups, with exponents `p/(p − 1)` and `q/(q − 1)`.
+    pub fn dual(&self) -> Self {
+        Self { p: self.p.dual(), q: self.q.dual(), by: self.by }
+    }
+
+    /// The norm of `w`. It is infinite only where the true value overflows.
+    pub fn value(&self, w: &[f64], columns: usize) -> Result<f64> {
+        check_matrix("w", w, columns)?;
+        Ok(self.measure(w, columns))
+    }
+
+    /// [`Self::value`], for input that is known to be good.
+    pub(crate) fn measure(&self, w: &[f64], columns: usize) -> f64 {
+        self.q.norm(self.by.groups(w, columns).map(|group| self.p.norm(group)))
+    }
+
+    /// Writes a matrix `D` of dual norm 1 with `⟨D, w⟩ = ‖w‖`, or zero where `w` is zero.
+    ///
+    /// Under an infinite exponent, the first of several largest entries or groups takes all.
+    pub fn dual_maximiser(&self, w: &[f64], columns: usize, out: &mut [f64]) -> Result<()> {
+        let largest = check_matrix("w", w, columns)?;
+        check_length("out", out.len(), w.len())?;
+        // The direction does not depend on the scale, and the groups' norms must stay in range.
+        let scale = vector::unit_scale(largest);
+        let groups = self.by.groups(w, columns);
+        let mut shares =
+            memory::collect(groups.map(|group| self.p.norm(group.map(|x| x * scale))))?;
+        self.q.maximise(&mut shares);
+        out.copy_from_slice(w);
+        self.by.update(out, columns, |index, group| {
+            self.p.maximise(group);
+            group.iter_mut().for_each(|x| *x *= shares[index]);
+            Ok(())
+        })
+    }
+
+    /// Replaces `w` by the nearest matrix whose norm is at most `radius`.
+    pub fn project(&self, w: &mut [f64], columns: usize, radius: f64) -> Result<()> {
+        check_matrix("w", w, columns)?;
+        check_size("radius", radius)?;
+        Err(error!(Unsupported, "the projection for this norm is not available"))
+    }
+}

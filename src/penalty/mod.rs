@@ -1,0 +1,208 @@
+//! Penalties: value, proximal operator, dual norm and conjugate. Each family has its own file.
+
+mod exclusive;
+mod exclusive_lq;
+mod group;
+mod kind;
+mod lasso;
+mod lq;
+mod mixed;
+mod parts;
+mod ridge;
+
+pub(crate) use exclusive::exclusive_threshold;
+pub use kind::PenaltyKind;
+
+use crate::error::error;
+use crate::norm::groups::{check_matrix, check_size};
+use crate::{Grouping, MixedNorm, Result};
+
+/// What a family of penalties supplies. Its input has been checked.
+trait Operator {
+    /// The norm that the penalty is a power of, if it is convex.
+    fn norm(&self) -> Option<MixedNorm>;
+
+    /// The degree of homogeneity.
+    fn power(&self) -> f64;
+
+    fn value(&self, w: &[f64], columns: usize) -> f64;
+
+    /// Minimises `½‖x − w‖² + t penalty(x)` in place.
+    fn prox(&self, w: &mut [f64], columns: usize, t: f64) -> Result<()>;
+}
+
+/// A penalty on a row-major weight matrix, features by columns.
+///
+/// ```
+/// use proxfit::Penalty;
+///
+/// let mut w = [3.0, -1.0, 0.5];
+/// Penalty::EXCLUSIVE.prox(&mut w, 1, 0.5)?;
+/// assert_eq!(w, [2.0, 0.0, 0.0]);
+/// assert_eq!(Penalty::EXCLUSIVE.value(&w, 1)?, 2.0);
+/// # Ok::<(), proxfit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Penalty(Family);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Family {
+    Exclusive(exclusive::Exclusive),
+    Lasso,
+    Group(group::Group),
+    Ridge,
+    Mixed(mixed::Mixed),
+    Lq(lq::Lq),
+    ExclusiveLq(exclusive_lq::ExclusiveLq),
+}
+
+impl Default for Penalty {
+    fn default() -> Self {
+        Self::EXCLUSIVE
+    }
+}
+
+impl Penalty {
+    /// `½ Σ (l1 norm of a class)²`, the default.
+    pub const EXCLUSIVE: Self = Self(Family::Exclusive(exclusive::Exclusive(Grouping::Class)));
+    /// `Σ |w|`.
+    pub const LASSO: Self = Self(Family::Lasso);
+    /// `Σ l2 norm of a feature`.
+    pub const GROUP: Self = Self(Family::Group(group::Group(Grouping::Feature)));
+    /// `½ Σ w²`.
+    pub const RIDGE: Self = Self(Family::Ridge);
+    /// `½ Σ (l1 norm of a feature)²`.
+    pub const EXCLUSIVE_FEATURE: Self =
+        Self(Family::Exclusive(exclusive::Exclusive(Grouping::Feature)));
+    /// `Σ l2 norm of a class`.
+    pub const GROUP_CLASS: Self = Self(Family::Group(group::Group(Grouping::Class)));
+
+    /// `‖W‖^q / q`, or the plain norm where `q` is infinite.
+    pub fn mixed(norm: MixedNorm) -> Self {
+        Self(Family::Mixed(mixed::Mixed { norm, unpowered: false }))
+    }
+
+    /// The plain norm `‖W‖`.
+    pub fn unpowered(norm: MixedNorm) -> Self {
+        Self(Family::Mixed(mixed::Mixed { norm, unpowered: true }))
+    }
+
+    /// `Σ |w|^q`, for `0 < q ≤ 1`.
+    pub fn lq(q: f64) -> Result<Self> {
+        crate::lq::check_exponent(q, 1.0)?;
+        Ok(Self(Family::Lq(lq::Lq(q))))
+    }
+
+    /// `½ Σ (Σ |w|^q of a class)²`, for `0 < q ≤ 1`.
+    pub fn exclusive_lq(q: f64) -> Result<Self> {
+        crate::lq::check_exponent(q, 1.0)?;
+        Ok(Self(Family::ExclusiveLq(exclusive_lq::ExclusiveLq(q))))
+    }
+
+    fn operator(&self) -> &dyn Operator {
+        match &self.0 {
+            Family::Exclusive(operator) => operator,
+            Family::Lasso => &lasso::Lasso,
+            Family::Group(operator) => operator,
+            Family::Ridge => &ridge::Ridge,
+            Family::Mixed(operator) => operator,
+            Family::Lq(operator) => operator,
+            Family::ExclusiveLq(operator) => operator,
+        }
+    }
+
+    /// The family.
+    pub fn kind(&self) -> PenaltyKind {
+        match self.0 {
+            Family::Exclusive(exclusive::Exclusive(Grouping::Class)) => PenaltyKind::Exclusive,
+            Family::Exclusive(_) => PenaltyKind::ExclusiveFeature,
+            Family::Lasso => PenaltyKind::Lasso,
+            Family::Group(group::Group(Grouping::Feature)) => PenaltyKind::Group,
+            Family::Group(_) => PenaltyKind::GroupClass,
+            Family::Ridge => PenaltyKind::Ridge,
+            Family::Mixed(_) => PenaltyKind::Mixed,
+            Family::Lq(_) => PenaltyKind::Lq,
+            Family::ExclusiveLq(_) => PenaltyKind::ExclusiveLq,
+        }
+    }
+
+    /// The norm for which the penalty is `‖W‖^power / power`. A non-convex penalty has none.
+    pub fn norm(&self) -> Option<MixedNorm> {
+        self.operator().norm()
+    }
+
+    /// The degree of homogeneity: `penalty(aW) = |a|^power penalty(W)`.
+    pub fn power(&self) -> f64 {
+        self.operator().power()
+    }
+
+    /// False for `lq` and `exclusive-lq` with `q < 1`.
+    pub fn is_convex(&self) -> bool {
+        self.norm().is_some()
+    }
+
+    /// The penalty of `w`. It is infinite where the true value overflows.
+    pub fn value(&self, w: &[f64], columns: usize) -> Result<f64> {
+        check_matrix("w", w, columns)?;
+        Ok(self.operator().value(w, columns))
+    }
+
+    /// Replaces `w` by the minimiser of `½‖x − w‖² + strength × penalty(x)`. Zeros are exact.
+    ///
+    /// `exclusive-lq` with `q < 1` has no known prox, and is refused.
+    pub fn prox(&self, w: &mut [f64], columns: usize, strength: f64) -> Result<()> {
+        check_matrix("w", w, columns)?;
+        check_size("strength", strength)?;
+        self.simplified(columns).operator().prox(w, columns, strength)
+    }
+
+    /// The dual of [`Self::norm`] at `g`. A non-convex penalty is refused.
+    pub fn dual_norm(&self, g: &[f64], columns: usize) -> Result<f64> {
+        let norm = self.norm().ok_or_else(|| {
+            error!(Unsupported, "penalty {self} is not convex, so it has no dual norm or conjugate")
+        })?;
+        check_matrix("g", g, columns)?;
+        Ok(norm.dual().measure(g, columns))
+    }
+
+    /// The supremum of `⟨g, W⟩ − strength × penalty(W)`. A non-convex penalty is refused.
+    ///
+    /// With `d` the dual norm of `g` and `r` the power, this is
+    /// `(1 − 1/r) d (d / strength)^(1/(r − 1))`. For `r = 1` it is 0 if `d ≤ strength`, and
+    /// otherwise infinite.
+    pub fn conjugate(&self, g: &[f64], columns: usize, strength: f64) -> Result<f64> {
+        let (dual, power) = (self.dual_norm(g, columns)?, self.power());
+        check_size("strength", strength)?;
+        if power == 1.0 || strength == 0.0 {
+            return Ok(if dual <= strength { 0.0 } else { f64::INFINITY });
+        }
+        let (ratio, excess) = (dual / strength, power - 1.0);
+        Ok(if ratio.is_normal() && excess >= 1.0 {
+            excess / power * dual * libm::pow(ratio, 1.0 / excess)
+        } else {
+            // The ratio or its power may be out of range where the result is not.
+            let log_ratio = crate::norm::vector::log_ratio(dual, strength);
+            libm::exp(libm::log(excess / power) + libm::log(dual) + log_ratio / excess)
+        })
+    }
+
+    /// The named penalty that this one equals on matrices of so many columns, or else itself.
+    pub(crate) fn simplified(&self, columns: usize) -> Self {
+        let Some(norm) = self.norm() else { return *self };
+        // With one column there is one class, and each feature has one entry.
+        let (p, q, by) = match (columns, norm.by()) {
+            (1, Grouping::Class) => (norm.p(), self.power(), Grouping::Class),
+            (1, Grouping::Feature) => (norm.q(), self.power(), Grouping::Class),
+            (_, by) => (norm.p(), norm.q(), by),
+        };
+        match (p, q, self.power(), by) {
+            (1.0, 1.0, 1.0, _) => Self::LASSO,
+            (2.0, 2.0, 2.0, _) => Self::RIDGE,
+            (1.0, 2.0, 2.0, Grouping::Class) => Self::EXCLUSIVE,
+            (1.0, 2.0, 2.0, Grouping::Feature) => Self::EXCLUSIVE_FEATURE,
+            (2.0, 1.0, 1.0, Grouping::Class) => Self::GROUP_CLASS,
+            (2.0, 1.0, 1.0, Grouping::Feature) => Self::GROUP,
+            _ => *self,
+        }
+    }
+}
