@@ -7,13 +7,30 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod data;
 mod error;
+mod fit;
+mod kernel;
+mod loss;
 pub mod lq;
 mod memory;
+mod model;
+mod names;
 mod norm;
+mod options;
+mod path;
 mod penalty;
+mod progress;
 mod random;
+mod solver;
+mod threads;
 
+pub use data::{Classes, Dataset, Indices, LabelKind, Matrix};
 pub use error::{Error, ErrorKind, Result};
+pub use fit::{fit, fit_with_progress};
+pub use loss::{Loss, LossKind};
+pub use model::{LocalCertificate, Model, PathPoint, Status};
 pub use norm::{Grouping, MixedNorm};
+pub use options::{Options, Solver};
 pub use penalty::{Penalty, PenaltyKind};
+pub use progress::Progress;

@@ -1,0 +1,136 @@
+//! The names of the classes, and their order.
+
+use crate::error::{ensure, error};
+use crate::{Result, memory};
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+
+/// How labels are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LabelKind {
+    /// By value: `+1`, `1` and `1.0` are one class.
+    Number,
+    /// By bytes.
+    Text,
+}
+
+/// The classes in order. A label in a [`Dataset`](crate::Dataset) is a position in this list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Classes {
+    names: Vec<String>,
+    kind: LabelKind,
+}
+
+/// A number that keeps whole labels apart beyond 2⁵³, where doubles would merge them.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Number(f64, i128);
+
+fn number(label: &str) -> Option<Number> {
+    let value = label.parse::<f64>().ok().filter(|value| value.is_finite())?;
+    Some(Number(value, label.parse().unwrap_or(value as i128)))
+}
+
+impl Classes {
+    /// The most classes that a model may have.
+    pub const MAX: usize = 10_000;
+
+    /// Classes named `0`, `1`, and so on.
+    pub fn numbered(count: usize) -> Result<Self> {
+        check_count(count)?;
+        let names = memory::collect((0..count).map(|class| class.to_string()))?;
+        Ok(Self { names, kind: LabelKind::Number })
+    }
+
+    /// Classes with the given names, in the given order.
+    pub fn named(names: &[impl AsRef<str>], kind: LabelKind) -> Result<Self> {
+        check_count(names.len())?;
+        let (classes, positions) = Self::sorted(names, kind)?;
+        let mut seen = memory::filled(classes.len(), false)?;
+        let mut owned = memory::with_capacity(names.len())?;
+        for (name, position) in names.iter().map(AsRef::as_ref).zip(positions) {
+            let repeated = core::mem::replace(&mut seen[position as usize], true);
+            ensure!(!repeated, InvalidInput, "the class name {name:?} is given twice");
+            owned.push(memory::text(name)?);
+        }
+        Ok(Self { names: owned, kind })
+    }
+
+    /// The distinct labels in order, and the class of each label.
+    ///
+    /// The order is numeric if every label is a number, and by bytes otherwise. Equal numbers keep
+    /// their first spelling.
+    pub fn from_labels(labels: &[impl AsRef<str>]) -> Result<(Self, Vec<u32>)> {
+        let numeric = labels.iter().all(|label| number(label.as_ref()).is_some());
+        Self::sorted(labels, if numeric { LabelKind::Number } else { LabelKind::Text })
+    }
+
+    fn sorted(labels: &[impl AsRef<str>], kind: LabelKind) -> Result<(Self, Vec<u32>)> {
+        let mut numbers = Vec::new();
+        for label in labels.iter().map(AsRef::as_ref).filter(|_| kind == LabelKind::Number) {
+            let not_a_number = || error!(InvalidInput, "the label {label:?} is not a number");
+            memory::push(&mut numbers, number(label).ok_or_else(not_a_number)?)?;
+        }
+        let compare = |a: usize, b: usize| match kind {
+            LabelKind::Number => numbers[a].partial_cmp(&numbers[b]).unwrap_or(Ordering::Equal),
+            LabelKind::Text => labels[a].as_ref().cmp(labels[b].as_ref()),
+        };
+        let mut order = memory::collect(0..labels.len())?;
+        order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
+        let groups = || order.chunk_by(|&a, &b| compare(a, b).is_eq());
+        check_count(groups().count())?;
+        let (mut names, mut positions) = (Vec::new(), memory::filled(labels.len(), 0)?);
+        for (class, group) in groups().enumerate() {
+            memory::push(&mut names, memory::text(labels[group[0]].as_ref())?)?;
+            group.iter().for_each(|&at| positions[at] = class as u32);
+        }
+        Ok((Self { names, kind }, positions))
+    }
+
+    /// The number of classes.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether there are no classes.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The names, in class order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// How the names are compared.
+    pub fn kind(&self) -> LabelKind {
+        self.kind
+    }
+
+    /// The class with this label, if any.
+    pub fn find(&self, label: &str) -> Option<usize> {
+        match self.kind {
+            LabelKind::Number => {
+                let wanted = Some(number(label)?);
+                self.names.iter().position(|name| number(name) == wanted)
+            }
+            LabelKind::Text => self.names.iter().position(|name| name == label),
+        }
+    }
+
+    /// The columns of a weight matrix: one for two classes, otherwise one for each class.
+    pub fn columns(&self) -> usize {
+        if self.len() == 2 { 1 } else { self.len() }
+    }
+}
+
+fn check_count(count: usize) -> Result<()> {
+    let most = Classes::MAX;
+    ensure!(
+        count <= most,
+        TooLarge,
+        "there are {count} classes; the limit is {most} (are the labels a regression target?)"
+    );
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! Labelled examples, with optional weights, offsets and feature names.
+
+use super::{Classes, Matrix};
+use crate::error::{check_finite, check_length, ensure, error};
+use crate::{Result, memory};
+use alloc::string::String;
+
+/// Examples and their classes, all borrowed.
+#[derive(Clone, Copy, Debug)]
+pub struct Dataset<'a> {
+    pub(crate) x: Matrix<'a>,
+    pub(crate) labels: &'a [u32],
+    pub(crate) classes: &'a Classes,
+    pub(crate) weights: Option<&'a [f64]>,
+    pub(crate) offsets: Option<&'a [f64]>,
+    pub(crate) feature_names: Option<&'a [String]>,
+    pub(crate) zero_based: bool,
+}
+
+impl<'a> Dataset<'a> {
+    /// Row `i` of `x` belongs to class `labels[i]`, a position in `classes`.
+    pub fn new(x: Matrix<'a>, labels: &'a [u32], classes: &'a Classes) -> Result<Self> {
+        ensure!(x.rows() > 0, InvalidInput, "x has no rows");
+        check_length("labels", labels.len(), x.rows())?;
+        let count = classes.len();
+        if let Some(at) = labels.iter().position(|&label| label as usize >= count) {
+            let label = labels[at];
+            return Err(error!(
+                InvalidInput,
+                "labels[{at}] is {label}, but there are {count} classes, counted from 0"
+            ));
+        }
+        let (weights, offsets, feature_names) = (None, None, None);
+        Ok(Self { x, labels, classes, weights, offsets, feature_names, zero_based: false })
+    }
+
+    /// One weight for each example. Only their ratios matter, and 0 leaves an example out.
+    pub fn with_weights(self, weights: &'a [f64]) -> Result<Self> {
+        check_length("weights", weights.len(), self.x.rows())?;
+        check_finite("weights", weights)?;
+        if let Some(at) = weights.iter().position(|&weight| weight < 0.0) {
+            let weight = weights[at];
+            return Err(error!(InvalidInput, "weights[{at}] is {weight}; it must be at least 0"));
+        }
+        ensure!(weights.iter().any(|&weight| weight > 0.0), InvalidInput, "all weights are 0");
+        Ok(Self { weights: Some(weights), ..self })
+    }
+
+    /// Fixed terms added to the scores: rows by [`Classes::columns`], row after row.
+    pub fn with_offsets(self, offsets: &'a [f64]) -> Result<Self> {
+        let expected = memory::area(self.x.rows(), self.classes.columns())?;
+        check_length("offsets", offsets.len(), expected)?;
+        check_finite("offsets", offsets)?;
+        Ok(Self { offsets: Some(offsets), ..self })
+    }
+
+    /// One name for each feature, for the model to keep.
+    pub fn with_feature_names(self, names: &'a [String]) -> Result<Self> {
+        check_length("feature names", names.len(), self.x.columns())?;
+        Ok(Self { feature_names: Some(names), ..self })
+    }
+
+    /// Records in the model that the data's file numbered its features from 0 rather than 1.
+    /// Indices in this library always count from 0.
+    pub fn with_zero_based_file(self, zero_based: bool) -> Self {
+        Self { zero_based, ..self }
+    }
+
+    /// The examples.
+    pub fn x(&self) -> Matrix<'a> {
+        self.x
+    }
+
+    /// The class of each example.
+    pub fn labels(&self) -> &'a [u32] {
+        self.labels
+    }
+
+    /// The classes.
+    pub fn classes(&self) -> &'a Classes {
+        self.classes
+    }
+
+    /// The weight of each example, scaled to add up to 1.
+    pub(crate) fn shares(&self) -> Result<alloc::vec::Vec<f64>> {
+        let rows = self.x.rows();
+        let Some(weights) = self.weights else { return memory::filled(rows, 1.0 / rows as f64) };
+        let largest = weights.iter().copied().fold(0.0, f64::max);
+        let total: f64 = weights.iter().map(|weight| weight / largest).sum();
+        memory::collect(weights.iter().map(|weight| weight / largest / total))
+    }
+
+    /// Refuses data that cannot define a classifier: under two classes, or one with no weight.
+    pub(crate) fn check_trainable(&self) -> Result<()> {
+        let names = self.classes.names();
+        ensure!(
+            names.len() >= 2,
+            InvalidInput,
+            "every example has the label {:?}; at least two classes are needed",
+            names[0]
+        );
+        let mut totals = memory::zeros(names.len())?;
+        for (&label, share) in self.labels.iter().zip(self.shares()?) {
+            totals[label as usize] += share;
+        }
+        let cause = if self.weights.is_some() { "a total weight of 0" } else { "no examples" };
+        match totals.iter().position(|&total| total == 0.0) {
+            Some(class) => Err(error!(InvalidInput, "class {:?} has {cause}", names[class])),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The caller's data: borrowed, checked, and never changed.
+
+mod classes;
+mod columns;
+mod dataset;
+mod matrix;
+
+pub use classes::{Classes, LabelKind};
+pub(crate) use columns::{Column, Columns};
+pub use dataset::Dataset;
+pub use matrix::{Indices, Matrix};

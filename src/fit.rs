@@ -1,0 +1,53 @@
+//! From data to a model.
+
+use crate::path::Path;
+use crate::progress::Monitor;
+use crate::solver::Problem;
+use crate::{Dataset, Model, Options, Progress, Result};
+use core::ops::ControlFlow;
+
+/// Fits a path of models, or the lambdas that the options list.
+///
+/// ```
+/// use proxfit::{Classes, Dataset, Matrix, Options, Penalty, Status};
+///
+/// let x = Matrix::row_major(2, 1, &[1.0, -1.0])?;
+/// let classes = Classes::numbered(2)?;
+/// let data = Dataset::new(x, &[1, 0], &classes)?;
+/// let options = Options::new().with_penalty(Penalty::LASSO).with_lambdas([0.1]).with_tol(1e-10);
+///
+/// let model = proxfit::fit(&data, &options)?;
+/// let fit = model.default_point();
+/// assert_eq!(fit.status(), Status::Converged);
+/// assert!((fit.probabilities(&x, None)?[1] - 0.9).abs() < 1e-6);
+/// # Ok::<(), proxfit::Error>(())
+/// ```
+pub fn fit(data: &Dataset<'_>, options: &Options) -> Result<Model> {
+    fit_with_progress(data, options, &mut |_| ControlFlow::Continue(()))
+}
+
+/// [`fit`], with a callback on the calling thread after each lambda and about every 0.2 s.
+///
+/// If it breaks, the model holds the finished lambdas, and the interrupted one as
+/// [`Status::Stopped`](crate::Status::Stopped).
+pub fn fit_with_progress(
+    data: &Dataset<'_>,
+    options: &Options,
+    progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
+) -> Result<Model> {
+    check(data, options)?;
+    let monitor = &mut Monitor::new(progress);
+    let problem = Problem::new(data, options)?;
+    let mut path = Path::start(&problem, options, monitor)?;
+    let plan = path.plan()?;
+    let mut model = path.empty_model(data)?;
+    monitor.progress.total = plan.lambdas.len();
+    path.fill(&mut model, &plan, monitor)?;
+    Ok(model)
+}
+
+/// Everything that must hold before a fit starts.
+pub(crate) fn check(data: &Dataset<'_>, options: &Options) -> Result<()> {
+    data.check_trainable()?;
+    options.validate_for(data.x.columns(), data.classes.len())
+}

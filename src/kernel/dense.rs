@@ -1,0 +1,117 @@
+//! Loops over contiguous values. Sums keep one partial sum for each lane.
+
+use super::max;
+use core::ops::Add;
+
+/// Adds up the lanes in halves, as a vector unit does.
+#[inline(always)]
+fn fold<T: Copy + Add<Output = T>, const N: usize>(mut lanes: [T; N]) -> T {
+    let mut width = N / 2;
+    while width > 0 {
+        for lane in 0..width {
+            lanes[lane] = lanes[lane] + lanes[lane + width];
+        }
+        width /= 2;
+    }
+    lanes[0]
+}
+
+/// `Σ term(aᵢ, bᵢ)`.
+#[inline(always)]
+pub(crate) fn sum_of<A: Copy, B: Copy>(a: &[A], b: &[B], term: impl Fn(A, B) -> f64) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b[..a.len()].as_chunks::<16>());
+    let mut lanes = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..16 {
+            lanes[lane] += term(a[lane], b[lane]);
+        }
+    }
+    let mut rest = 0.0;
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        rest += term(a, b);
+    }
+    fold(core::hint::black_box(lanes)) + rest
+}
+
+#[inline(always)]
+pub(crate) fn sum(values: &[f64]) -> f64 {
+    sum_of(values, values, |value, _| value)
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_of(a, b, |a, b| a * b)
+}
+
+/// The products of `x` with `N` vectors, reading `x` once.
+#[inline(always)]
+pub(crate) fn dots<const N: usize>(x: &[f64], others: [&[f64]; N]) -> [f64; N] {
+    let (blocks, rest) = x.as_chunks::<8>();
+    let mut other_blocks = [blocks; N];
+    for k in 0..N {
+        other_blocks[k] = &others[k].as_chunks::<8>().0[..blocks.len()];
+    }
+    let mut lanes = [[0.0; 8]; N];
+    for (at, block) in blocks.iter().enumerate() {
+        for k in 0..N {
+            for lane in 0..8 {
+                lanes[k][lane] += block[lane] * other_blocks[k][at][lane];
+            }
+        }
+    }
+    let (lanes, mut totals) = (core::hint::black_box(lanes), [0.0; N]);
+    for k in 0..N {
+        totals[k] = fold(lanes[k]);
+        for (x, other) in rest.iter().zip(&others[k][x.len() - rest.len()..]) {
+            totals[k] += x * other;
+        }
+    }
+    totals
+}
+
+/// The largest magnitude.
+#[inline(always)]
+pub(crate) fn largest(values: &[f64]) -> f64 {
+    // Magnitudes order as their bits do, and integer maxima vectorise freely.
+    let bits = values.iter().fold(0, |top: u64, value| top.max(value.abs().to_bits()));
+    max(0.0, f64::from_bits(bits))
+}
+
+/// `y += scale·x`.
+#[inline(always)]
+pub(crate) fn add_scaled(y: &mut [f64], scale: f64, x: &[f64]) {
+    for (y, x) in y.iter_mut().zip(x) {
+        *y += scale * x;
+    }
+}
+
+/// For lengths that are multiples of 16.
+#[inline(always)]
+pub(crate) fn dot_f32(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b[..a.len()].as_chunks::<32>());
+    let mut lanes = [0.0; 32];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..32 {
+            lanes[lane] += a[lane] * b[lane];
+        }
+    }
+    let mut lanes = core::hint::black_box(lanes);
+    if let (Some(a), Some(b)) = (a_rest.first_chunk::<16>(), b_rest.first_chunk::<16>()) {
+        for lane in 0..16 {
+            lanes[lane] += a[lane] * b[lane];
+        }
+    }
+    fold(lanes)
+}
+
+/// `y += scale·x`, for lengths that are multiples of 16.
+#[inline(always)]
+pub(crate) fn add_scaled_f32(y: &mut [f32], scale: f32, x: &[f32]) {
+    for (y, x) in y.as_chunks_mut::<16>().0.iter_mut().zip(x.as_chunks::<16>().0) {
+        let mut sum = *y;
+        for lane in 0..16 {
+            sum[lane] += scale * x[lane];
+        }
+        *y = sum;
+    }
+}

@@ -1,0 +1,39 @@
+//! Inner loops.
+//!
+//! Each is plain Rust with a fixed order of operations and no fused multiply-add, compiled once for
+//! each instruction set by [`vectorized!`]. So every vector width gives the same bits.
+
+mod dense;
+mod elementary;
+mod sparse;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use dense::{add_scaled, add_scaled_f32, dot, dot_f32, dots, largest, sum, sum_of};
+pub(crate) use elementary::{exp, ln, ln_1p};
+pub(crate) use sparse::{GATHER_SLACK, combine_rows, gather_dot, gather_dot_f32, scatter_add_f32};
+
+/// Evaluates an expression with the widest vector instructions that the processor has. Only code
+/// inlined into it gains from them.
+macro_rules! vectorized {
+    ($body:expr) => {
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
+pub(crate) use vectorized;
+
+/// The larger of two numbers, as one vector instruction: `b` if either is NaN.
+#[inline(always)]
+pub(crate) fn max(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// The smaller of two numbers, as one vector instruction: `b` if either is NaN.
+#[inline(always)]
+pub(crate) fn min(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}

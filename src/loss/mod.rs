@@ -1,0 +1,178 @@
+//! The losses, for one example or a whole data set.
+
+pub(crate) mod hinge;
+pub(crate) mod log;
+
+use crate::error::{check_finite, check_length, ensure};
+use crate::names::named_enum;
+use crate::{Dataset, Result, memory};
+
+named_enum! {
+    /// The family of a [`Loss`].
+    pub enum LossKind as "loss" {
+        /// `(1/ν) ln(1 + Σ_{k≠y} exp(ν(margin + z_k − z_y)))`.
+        Log = "log",
+        /// `Σ_k max(0, 1 − y_k z_k)` with `y_k = ±1`: one class against the rest.
+        Hinge = "hinge",
+    }
+}
+
+/// A loss of an example's scores.
+///
+/// Scores have one entry for each column of the weights. A single score `z` means two classes,
+/// scored `(0, z)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Loss {
+    kind: LossKind,
+    margin: f64,
+    nu: f64,
+}
+
+impl Default for Loss {
+    fn default() -> Self {
+        Self::LOG
+    }
+}
+
+impl Loss {
+    /// The softmax (multinomial logistic) loss: margin 0 and ν = 1.
+    pub const LOG: Self = Self { kind: LossKind::Log, margin: 0.0, nu: 1.0 };
+    /// The sum of one-against-the-rest hinges.
+    pub const HINGE: Self = Self { kind: LossKind::Hinge, margin: 1.0, nu: f64::INFINITY };
+
+    /// The log loss with a margin from 0 to 10⁶ and a sharpness ν from 10⁻⁶ to 10⁶.
+    pub fn log(margin: f64, nu: f64) -> Result<Self> {
+        let in_range = (0.0..=1e6).contains(&margin);
+        ensure!(in_range, InvalidOption, "margin is {margin}; it must be from 0 to 1e6");
+        let in_range = (1e-6..=1e6).contains(&nu);
+        ensure!(in_range, InvalidOption, "nu is {nu}; it must be from 1e-6 to 1e6");
+        Ok(Self { kind: LossKind::Log, margin, nu })
+    }
+
+    /// A loss from a user's choices. One that the loss would ignore is an error.
+    pub fn from_parts(kind: LossKind, margin: Option<f64>, nu: Option<f64>) -> Result<Self> {
+        if kind == LossKind::Log {
+            return Self::log(margin.unwrap_or(0.0), nu.unwrap_or(1.0));
+        }
+        ensure!(margin.is_none(), Unsupported, "margin does not go with the {kind} loss");
+        ensure!(nu.is_none(), Unsupported, "nu does not go with the {kind} loss");
+        Ok(Self::HINGE)
+    }
+
+    /// The family.
+    pub fn kind(&self) -> LossKind {
+        self.kind
+    }
+
+    /// The margin of a log loss.
+    pub fn margin(&self) -> Option<f64> {
+        (self.kind == LossKind::Log).then_some(self.margin)
+    }
+
+    /// The sharpness ν of a log loss.
+    pub fn nu(&self) -> Option<f64> {
+        (self.kind == LossKind::Log).then_some(self.nu)
+    }
+
+    /// The loss of one example of class `label`.
+    pub fn value(&self, scores: &[f64], label: usize) -> Result<f64> {
+        check_example(scores, label)?;
+        Ok(self.evaluate(scores, label, None))
+    }
+
+    /// The loss of one example, and its derivative in each score (at a hinge's corner, 0).
+    pub fn gradient(&self, scores: &[f64], label: usize, gradient: &mut [f64]) -> Result<f64> {
+        check_example(scores, label)?;
+        check_length("gradient", gradient.len(), scores.len())?;
+        Ok(self.evaluate(scores, label, Some(gradient)))
+    }
+
+    /// Turns one score for each class into calibrated probabilities, in place.
+    ///
+    /// With `u = softmax(νz)` they are proportional to `u_k (1 − (1 − e^(−ν·margin)) u_k)`.
+    /// The hinge loss has none.
+    pub fn probabilities(&self, scores: &mut [f64]) -> Result<()> {
+        self.check_has_probabilities()?;
+        let count = scores.len();
+        ensure!(count >= 2, InvalidInput, "scores has {count} values; it needs one for each class");
+        check_finite("scores", scores)?;
+        log::probabilities(self.margin, self.nu, scores);
+        Ok(())
+    }
+
+    /// The weighted mean loss of the linear model `(weights, intercepts)`, and its gradient.
+    ///
+    /// `weights` is features by [`Classes::columns`](crate::Classes::columns), row after row. Each
+    /// gradient has the shape of its argument, and is written only on success.
+    pub fn mean_gradient(
+        &self,
+        data: &Dataset<'_>,
+        weights: &[f64],
+        intercepts: &[f64],
+        weight_gradient: &mut [f64],
+        intercept_gradient: &mut [f64],
+    ) -> Result<f64> {
+        let (x, columns) = (data.x, data.classes.columns());
+        ensure!(data.classes.len() >= 2, InvalidInput, "at least two classes are needed");
+        check_length("weights", weights.len(), memory::area(x.columns(), columns)?)?;
+        check_length("intercepts", intercepts.len(), columns)?;
+        check_length("weight gradient", weight_gradient.len(), weights.len())?;
+        check_length("intercept gradient", intercept_gradient.len(), columns)?;
+        check_finite("weights", weights)?;
+        check_finite("intercepts", intercepts)?;
+
+        let mut scores = match data.offsets {
+            Some(offsets) => memory::copied(offsets)?,
+            None => memory::zeros(memory::area(x.rows(), columns)?)?,
+        };
+        let add = |to: &mut [f64], scale: f64, from: &[f64]| {
+            to[..columns].iter_mut().zip(from).for_each(|(to, from)| *to += scale * from);
+        };
+        scores.chunks_mut(columns).for_each(|row| add(row, 1.0, intercepts));
+        x.for_each(|i, t, value| add(&mut scores[i * columns..], value, &weights[t * columns..]));
+        let finite = scores.iter().all(|score| score.is_finite());
+        ensure!(finite, InvalidInput, "the scores overflow: x times weights is not finite");
+
+        let (shares, mut slope) = (data.shares()?, memory::zeros(columns)?);
+        let mut total = 0.0;
+        for ((row, &label), share) in scores.chunks_mut(columns).zip(data.labels).zip(shares) {
+            let loss = self.evaluate(row, label as usize, Some(&mut slope));
+            total += if share > 0.0 { share * loss } else { 0.0 };
+            row.iter_mut().zip(&slope).for_each(|(residual, slope)| *residual = share * slope);
+        }
+        let residuals = scores;
+        weight_gradient.fill(0.0);
+        intercept_gradient.fill(0.0);
+        residuals.chunks(columns).for_each(|row| add(intercept_gradient, 1.0, row));
+        x.for_each(|i, t, x| {
+            add(&mut weight_gradient[t * columns..], x, &residuals[i * columns..])
+        });
+        Ok(total)
+    }
+
+    pub(crate) fn check_has_probabilities(&self) -> Result<()> {
+        let kind = self.kind;
+        ensure!(kind == LossKind::Log, Unsupported, "the {kind} loss gives no probabilities");
+        Ok(())
+    }
+
+    /// The loss and, if asked for, the gradient, without checks.
+    pub(crate) fn evaluate(
+        &self,
+        scores: &[f64],
+        label: usize,
+        gradient: Option<&mut [f64]>,
+    ) -> f64 {
+        match self.kind {
+            LossKind::Log => log::evaluate(self.margin, self.nu, scores, label, gradient),
+            LossKind::Hinge => hinge::evaluate(scores, label, gradient),
+        }
+    }
+}
+
+fn check_example(scores: &[f64], label: usize) -> Result<()> {
+    ensure!(!scores.is_empty(), InvalidInput, "scores is empty");
+    let classes = scores.len().max(2);
+    ensure!(label < classes, InvalidInput, "label is {label}, but there are {classes} classes");
+    check_finite("scores", scores)
+}

@@ -1,0 +1,116 @@
+//! A fitted path of models.
+
+mod point;
+mod predict;
+mod weights;
+
+pub(crate) use point::Point;
+pub use point::{LocalCertificate, PathPoint, Status};
+pub(crate) use weights::SparseWeights;
+
+use crate::error::{ensure, error};
+use crate::{Classes, Options, Result};
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// Linear classifiers for a falling sequence of lambdas. It is immutable, and holds at least one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) classes: Classes,
+    pub(crate) features: usize,
+    pub(crate) feature_names: Option<Vec<String>>,
+    pub(crate) zero_based: bool,
+    pub(crate) options: Options,
+    pub(crate) uses_offsets: bool,
+    pub(crate) lambda_max: Option<f64>,
+    pub(crate) null_loss: f64,
+    pub(crate) points: Vec<Point>,
+}
+
+impl Model {
+    /// The classes, in the order of scores and probabilities.
+    pub fn classes(&self) -> &Classes {
+        &self.classes
+    }
+
+    /// The number of features in the training data.
+    pub fn features(&self) -> usize {
+        self.features
+    }
+
+    /// The names of the features, if the training data had them.
+    pub fn feature_names(&self) -> Option<&[String]> {
+        self.feature_names.as_deref()
+    }
+
+    /// Whether the training file numbered its features from 0 rather than 1.
+    pub fn zero_based_file(&self) -> bool {
+        self.zero_based
+    }
+
+    /// The options of the fit. The number of threads is not kept.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Whether the fit had offsets, so that predictions need them too.
+    pub fn uses_offsets(&self) -> bool {
+        self.uses_offsets
+    }
+
+    /// The lambda from which every penalised weight is zero, for penalties that have one.
+    /// For the hinge loss it is an upper bound.
+    pub fn lambda_max(&self) -> Option<f64> {
+        self.lambda_max
+    }
+
+    /// The training loss of the model with no penalised weights.
+    pub fn null_loss(&self) -> f64 {
+        self.null_loss
+    }
+
+    /// The fits, from the largest lambda down.
+    pub fn path(&self) -> impl ExactSizeIterator<Item = PathPoint<'_>> + DoubleEndedIterator {
+        (0..self.points.len()).map(|index| PathPoint::new(self, index))
+    }
+
+    /// The fit at a position on the path.
+    pub fn point(&self, index: usize) -> Result<PathPoint<'_>> {
+        let count = self.points.len();
+        ensure!(
+            index < count,
+            InvalidInput,
+            "the path index is {index}, but it has {count} lambdas"
+        );
+        Ok(PathPoint::new(self, index))
+    }
+
+    /// The fit to use when no lambda is named: cross-validation's best, or else the last.
+    pub fn default_point(&self) -> PathPoint<'_> {
+        PathPoint::new(self, self.points.len() - 1)
+    }
+
+    /// The fit at `lambda`, to a relative 10⁻⁶. The error names the nearest two that it holds.
+    pub fn at(&self, lambda: f64) -> Result<PathPoint<'_>> {
+        ensure!(lambda.is_finite(), InvalidInput, "lambda is {lambda}; it must be finite");
+        let held = |index: usize| self.points[index].lambda;
+        let last = self.points.len() - 1;
+        let below = self.points.partition_point(|point| point.lambda > lambda).max(1).min(last);
+        let above = below.saturating_sub(1);
+        let distance = |index: usize| (held(index) - lambda).abs();
+        let nearest = if distance(above) <= distance(below) { above } else { below };
+        if distance(nearest) <= 1e-6 * held(nearest) {
+            return Ok(PathPoint::new(self, nearest));
+        }
+        let (above, below) = (held(above), held(below));
+        Err(match last {
+            0 => {
+                error!(InvalidInput, "the model has no lambda {lambda:e}; it holds only {above:e}")
+            }
+            _ => error!(
+                InvalidInput,
+                "the model has no lambda {lambda:e}; the nearest are {above:e} and {below:e}"
+            ),
+        })
+    }
+}

@@ -1,0 +1,186 @@
+//! What to fit, and how.
+
+mod compatibility;
+
+use crate::names::named_enum;
+use crate::{Loss, LossKind, Penalty};
+use alloc::vec::Vec;
+
+named_enum! {
+    /// The algorithm that fits a model.
+    #[derive(Default)]
+    pub enum Solver as "solver" {
+        /// The fastest one for the loss and the penalty.
+        #[default]
+        Auto = "auto",
+        /// Proximal gradient steps with backtracking (Vatashsky and Crammer, Algorithm 1).
+        ForwardBackward = "forward-backward",
+        /// The same with momentum and restarts.
+        Fista = "fista",
+        /// Lq only: minimises the smoothed penalty (Kabán and Durrant, Method 1).
+        Smooth = "smooth",
+        /// Lq only: reweighted ridge steps (Kabán and Durrant, Method 2).
+        QuadraticBound = "quadratic-bound",
+        /// Lq only: reweighted lasso fits (Kabán and Durrant, Method 3).
+        LinearBound = "linear-bound",
+        /// Lq only: several starts and local moves, for the lowest objective.
+        Search = "search",
+    }
+}
+
+/// The choices for a fit. Setters accept anything; [`Options::validate`] and every fit check them.
+///
+/// ```
+/// use proxfit::{Options, Penalty};
+///
+/// let options = Options::new().with_penalty(Penalty::LASSO).with_lambdas([0.1, 0.01]);
+/// assert!(options.validate().is_ok());
+/// assert!(options.with_n_lambda(5).validate().is_err());
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub(crate) penalty: Penalty,
+    pub(crate) loss: Loss,
+    pub(crate) solver: Solver,
+    pub(crate) alpha: f64,
+    pub(crate) intercept: bool,
+    pub(crate) standardize: bool,
+    pub(crate) penalty_factors: Option<Vec<f64>>,
+    pub(crate) lambdas: Option<Vec<f64>>,
+    pub(crate) n_lambda: Option<usize>,
+    pub(crate) lambda_min_ratio: Option<f64>,
+    pub(crate) tol: Option<f64>,
+    pub(crate) max_iter: Option<usize>,
+    pub(crate) threads: usize,
+    pub(crate) memory_limit: u64,
+    pub(crate) gamma: Option<f64>,
+    pub(crate) norm_bound: Option<f64>,
+    pub(crate) trace: bool,
+    pub(crate) check_curvature: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            penalty: Penalty::EXCLUSIVE,
+            loss: Loss::LOG,
+            solver: Solver::Auto,
+            alpha: 1.0,
+            intercept: true,
+            standardize: false,
+            penalty_factors: None,
+            lambdas: None,
+            n_lambda: None,
+            lambda_min_ratio: None,
+            tol: None,
+            max_iter: None,
+            threads: 1,
+            memory_limit: 2 << 30,
+            gamma: None,
+            norm_bound: None,
+            trace: false,
+            check_curvature: false,
+        }
+    }
+}
+
+/// Declares a setter and a getter for each plain option.
+macro_rules! accessors {
+    ($($(#[$doc:meta])+ $setter:ident, $field:ident: $type:ty => $stored:ty;)+) => {$(
+        $(#[$doc])+
+        #[must_use]
+        pub fn $setter(self, $field: $type) -> Self {
+            Self { $field: $field.into(), ..self }
+        }
+
+        #[doc = concat!("What [`Self::", stringify!($setter), "`] set.")]
+        pub fn $field(&self) -> $stored {
+            self.$field
+        }
+    )+};
+}
+
+impl Options {
+    /// The most lambdas that a path may have.
+    pub const MAX_LAMBDAS: usize = 10_000;
+    /// The most threads that a call may use.
+    pub const MAX_THREADS: usize = 1024;
+
+    /// The defaults: the exclusive penalty and the softmax loss, with an intercept, on a path.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    accessors! {
+        /// The penalty. The default is [`Penalty::EXCLUSIVE`].
+        with_penalty, penalty: Penalty => Penalty;
+        /// The loss. The default is [`Loss::LOG`].
+        with_loss, loss: Loss => Loss;
+        /// The algorithm. The default is [`Solver::Auto`].
+        with_solver, solver: Solver => Solver;
+        /// Mixes in ridge: `alpha·penalty + (1 − alpha)·ridge`, for alpha in 0 to 1 (the default).
+        with_alpha, alpha: f64 => f64;
+        /// Whether to fit an unpenalised intercept, as the default does.
+        with_intercept, intercept: bool => bool;
+        /// Whether to penalise each weight as if its feature had unit standard deviation.
+        /// Coefficients come back on the original scale. The default is not to.
+        with_standardize, standardize: bool => bool;
+        /// The length of the path. The default is 100, or 20 where solutions are dense.
+        with_n_lambda, n_lambda: usize => Option<usize>;
+        /// The last lambda of the path over its first. With it the path never ends early.
+        with_lambda_min_ratio, lambda_min_ratio: f64 => Option<f64>;
+        /// A convex fit has converged when `gap ≤ tol·objective`. The default is 10⁻⁴, or 10⁻³ for
+        /// the hinge loss.
+        with_tol, tol: f64 => Option<f64>;
+        /// The most iterations at one lambda. The default depends on the solver.
+        with_max_iter, max_iter: usize => Option<usize>;
+        /// The threads to use, 1 by default. The result does not depend on it.
+        with_threads, threads: usize => usize;
+        /// The bytes that a path's coefficients may take, 2 GiB by default. A path that would pass
+        /// it ends with [`Status::MemoryLimit`](crate::Status::MemoryLimit).
+        with_memory_limit, memory_limit: u64 => u64;
+        /// The smoothing constant of [`Solver::Smooth`].
+        with_gamma, gamma: f64 => Option<f64>;
+        /// Lq only: in place of a path, the best model found whose Lq norm is at most this.
+        with_norm_bound, norm_bound: f64 => Option<f64>;
+        /// Whether to keep the objective after each iteration, for
+        /// [`PathPoint::trace`](crate::PathPoint::trace).
+        with_trace, trace: bool => bool;
+        /// Lq only: whether to compute the smallest eigenvalue of the Hessian on the support.
+        with_check_curvature, check_curvature: bool => bool;
+    }
+
+    /// Fits exactly these lambdas. The model holds them from the largest down, without repeats.
+    #[must_use]
+    pub fn with_lambdas(self, lambdas: impl Into<Vec<f64>>) -> Self {
+        Self { lambdas: Some(lambdas.into()), ..self }
+    }
+
+    /// What [`Self::with_lambdas`] set.
+    pub fn lambdas(&self) -> Option<&[f64]> {
+        self.lambdas.as_deref()
+    }
+
+    /// One factor `f ≥ 0` for each feature: the penalty sees `f·w`. 0 leaves a feature unpenalised.
+    #[must_use]
+    pub fn with_penalty_factors(self, factors: impl Into<Vec<f64>>) -> Self {
+        Self { penalty_factors: Some(factors.into()), ..self }
+    }
+
+    /// What [`Self::with_penalty_factors`] set.
+    pub fn penalty_factors(&self) -> Option<&[f64]> {
+        self.penalty_factors.as_deref()
+    }
+
+    /// The tolerance in force.
+    pub(crate) fn tolerance(&self) -> f64 {
+        self.tol.unwrap_or(if self.loss.kind() == LossKind::Hinge { 1e-3 } else { 1e-4 })
+    }
+
+    /// A copy whose allocation can fail.
+    pub(crate) fn try_clone(&self) -> crate::Result<Self> {
+        let copy = |list: Option<&[f64]>| list.map(crate::memory::copied).transpose();
+        let (lambdas, penalty_factors) = (copy(self.lambdas())?, copy(self.penalty_factors())?);
+        Ok(Self { lambdas, penalty_factors, ..*self })
+    }
+}

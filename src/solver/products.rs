@@ -1,0 +1,173 @@
+//! Products with the data: weights to scores, and residuals to gradients.
+
+use super::{Iterate, Problem};
+use crate::data::Column;
+use crate::kernel::{self, GATHER_SLACK, vectorized};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+/// Features in one block of parallel work.
+const BLOCK: usize = 128;
+
+impl Problem {
+    /// `scores = X·weights + intercepts + offsets`. The cost follows the non-zero weights.
+    pub fn scores(&self, iterate: &Iterate, scores: &mut [f64]) {
+        let work = self.entries_of(&iterate.features);
+        self.threads.for_each(
+            work,
+            scores.chunks_mut(self.rows).enumerate(),
+            |(column, scores)| {
+                scores.fill(iterate.intercepts[column]);
+                if let Some(offsets) = &self.offsets {
+                    kernel::add_scaled(scores, 1.0, self.part(offsets, column));
+                }
+                for (feature, row) in iterate.rows().filter(|(_, row)| row[column] != 0.0) {
+                    self.add_column(feature, row[column], scores);
+                }
+            },
+        );
+    }
+
+    /// `values += scale·x`, for one feature's column `x`.
+    pub fn add_column(&self, feature: usize, scale: f64, values: &mut [f64]) {
+        match self.x.get(feature) {
+            Column::Dense(x) => vectorized!(kernel::add_scaled(values, scale, x)),
+            sparse => sparse.for_each(|row, x| values[row] += scale * x),
+        }
+    }
+
+    /// `x'values`, for one feature's column `x`.
+    pub fn dot_column(&self, feature: usize, values: &[f64]) -> f64 {
+        match self.x.get(feature) {
+            Column::Dense(x) => vectorized!(kernel::dot(x, values)),
+            Column::Sparse(rows, x) => kernel::gather_dot(rows, x, values),
+        }
+    }
+
+    /// How many values these features' columns store.
+    pub fn entries_of(&self, features: &[u32]) -> usize {
+        features.iter().map(|&feature| self.x.get(feature as usize).values().len()).sum()
+    }
+
+    /// The position of every feature.
+    pub fn all_features(&self) -> Result<Vec<u32>> {
+        memory::collect(0..self.features() as u32)
+    }
+}
+
+/// Residuals, laid out for products with the transposed data.
+///
+/// For sparse data with several classes they are held example by example, so that one stored value
+/// meets all classes in a few vector operations.
+#[derive(Default)]
+pub(crate) struct Residuals {
+    values: Vec<f64>,
+    /// Where the values start, on a cache line.
+    start: usize,
+    /// The distance between examples, or 0 if the values are held column by column.
+    stride: usize,
+    every_row: Vec<u32>,
+}
+
+impl Residuals {
+    /// Holds `weights[i]·values[i, k]`, for an array over examples.
+    pub fn set(&mut self, problem: &Problem, weights: &[f64], values: &[f64]) -> Result<()> {
+        let (rows, columns) = (problem.rows, problem.columns);
+        let by_example = columns > 1 && !problem.x.is_dense();
+        self.stride = if by_example { columns.next_multiple_of(4) } else { 0 };
+        memory::resize(&mut self.values, rows * self.stride.max(columns) + 8 + GATHER_SLACK, 0.0)?;
+        self.start = self.values.as_ptr().align_offset(64).min(8);
+        let (held, stride) = (&mut self.values[self.start..], self.stride);
+        if !by_example {
+            for (held, values) in held.chunks_mut(rows).zip(values.chunks(rows)) {
+                let terms = weights.iter().zip(values);
+                held.iter_mut().zip(terms).for_each(|(held, (w, value))| *held = w * value);
+            }
+            return Ok(());
+        }
+        if self.every_row.len() != rows {
+            self.every_row = memory::collect(0..rows as u32)?;
+        }
+        let blocks = held[..rows * stride].chunks_mut(64 * stride).zip(weights.chunks(64));
+        problem.threads.for_each(
+            4 * values.len(),
+            blocks.enumerate(),
+            |(block, (held, weights))| {
+                for column in 0..columns {
+                    let terms = weights.iter().zip(&problem.part(values, column)[64 * block..]);
+                    for (held, (weight, value)) in held.chunks_exact_mut(stride).zip(terms) {
+                        held[column] = weight * value;
+                    }
+                }
+            },
+        );
+        Ok(())
+    }
+
+    /// `out = X'R` for the given features: one row of `out` for each.
+    pub fn correlate(&self, problem: &Problem, features: &[u32], out: &mut [f64]) {
+        let work = problem.entries_of(features) * problem.columns;
+        let blocks = features.chunks(BLOCK).zip(out.chunks_mut(BLOCK * problem.columns));
+        problem.threads.for_each(work / 2, blocks, |(features, out)| {
+            self.correlate_block(problem, features, out);
+        });
+    }
+
+    /// [`Self::correlate`] on the calling thread.
+    pub fn correlate_block(&self, problem: &Problem, features: &[u32], out: &mut [f64]) {
+        let (held, outs) = (&self.values[self.start..], out.chunks_exact_mut(problem.columns));
+        vectorized!(for (&feature, out) in features.iter().zip(outs) {
+            match (problem.x.get(feature as usize), self.stride) {
+                (Column::Dense(x), 0) => correlate_dense(x, held, out),
+                (Column::Sparse(rows, x), 0) => out[0] = kernel::gather_dot(rows, x, held),
+                (column, stride) => {
+                    let (rows, x) = self.indexed(column);
+                    kernel::combine_rows(rows, x, |x| x, held, stride, out);
+                }
+            }
+        });
+    }
+
+    /// [`Self::correlate_block`] with each value of the data squared.
+    pub fn correlate_squares(&self, problem: &Problem, features: &[u32], out: &mut [f64]) {
+        let (held, outs) = (&self.values[self.start..], out.chunks_exact_mut(problem.columns));
+        vectorized!(for (&feature, out) in features.iter().zip(outs) {
+            match (problem.x.get(feature as usize), self.stride) {
+                (Column::Dense(x), 0) => {
+                    for (out, held) in out.iter_mut().zip(held.chunks(x.len())) {
+                        *out = kernel::sum_of(x, held, |x, held| x * x * held);
+                    }
+                }
+                (column, 0) => {
+                    out[0] = 0.0;
+                    column.for_each(|row, x| out[0] += x * x * held[row]);
+                }
+                (column, stride) => {
+                    let (rows, x) = self.indexed(column);
+                    kernel::combine_rows(rows, x, |x| x * x, held, stride, out);
+                }
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn indexed<'a>(&'a self, column: Column<'a>) -> (&'a [u32], &'a [f64]) {
+        match column {
+            Column::Dense(x) => (&self.every_row, x),
+            Column::Sparse(rows, x) => (rows, x),
+        }
+    }
+}
+
+#[inline(always)]
+fn correlate_dense(x: &[f64], residuals: &[f64], out: &mut [f64]) {
+    let part = |column: usize| &residuals[column * x.len()..][..x.len()];
+    let (fours, rest) = out.as_chunks_mut::<4>();
+    for (at, out) in fours.iter_mut().enumerate() {
+        *out =
+            kernel::dots(x, [part(4 * at), part(4 * at + 1), part(4 * at + 2), part(4 * at + 3)]);
+    }
+    for (at, out) in rest.iter_mut().enumerate() {
+        *out = kernel::dot(x, part(4 * fours.len() + at));
+    }
+}

@@ -1,0 +1,145 @@
+//! The log loss over all examples, in vector loops.
+//!
+//! Its derivative in the scores is kept as *slopes*, `P − Y`: a wrong class's probability, and for
+//! the true class minus their sum. Unlike `P`, they keep their relative accuracy in a close fit.
+
+use super::Problem;
+use crate::kernel::{self, max, min, vectorized};
+
+/// Examples handled at a time, so that their scores stay in cache between passes.
+pub(crate) const BLOCK: usize = 256;
+
+impl Problem {
+    /// The log loss's ν.
+    pub fn nu(&self) -> f64 {
+        self.loss.nu().unwrap_or(1.0)
+    }
+
+    fn margin(&self) -> f64 {
+        self.loss.margin().unwrap_or(0.0)
+    }
+
+    /// The mean log loss at these scores; also writes their slopes.
+    pub fn log_loss(&self, scores: &[f64], slopes: &mut [f64]) -> f64 {
+        let mut total = 0.0;
+        for start in (0..self.rows).step_by(BLOCK) {
+            let count = BLOCK.min(self.rows - start);
+            let (scores, slopes) = (&scores[start..], &mut slopes[start..]);
+            let (labels, losses) = (&self.labels[start..][..count], &mut [0.0; BLOCK][..count]);
+            total += vectorized!({
+                match self.columns {
+                    1 => self.two_classes(labels, scores, slopes, losses),
+                    _ => self.many_classes(labels, scores, slopes, losses),
+                }
+                kernel::dot(losses, &self.shares[start..])
+            });
+        }
+        total / self.nu()
+    }
+
+    #[inline(always)]
+    fn two_classes(&self, labels: &[u32], scores: &[f64], slopes: &mut [f64], losses: &mut [f64]) {
+        let (count, margin, nu) = (labels.len(), self.margin(), self.nu());
+        let (scores, slopes, losses) =
+            (&scores[..count], &mut slopes[..count], &mut losses[..count]);
+        for i in 0..count {
+            let sign = if labels[i] == 1 { -1.0 } else { 1.0 };
+            let logit = nu * (margin + sign * scores[i]);
+            let small = kernel::exp(-logit.abs());
+            losses[i] = max(0.0, logit) + kernel::ln_1p(small);
+            slopes[i] = sign * (if logit > 0.0 { 1.0 } else { small }) / (1.0 + small);
+        }
+    }
+
+    /// Logits are taken from the true class's, and the largest is factored out.
+    #[inline(always)]
+    fn many_classes(&self, labels: &[u32], scores: &[f64], slopes: &mut [f64], losses: &mut [f64]) {
+        let (count, margin, nu) = (labels.len(), self.margin(), self.nu());
+        let [own, top, rest, inverse] = &mut [[0.0; BLOCK]; 4];
+        let (own, top) = (&mut own[..count], &mut top[..count]);
+        let (rest, inverse, losses) =
+            (&mut rest[..count], &mut inverse[..count], &mut losses[..count]);
+        for i in 0..count {
+            own[i] = scores[labels[i] as usize * self.rows + i];
+        }
+        for class in 0..self.columns {
+            let scores = &scores[class * self.rows..][..count];
+            let logits = &mut slopes[class * self.rows..][..count];
+            for i in 0..count {
+                let logit = nu * ((scores[i] - own[i]) + margin);
+                logits[i] = if labels[i] == class as u32 { f64::NEG_INFINITY } else { logit };
+                top[i] = max(top[i], logits[i]);
+            }
+        }
+        for class in 0..self.columns {
+            let terms = &mut slopes[class * self.rows..][..count];
+            for i in 0..count {
+                terms[i] = kernel::exp(terms[i] - top[i]);
+                rest[i] += terms[i];
+            }
+        }
+        for i in 0..count {
+            let own_term = kernel::exp(-top[i]);
+            losses[i] = top[i] + kernel::ln_1p((own_term - 1.0) + rest[i]);
+            inverse[i] = 1.0 / (own_term + rest[i]);
+        }
+        for class in 0..self.columns {
+            let slopes = &mut slopes[class * self.rows..][..count];
+            for i in 0..count {
+                let term = if labels[i] == class as u32 { -rest[i] } else { slopes[i] };
+                slopes[i] = term * inverse[i];
+            }
+        }
+    }
+
+    /// The loss's part of the dual objective at `P = Y + θ·slopes`:
+    /// `Σ sᵢ [H(Pᵢ)/ν + margin·(1 − P_iy) + (Pᵢ − Yᵢ)'offsetᵢ]`, with `H` the entropy.
+    pub fn dual_loss(&self, slopes: &[f64], theta: f64) -> f64 {
+        let (margin, nu, mut total) = (self.margin(), self.nu(), 0.0);
+        for start in (0..self.rows).step_by(BLOCK) {
+            let count = BLOCK.min(self.rows - start);
+            let [entropy, wrong, shift] = &mut [[0.0; BLOCK]; 3];
+            let (entropy, wrong) = (&mut entropy[..count], &mut wrong[..count]);
+            let labels = &self.labels[start..][..count];
+            total += vectorized!({
+                for column in 0..self.columns {
+                    let at = column * self.rows + start;
+                    let (slopes, class) = (&slopes[at..][..count], self.class_of(column));
+                    // With two classes the one slope's size is the wrong class's probability.
+                    let skipped = if self.columns == 1 { u32::MAX } else { class };
+                    for i in 0..count {
+                        let p = if labels[i] == skipped { 0.0 } else { theta * slopes[i].abs() };
+                        entropy[i] -= p * kernel::ln(p);
+                        wrong[i] += p;
+                    }
+                    if let Some(offsets) = &self.offsets {
+                        for (shift, (slope, o)) in
+                            shift.iter_mut().zip(slopes.iter().zip(&offsets[at..]))
+                        {
+                            *shift += theta * slope * o;
+                        }
+                    }
+                }
+                for (i, shift) in shift[..count].iter().enumerate() {
+                    let wrong = min(wrong[i], 1.0 - f64::EPSILON / 2.0);
+                    let own = (1.0 - wrong) * kernel::ln_1p(-wrong);
+                    entropy[i] = (entropy[i] - own) / nu + margin * wrong + shift;
+                }
+                kernel::dot(entropy, &self.shares[start..])
+            });
+        }
+        total
+    }
+}
+
+/// The probability of a class, from its slope and whether it is the true one.
+#[inline(always)]
+pub(crate) fn probability(slope: f64, is_true: bool) -> f64 {
+    if is_true { max(0.0, 1.0 + slope) } else { slope }
+}
+
+/// `p(1 − p)`: the loss's second derivative in one score, over ν.
+#[inline(always)]
+pub(crate) fn variance(slope: f64) -> f64 {
+    max(0.0, slope.abs() * (1.0 - slope.abs()))
+}

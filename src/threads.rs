@@ -1,0 +1,62 @@
+//! Threads owned by one call. Work is cut into blocks whose bounds never depend on the number of
+//! threads, so neither does any result.
+
+/// A pool that starts on first use. A global pool would hang in a forked child.
+pub(crate) struct Threads {
+    #[cfg(feature = "std")]
+    count: usize,
+    #[cfg(feature = "std")]
+    helpers: std::sync::OnceLock<Option<rayon::ThreadPool>>,
+}
+
+impl Threads {
+    /// Below this many multiply-adds, waking a thread costs more than it saves.
+    #[cfg(feature = "std")]
+    const LEAST_WORK: usize = 1 << 20;
+
+    /// At most `count` threads, the calling one included.
+    #[cfg_attr(not(feature = "std"), allow(unused_variables))]
+    pub fn new(count: usize) -> Self {
+        Self {
+            #[cfg(feature = "std")]
+            count,
+            #[cfg(feature = "std")]
+            helpers: std::sync::OnceLock::new(),
+        }
+    }
+
+    /// Runs `job` on every block, in any order. `work` is about their multiply-adds in all.
+    #[cfg_attr(not(feature = "std"), allow(unused_variables))]
+    pub fn for_each<T: Send>(
+        &self,
+        work: usize,
+        mut blocks: impl Iterator<Item = T> + Send,
+        job: impl Fn(T) + Sync,
+    ) {
+        #[cfg(feature = "std")]
+        if let Some(pool) = self.pool_for(work) {
+            let queue = std::sync::Mutex::new(blocks);
+            let next = || queue.lock().ok().and_then(|mut blocks| blocks.next());
+            return run_on_all(pool, &|| core::iter::from_fn(next).for_each(&job));
+        }
+        blocks.by_ref().for_each(job);
+    }
+
+    /// `None` also where the system refuses more threads; the calling one then does it all.
+    #[cfg(feature = "std")]
+    fn pool_for(&self, work: usize) -> Option<&rayon::ThreadPool> {
+        if self.count < 2 || work < Self::LEAST_WORK {
+            return None;
+        }
+        let start = || rayon::ThreadPoolBuilder::new().num_threads(self.count - 1).build().ok();
+        self.helpers.get_or_init(start).as_ref()
+    }
+}
+
+#[cfg(feature = "std")]
+fn run_on_all(pool: &rayon::ThreadPool, job: &(dyn Fn() + Sync)) {
+    pool.in_place_scope(|scope| {
+        (0..pool.current_num_threads()).for_each(|_| scope.spawn(|_| job()));
+        job();
+    });
+}
