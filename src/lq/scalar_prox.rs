@@ -29,21 +29,26 @@ pub(crate) fn prox_unchecked(v: f64, t: f64, q: f64) -> f64 {
     if v.abs() > threshold(t, q) { shrink(v, t, q) } else { 0.0 }
 }
 
-/// The smallest non-zero magnitude that the prox returns: `(2t(1 − q))^(1/(2−q))`.
-#[inline]
-pub(crate) fn jump(t: f64, q: f64) -> f64 {
-    if q == 0.5 {
-        let root = libm::cbrt(t);
-        return root * root;
-    }
-    let exponent = 1.0 / (2.0 - q);
-    libm::pow(2.0 - 2.0 * q, exponent) * libm::pow(t, exponent)
-}
-
 /// The largest `|v|` that the prox sends to zero. It grows as `t^(1/(2−q))`.
 #[inline]
 pub(crate) fn threshold(t: f64, q: f64) -> f64 {
-    if q == 1.0 { t } else { jump(t, q) * ((2.0 - q) / (2.0 - 2.0 * q)) }
+    if q == 0.5 {
+        let root = libm::cbrt(t);
+        return 1.5 * root * root;
+    }
+    let exponent = 1.0 / (2.0 - q);
+    (2.0 - q) * libm::pow(2.0 - 2.0 * q, exponent - 1.0) * libm::pow(t, exponent)
+}
+
+/// The smallest non-zero magnitude that the prox returns: `(2t(1 − q))^(1/(2−q))`.
+#[inline]
+pub(crate) fn jump(t: f64, q: f64) -> f64 {
+    threshold(t, q) * least_share(q)
+}
+
+/// The share of `v` that is left just above the threshold.
+fn least_share(q: f64) -> f64 {
+    (2.0 - 2.0 * q) / (2.0 - q)
 }
 
 /// The prox where `|v|` is above the [`threshold`]: the largest root of `x + tq x^(q−1) = |v|`.
@@ -85,10 +90,10 @@ fn two_thirds_root(c: f64) -> f64 {
 
 /// The equation is convex, so Newton's method falls from 1 to the root until rounding stops it.
 fn newton_root(c: f64, q: f64) -> f64 {
-    let least = (2.0 - 2.0 * q) / (2.0 - q);
     let (mut r, mut pull) = (1.0, c * q);
     loop {
-        let next = (r - (r - 1.0 + pull) / (1.0 - (1.0 - q) * pull / r)).max(least);
+        let step = (r - 1.0 + pull) / (1.0 - (1.0 - q) * pull / r);
+        let next = (r - step.max(0.0)).max(least_share(q));
         if next >= r * (1.0 - 1e-9) {
             return next;
         }

@@ -4,8 +4,8 @@ use super::Grouping;
 use crate::error::{check_finite, ensure};
 use crate::{Result, memory};
 
-/// Refuses a ragged or non-finite matrix. Returns its largest magnitude.
-pub(crate) fn check_matrix(name: &str, values: &[f64], columns: usize) -> Result<f64> {
+/// Refuses a ragged or non-finite matrix.
+pub(crate) fn check_matrix(name: &str, values: &[f64], columns: usize) -> Result<()> {
     ensure!(columns > 0, InvalidInput, "columns is 0; it must be at least 1");
     ensure!(
         values.len().is_multiple_of(columns),
@@ -13,12 +13,12 @@ pub(crate) fn check_matrix(name: &str, values: &[f64], columns: usize) -> Result
         "{name} has {} values, which is not a multiple of its {columns} columns",
         values.len()
     );
-    // Magnitudes order as their bits do, with infinity and NaN last.
-    let largest = f64::from_bits(values.iter().map(|x| x.abs().to_bits()).max().unwrap_or(0));
-    if !largest.is_finite() {
-        check_finite(name, values)?;
+    // This scan has no early exit, so it vectorises; only a failure needs the position.
+    if values.iter().fold(true, |good, x| good & (x.abs() <= f64::MAX)) {
+        Ok(())
+    } else {
+        check_finite(name, values)
     }
-    Ok(largest)
 }
 
 /// Refuses a strength, radius or budget that is negative or not finite.

@@ -2,14 +2,19 @@
 //!
 //! A weight matrix is a row-major slice, features by columns.
 
+mod balance;
+mod curve;
 pub(crate) mod groups;
+pub(crate) mod level;
+mod prox;
+mod root;
 pub(crate) mod vector;
 
 use crate::error::{check_length, ensure, error};
 use crate::{Error, Result, memory};
 use core::fmt;
 use core::str::FromStr;
-use groups::{check_matrix, check_size};
+use groups::check_matrix;
 use vector::Exponent;
 
 /// Which weights form a group.
@@ -104,17 +109,22 @@ impl MixedNorm {
 
     /// [`Self::value`], for input that is known to be good.
     pub(crate) fn measure(&self, w: &[f64], columns: usize) -> f64 {
-        self.q.norm(self.by.groups(w, columns).map(|group| self.p.norm(group)))
+        self.measure_scaled(w, columns, 1.0)
+    }
+
+    /// The norm of `scale × w`.
+    fn measure_scaled(&self, w: &[f64], columns: usize, scale: f64) -> f64 {
+        self.q.norm(self.by.groups(w, columns).map(|group| self.p.norm(group.map(|x| x * scale))))
     }
 
     /// Writes a matrix `D` of dual norm 1 with `⟨D, w⟩ = ‖w‖`, or zero where `w` is zero.
     ///
     /// Under an infinite exponent, the first of several largest entries or groups takes all.
     pub fn dual_maximiser(&self, w: &[f64], columns: usize, out: &mut [f64]) -> Result<()> {
-        let largest = check_matrix("w", w, columns)?;
+        check_matrix("w", w, columns)?;
         check_length("out", out.len(), w.len())?;
         // The direction does not depend on the scale, and the groups' norms must stay in range.
-        let scale = vector::unit_scale(largest);
+        let scale = vector::unit_scale(vector::largest(w));
         let groups = self.by.groups(w, columns);
         let mut shares =
             memory::collect(groups.map(|group| self.p.norm(group.map(|x| x * scale))))?;
@@ -125,12 +135,5 @@ impl MixedNorm {
             group.iter_mut().for_each(|x| *x *= shares[index]);
             Ok(())
         })
-    }
-
-    /// Replaces `w` by the nearest matrix whose norm is at most `radius`.
-    pub fn project(&self, w: &mut [f64], columns: usize, radius: f64) -> Result<()> {
-        check_matrix("w", w, columns)?;
-        check_size("radius", radius)?;
-        Err(error!(Unsupported, "the projection for this norm is not available"))
     }
 }

@@ -36,23 +36,33 @@ impl Exponent {
         if self == Self::ONE {
             return values.fold(0.0, |sum, x| sum + x.abs());
         }
+        if self == Self::INFINITY {
+            return values.fold(0.0, |top, x| top.max(x.abs()));
+        }
         if self == Self::TWO {
             let squares = values.clone().fold(0.0, |sum, x| sum + x * x);
             if (1e-280..f64::INFINITY).contains(&squares) {
                 return libm::sqrt(squares);
             }
         }
-        let largest = largest(values.clone());
-        if self == Self::INFINITY || largest == 0.0 || largest.is_infinite() {
-            return largest;
+        // Powers are taken relative to the largest entry so far: one pass, since `values` may be
+        // costly.
+        let (mut top, mut powers) = (0.0, 0.0);
+        for size in values.map(f64::abs).filter(|&size| size > 0.0) {
+            if size < top {
+                powers += libm::pow(size / top, self.value);
+            } else if size == top {
+                powers += 1.0;
+            } else {
+                (top, powers) = (size, 1.0 + powers * libm::pow(top / size, self.value));
+            }
         }
-        let powers = values.filter(|&x| x != 0.0).map(|x| libm::pow(x.abs() / largest, self.value));
-        largest * libm::pow(powers.sum(), 1.0 / self.value)
+        top * libm::pow(powers, 1.0 / self.value)
     }
 
     /// Replaces `v` by `sign(v) (|v| / ‖v‖)^(p − 1)`, or by its limit.
     pub fn maximise(self, v: &mut [f64]) {
-        let largest = largest(v.iter().copied());
+        let largest = largest(v);
         if self == Self::INFINITY {
             let first = v.iter().position(|x| x.abs() == largest && largest > 0.0);
             for (at, x) in v.iter_mut().enumerate() {
@@ -73,8 +83,18 @@ impl Exponent {
     }
 }
 
-pub(crate) fn largest(values: impl Iterator<Item = f64>) -> f64 {
-    values.fold(0.0, |largest, x| largest.max(x.abs()))
+/// The number of running sums or maxima in a pass over a slice, so that the pass vectorises.
+pub(crate) const LANES: usize = 8;
+
+/// The largest magnitude, or 0.
+pub(crate) fn largest(v: &[f64]) -> f64 {
+    let larger = |top: f64, x: &f64| if x.abs() > top { x.abs() } else { top };
+    let (blocks, rest) = v.as_chunks::<LANES>();
+    let mut tops = [0.0; LANES];
+    for block in blocks {
+        tops.iter_mut().zip(block).for_each(|(top, x)| *top = larger(*top, x));
+    }
+    rest.iter().fold(tops.iter().fold(0.0, larger), larger)
 }
 
 /// A normal power of two that brings `largest` as near to 1 as one can.

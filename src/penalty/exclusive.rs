@@ -1,8 +1,9 @@
 //! The exclusive penalty, ½ Σ ‖group‖₁²: weights compete within each class, or each feature.
 
 use super::Operator;
-use crate::norm::vector::{Exponent, signed};
-use crate::{Grouping, MixedNorm, Result, memory};
+use crate::norm::level::{Level, LevelEquation};
+use crate::norm::vector::Exponent;
+use crate::{Grouping, MixedNorm, Result};
 use alloc::vec::Vec;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,28 +23,16 @@ impl Operator for Exclusive {
         lengths.fold(0.0, |sum, length| sum + 0.5 * length * length)
     }
 
-    /// A soft threshold at `t‖x‖₁` in each group.
+    /// A soft threshold at `t‖x‖₁` in each group, found in expected linear time.
+    ///
+    /// A non-zero group never maps to zero, short of underflow: the entries that stay keep their
+    /// accuracy even where `t` is so large that the level rounds to the largest of them.
     fn prox(&self, w: &mut [f64], columns: usize, t: f64) -> Result<()> {
-        let mut scratch = Vec::new();
-        self.0.update(w, columns, |_, group| {
-            let level = exclusive_threshold(group, t, &mut scratch)?;
-            group.iter_mut().for_each(|v| *v = signed(v.abs() - level, *v));
-            Ok(())
-        })
+        LevelEquation::proportional(t, 1.0).apply(self.0, w, columns, Level::shrink)
     }
 }
 
-/// The level at which the minimiser of `½‖x − v‖² + (t/2)‖x‖₁²` soft-thresholds `v`.
+/// The level at which the minimiser of `½‖x − v‖² + (t/2)‖x‖₁²` soft-thresholds a finite `v`.
 pub(crate) fn exclusive_threshold(v: &[f64], t: f64, scratch: &mut Vec<f64>) -> Result<f64> {
-    scratch.clear();
-    memory::reserve(scratch, v.len())?;
-    scratch.extend(v.iter().map(|x| x.abs()));
-    loop {
-        let count = scratch.len();
-        let level = t * scratch.iter().sum::<f64>() / (1.0 + t * count as f64);
-        scratch.retain(|&a| a > level);
-        if scratch.len() == count || scratch.is_empty() {
-            return Ok(level);
-        }
-    }
+    LevelEquation::proportional(t, 1.0).solve(v, scratch).map(Level::get)
 }

@@ -25,7 +25,7 @@ impl Operator for Group {
         self.0.update(w, columns, |_, group| {
             let (mut length, mut t) = (Exponent::TWO.norm(group.iter().copied()), t);
             if !length.is_normal() {
-                let scale = unit_scale(largest(group.iter().copied()));
+                let scale = unit_scale(largest(group));
                 (length, t) = (Exponent::TWO.norm(group.iter().map(|v| v * scale)), t * scale);
             }
             let kept = if length > t { (length - t) / length } else { 0.0 };

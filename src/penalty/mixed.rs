@@ -24,7 +24,11 @@ impl Operator for Mixed {
         libm::pow(length, power - 1.0) / power * length
     }
 
-    fn prox(&self, _w: &mut [f64], _columns: usize, _t: f64) -> Result<()> {
-        Err(crate::error::error!(Unsupported, "the prox for this norm is not available"))
+    fn prox(&self, w: &mut [f64], columns: usize, t: f64) -> Result<()> {
+        if self.power() == 1.0 {
+            self.norm.plain_prox(w, columns, t)
+        } else {
+            self.norm.powered_prox(w, columns, t)
+        }
     }
 }
