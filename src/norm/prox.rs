@@ -115,7 +115,7 @@ impl MixedNorm {
         find_root(residual, (0.5 * low, 2.0 * high), low, tolerance);
 
         self.by.update(w, columns, |index, group| {
-            if part == Part::Removed {
+            if part == Part::Removed || fraction < 1e-3 {
                 // A tiny removed part is lost in y. Its groups' proportions are not.
                 let log_share = (shares[index].0 - log_total) + log_t;
                 curves[index].settle(Balance::new(Exponent::ONE), log_share, unit);

@@ -24,7 +24,7 @@ impl Operator for Group {
     fn prox(&self, w: &mut [f64], columns: usize, t: f64) -> Result<()> {
         self.0.update(w, columns, |_, group| {
             let (mut length, mut t) = (Exponent::TWO.norm(group.iter().copied()), t);
-            if !length.is_normal() {
+            if length > t && !length.is_normal() {
                 let scale = unit_scale(largest(group));
                 (length, t) = (Exponent::TWO.norm(group.iter().map(|v| v * scale)), t * scale);
             }

@@ -21,7 +21,9 @@ impl Operator for Mixed {
 
     fn value(&self, w: &[f64], columns: usize) -> f64 {
         let (length, power) = (self.norm.measure(w, columns), self.power());
-        libm::pow(length, power - 1.0) / power * length
+        // The power is taken in halves, as it may overflow where its quotient does not.
+        let root = libm::pow(length, 0.5 * power);
+        if power == 1.0 { length } else { root / power * root }
     }
 
     fn prox(&self, w: &mut [f64], columns: usize, t: f64) -> Result<()> {

@@ -1,0 +1,69 @@
+//! Every error that a test allows, with its reason. Errors are relative to a scale that the test
+//! names; below the smallest normal number they are absolute.
+
+use std::fmt::Display;
+
+/// One unit in the last place of 1.
+pub const ULP: f64 = f64::EPSILON;
+
+/// Fenchel-Young residual of a closed-form prox, against `⟨x, v⟩`: rounding in sums and in `v − x`.
+pub const CLOSED_FORM_RESIDUAL: Allowed = Allowed(1e-12);
+/// The same for a prox that finds roots, which may be nested three deep.
+pub const ROOT_FINDING_RESIDUAL: Allowed = Allowed(1e-9);
+/// An entry of a closed-form prox, against the largest of `v`: a short sum and a division.
+pub const CLOSED_FORM_POINT: Allowed = Allowed(16.0 * ULP);
+/// The same with roots. They are found in logarithms, which reach 700 and lose as many ULP, and
+/// each level of nesting stops ten times above the noise of the one inside it.
+pub const ROOT_FINDING_POINT: Allowed = Allowed(1e-10);
+/// An entry of a piecewise-linear prox of up to 3,000 entries, against the exact answer's largest.
+pub const AGAINST_RATIONAL: Allowed = Allowed(1e-13);
+/// A norm or an inner product of up to 40 entries: half an ULP for each term, and two powers.
+pub const NORM: Allowed = Allowed(32.0 * ULP);
+/// The norm of a dual maximiser. Rounding the conjugate exponent moves a power by up to 700 ULP.
+pub const DUAL_MAXIMISER: Allowed = Allowed(1e-13);
+/// A power, per unit of its exponent: that may be rounded, and the base's logarithm reaches 700.
+pub const POWER: Allowed = Allowed(1e-12);
+/// The scalar Lq prox, in its stationarity equation, against `|v|`: one such power, damped.
+pub const LQ_PROX: Allowed = Allowed(1e-13);
+/// The Jaakkola-Jordan bound, against the largest of its terms: four elementary functions.
+pub const JAAKKOLA_JORDAN: Allowed = Allowed(8.0 * ULP);
+
+/// The largest relative error that passes.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowed(pub f64);
+
+impl Allowed {
+    /// Asserts `value ≤ limit`, up to this error times `scale`. NaN fails.
+    #[track_caller]
+    pub fn at_most(self, value: f64, limit: f64, scale: f64, what: impl Display) {
+        let scale = scale.abs().clamp(f64::MIN_POSITIVE, f64::MAX);
+        assert!(
+            value <= limit || value - limit <= self.0 * scale,
+            "{what}: {value:e} passes {limit:e} by {:e} of {scale:e}; allowed {:e}",
+            (value - limit) / scale,
+            self.0
+        );
+    }
+
+    /// Asserts `a = b`, up to this error times `scale`.
+    #[track_caller]
+    pub fn equal(self, a: f64, b: f64, scale: f64, what: impl Display) {
+        self.at_most(a, b, scale, &what);
+        self.at_most(b, a, scale, &what);
+    }
+
+    /// Asserts `actual = expected`, up to this error times `expected`.
+    #[track_caller]
+    pub fn close(self, actual: f64, expected: f64, what: impl Display) {
+        self.equal(actual, expected, expected, what);
+    }
+
+    /// Asserts `a = b` in every entry, up to this error times `scale`.
+    #[track_caller]
+    pub fn all_equal(self, a: &[f64], b: &[f64], scale: f64, what: impl Display) {
+        assert_eq!(a.len(), b.len(), "{what}: lengths differ");
+        for (at, (&a, &b)) in a.iter().zip(b).enumerate() {
+            self.equal(a, b, scale, format_args!("{what}, entry {at}"));
+        }
+    }
+}
