@@ -14,6 +14,7 @@ mod kernel;
 mod loss;
 pub mod lq;
 mod memory;
+pub mod metrics;
 mod model;
 mod names;
 mod norm;
@@ -22,7 +23,9 @@ mod path;
 mod penalty;
 mod progress;
 mod random;
+pub mod selection;
 mod solver;
+pub mod svmlight;
 mod threads;
 
 pub use data::{Classes, Dataset, Indices, LabelKind, Matrix};

@@ -101,6 +101,7 @@ impl<'a> Path<'a> {
             }),
             null_loss: self.start.null_loss,
             points: Vec::new(),
+            cross_validation: None,
         })
     }
 

@@ -1,14 +1,17 @@
 //! A fitted path of models.
 
+mod file;
 mod point;
 mod predict;
 mod weights;
 
+pub(crate) use file::MAGIC;
 pub(crate) use point::Point;
 pub use point::{LocalCertificate, PathPoint, Status};
 pub(crate) use weights::SparseWeights;
 
 use crate::error::{ensure, error};
+use crate::selection::CrossValidation;
 use crate::{Classes, Options, Result};
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -25,6 +28,7 @@ pub struct Model {
     pub(crate) lambda_max: Option<f64>,
     pub(crate) null_loss: f64,
     pub(crate) points: Vec<Point>,
+    pub(crate) cross_validation: Option<CrossValidation>,
 }
 
 impl Model {
@@ -69,6 +73,11 @@ impl Model {
         self.null_loss
     }
 
+    /// The held-out scores along the path, if the model came from cross-validation.
+    pub fn cross_validation(&self) -> Option<&CrossValidation> {
+        self.cross_validation.as_ref()
+    }
+
     /// The fits, from the largest lambda down.
     pub fn path(&self) -> impl ExactSizeIterator<Item = PathPoint<'_>> + DoubleEndedIterator {
         (0..self.points.len()).map(|index| PathPoint::new(self, index))
@@ -87,7 +96,8 @@ impl Model {
 
     /// The fit to use when no lambda is named: cross-validation's best, or else the last.
     pub fn default_point(&self) -> PathPoint<'_> {
-        PathPoint::new(self, self.points.len() - 1)
+        let best = self.cross_validation().map(CrossValidation::best_index);
+        PathPoint::new(self, best.unwrap_or(self.points.len() - 1))
     }
 
     /// The fit at `lambda`, to a relative 10⁻⁶. The error names the nearest two that it holds.

@@ -1,5 +1,6 @@
 //! The non-zero weights of one fit, feature by feature.
 
+use crate::error::ensure;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -19,6 +20,35 @@ impl SparseWeights {
     pub fn with_capacity(count: usize) -> Result<Self> {
         let (columns, values) = (memory::with_capacity(count)?, memory::with_capacity(count)?);
         Ok(Self { features: Vec::new(), ends: Vec::new(), columns, values })
+    }
+
+    /// Checks and joins the lists that a model file holds.
+    pub fn from_lists(
+        features: Vec<u32>,
+        row_lengths: &[u16],
+        columns: Vec<u16>,
+        values: Vec<f64>,
+    ) -> Result<Self> {
+        let mut end: usize = 0;
+        let ends = memory::collect(row_lengths.iter().map(|&length| {
+            end = end.saturating_add(length.into());
+            end
+        }))?;
+        let agree = ends.len() == features.len() && [columns.len(), values.len()] == [end; 2];
+        ensure!(agree && !row_lengths.contains(&0), InvalidModel, "its weights are miscounted");
+        let weights = Self { features, ends, columns, values };
+        let row_rises = |slot| weights.columns[weights.span(slot)].is_sorted_by(|a, b| a < b);
+        let rising =
+            weights.features.is_sorted_by(|a, b| a < b) && (0..weights.ends.len()).all(row_rises);
+        ensure!(rising, InvalidModel, "its weights are out of order");
+        Ok(weights)
+    }
+
+    /// Whether every weight is finite, not zero, and within a matrix of this shape.
+    pub fn fits(&self, features: usize, columns: usize) -> bool {
+        self.features.last().is_none_or(|&last| (last as usize) < features)
+            && self.columns.iter().all(|&column| usize::from(column) < columns)
+            && self.values.iter().all(|value| value.is_finite() && *value != 0.0)
     }
 
     /// Appends a non-zero weight. They come in rising order of `(feature, column)`.
@@ -44,6 +74,20 @@ impl SparseWeights {
     /// The features with a non-zero weight, rising.
     pub fn features(&self) -> &[u32] {
         &self.features
+    }
+
+    /// The number of weights of each of `features()`.
+    pub fn row_lengths(&self) -> impl Iterator<Item = usize> {
+        (0..self.features.len()).map(|slot| self.span(slot).len())
+    }
+
+    /// The column of each weight.
+    pub fn columns(&self) -> &[u16] {
+        &self.columns
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.values
     }
 
     fn span(&self, slot: usize) -> Range<usize> {

@@ -1,0 +1,129 @@
+//! How well a fit predicts, and how sparse it is.
+
+mod examples;
+mod sparsity;
+mod tally;
+
+pub(crate) use examples::{Estimate, Examples};
+pub use sparsity::Sparsity;
+pub use tally::ClassMetrics;
+
+use crate::{Classes, Dataset, LossKind, PathPoint, Result, memory};
+use alloc::string::String;
+use alloc::vec::Vec;
+use tally::Tally;
+
+/// A fit's performance on labelled examples, as scikit-learn defines each figure.
+///
+/// Macro averages run over the classes that occur or are predicted. A ratio `0/0` counts as 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Metrics {
+    names: Vec<String>,
+    tally: Tally,
+    /// `((true class, predicted class), weight)`, in order.
+    cells: Vec<((u32, u32), f64)>,
+    log_loss: Option<f64>,
+    auc: Option<f64>,
+}
+
+impl PathPoint<'_> {
+    /// Judges this fit on labelled examples, with their weights and offsets.
+    ///
+    /// Classes are matched by name. An example of a class that the model lacks counts as an error.
+    pub fn assess(&self, data: &Dataset<'_>) -> Result<Metrics> {
+        let (known, loss) = (&self.model.classes, self.model.options.loss);
+        let (examples, unknown) = Examples::for_model(data, known)?;
+        let all_scores = self.scores(&data.x, data.offsets)?;
+        let mut scores = examples.select(&all_scores, known.len())?;
+        let predicted = examples.predictions(&scores)?;
+        let auc = if known.len() == 2 { examples.auc(&scores)? } else { None };
+        let log_loss = (loss.kind() == LossKind::Log).then(|| examples.log_loss(loss, &mut scores));
+        let mut names = memory::with_capacity(examples.classes)?;
+        for name in known.names().iter().map(String::as_str).chain(unknown) {
+            names.push(memory::text(name)?);
+        }
+        Ok(Metrics {
+            names,
+            tally: Tally::new(&examples, &predicted)?,
+            cells: confusion_cells(&examples, &predicted)?,
+            log_loss: log_loss.transpose()?.map(|estimate| estimate.value),
+            auc: auc.map(|estimate| estimate.value),
+        })
+    }
+}
+
+/// The position of each of `classes` among `known`. Those not there follow, and are also listed.
+pub(crate) fn match_classes<'a>(
+    classes: &'a Classes,
+    known: &Classes,
+) -> Result<(Vec<u32>, Vec<&'a str>)> {
+    let (mut positions, mut unknown) = (memory::with_capacity(classes.len())?, Vec::new());
+    for (class, name) in classes.names().iter().enumerate() {
+        let same = (known.names().get(class) == Some(name)).then_some(class);
+        let found = same.or_else(|| known.find(name));
+        positions.push(found.unwrap_or(known.len() + unknown.len()) as u32);
+        if found.is_none() {
+            memory::push(&mut unknown, name.as_str())?;
+        }
+    }
+    Ok((positions, unknown))
+}
+
+fn confusion_cells(examples: &Examples, predicted: &[u32]) -> Result<Vec<((u32, u32), f64)>> {
+    let cell = |at: usize| (examples.labels[at], predicted[at]);
+    let mut order = memory::collect(0..predicted.len())?;
+    order.sort_unstable_by_key(|&at| (cell(at), at));
+    memory::collect(order.chunk_by(|&a, &b| cell(a) == cell(b)).map(|members| {
+        let weight: f64 = members.iter().map(|&at| examples.weights[at]).sum();
+        (cell(members[0]), weight * examples.unit)
+    }))
+}
+
+impl Metrics {
+    /// The model's classes, then any in the data that the model lacks.
+    pub fn class_names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The figures of each class, in the order of [`Self::class_names`].
+    pub fn per_class(&self) -> &[ClassMetrics] {
+        &self.tally.classes
+    }
+
+    /// The share of examples whose class was predicted.
+    pub fn accuracy(&self) -> f64 {
+        self.tally.accuracy()
+    }
+
+    /// The mean of the classes' precision.
+    pub fn macro_precision(&self) -> f64 {
+        self.tally.macro_average(ClassMetrics::precision)
+    }
+
+    /// The mean of the classes' recall.
+    pub fn macro_recall(&self) -> f64 {
+        self.tally.macro_average(ClassMetrics::recall)
+    }
+
+    /// The mean of the classes' F1.
+    pub fn macro_f1(&self) -> f64 {
+        self.tally.macro_average(ClassMetrics::f1)
+    }
+
+    /// The mean of `−ln p`, where `p` is the true class's probability, kept from 2⁻⁵² to 1 − 2⁻⁵².
+    /// A hinge model has none.
+    pub fn log_loss(&self) -> Option<f64> {
+        self.log_loss
+    }
+
+    /// The area under the ROC curve, for a model of two classes when both occur.
+    pub fn auc(&self) -> Option<f64> {
+        self.auc
+    }
+
+    /// The confusion matrix's non-zero cells, as `(true class, predicted class, examples)` in that
+    /// order. With example weights, the last is their sum.
+    pub fn confusion(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        self.cells.iter().map(|&((actual, chosen), sum)| (actual as usize, chosen as usize, sum))
+    }
+}

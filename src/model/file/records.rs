@@ -1,0 +1,81 @@
+//! The layout of each part of a model. These never change: a new field gets a new section.
+
+use super::field::{Field, get, put, put_list};
+use crate::model::{Point, SparseWeights};
+use crate::selection::{CrossValidation, Warning};
+use crate::{Classes, LabelKind, LocalCertificate, Loss, Options, Penalty, Result, memory};
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// Stores a structure's fields in the order listed. Those after `;` are not stored.
+macro_rules! record {
+    ($type:ty: $($field:ident),+ $(; $unstored:ident = $value:expr)?) => {
+        impl Field for $type {
+            fn put(&self, out: &mut Vec<u8>) -> Result<()> {
+                put!(out, $(self.$field),+);
+                Ok(())
+            }
+
+            fn get(input: &mut &[u8]) -> Result<Self> {
+                Ok(Self { $($field: get(input)?,)+ $($unstored: $value)? })
+            }
+        }
+    };
+}
+
+record!(Options: penalty, loss, solver, alpha, intercept, standardize, penalty_factors, lambdas,
+    n_lambda, lambda_min_ratio, tol, max_iter, memory_limit, gamma, norm_bound, trace,
+    check_curvature; threads = 1);
+record!(Point: lambda, objective, loss, gap, certificate, status, iterations, trace, intercepts,
+    weights);
+record!(LocalCertificate: stationarity, coordinate_minimum, beats_null, min_eigenvalue, power_sum);
+record!(CrossValidation: measure, folds, fold_ids, means, standard_errors, best, one_se, warnings);
+record!(Warning: kind, message);
+
+impl Field for Classes {
+    fn put(&self, out: &mut Vec<u8>) -> Result<()> {
+        put!(out, self.kind() == LabelKind::Number);
+        put_list(self.names(), out)
+    }
+
+    fn get(input: &mut &[u8]) -> Result<Self> {
+        let kind = if get(input)? { LabelKind::Number } else { LabelKind::Text };
+        Self::named(&get::<Vec<String>>(input)?, kind)
+    }
+}
+
+impl Field for Penalty {
+    fn put(&self, out: &mut Vec<u8>) -> Result<()> {
+        put!(out, self.kind(), self.p(), self.q(), self.by(), self.is_unpowered());
+        Ok(())
+    }
+
+    fn get(input: &mut &[u8]) -> Result<Self> {
+        Self::from_parts(get(input)?, get(input)?, get(input)?, get(input)?, get(input)?)
+    }
+}
+
+impl Field for Loss {
+    fn put(&self, out: &mut Vec<u8>) -> Result<()> {
+        put!(out, self.kind(), self.margin(), self.nu());
+        Ok(())
+    }
+
+    fn get(input: &mut &[u8]) -> Result<Self> {
+        Self::from_parts(get(input)?, get(input)?, get(input)?)
+    }
+}
+
+/// Four lists: the features, the number of weights of each, and the weights' columns and values.
+impl Field for SparseWeights {
+    fn put(&self, out: &mut Vec<u8>) -> Result<()> {
+        put_list(self.features(), out)?;
+        put_list(&memory::collect(self.row_lengths().map(|length| length as u16))?, out)?;
+        put_list(self.columns(), out)?;
+        put_list(self.values(), out)
+    }
+
+    fn get(input: &mut &[u8]) -> Result<Self> {
+        Self::from_lists(get(input)?, &get::<Vec<u16>>(input)?, get(input)?, get(input)?)
+    }
+}

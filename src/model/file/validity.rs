@@ -1,0 +1,71 @@
+//! What every model satisfies. A checksum proves nothing about a file that was made to fit it.
+
+use crate::error::{check_finite, check_length, ensure, error};
+use crate::model::Point;
+use crate::selection::CrossValidation;
+use crate::{Matrix, Model, Result};
+
+pub(super) fn check(model: &Model) -> Result<()> {
+    let (classes, features, lambdas) = (model.classes.len(), model.features, model.points.len());
+    ensure!(classes >= 2, InvalidModel, "it has {classes} classes");
+    ensure!(features <= Matrix::MAX_COLUMNS, InvalidModel, "it has {features} features");
+    ensure!(lambdas >= 1, InvalidModel, "it has no lambdas");
+    if let Some(names) = &model.feature_names {
+        check_length("the list of feature names", names.len(), features)?;
+    }
+    model.options.validate_for(features, classes)?;
+    check_size("lambda_max", model.lambda_max)?;
+    check_size("the null loss", Some(model.null_loss))?;
+    let falling = model.points.is_sorted_by(|a, b| a.lambda > b.lambda);
+    ensure!(falling, InvalidModel, "its lambdas do not fall");
+    for point in &model.points {
+        check_point(point, model)
+            .map_err(|cause| error!(InvalidModel, "at lambda {:e}, {cause}", point.lambda))?;
+    }
+    model.cross_validation.iter().try_for_each(|results| check_results(results, lambdas))
+}
+
+fn check_size(name: &str, value: Option<f64>) -> Result<()> {
+    let value = value.unwrap_or(0.0);
+    ensure!(value >= 0.0, InvalidModel, "{name} is {value}");
+    Ok(())
+}
+
+fn check_point(point: &Point, model: &Model) -> Result<()> {
+    for (name, value) in [("lambda", point.lambda), ("the objective", point.objective)] {
+        ensure!(value.is_finite() && value >= 0.0, InvalidModel, "{name} is {value}");
+    }
+    check_size("the loss", Some(point.loss))?;
+    check_size("the gap", point.gap)?;
+    point.trace.iter().try_for_each(|&value| check_size("a traced objective", Some(value)))?;
+    if let Some(certificate) = point.certificate {
+        check_size("the stationarity", Some(certificate.stationarity))?;
+        check_size("the sum of powers", Some(certificate.power_sum))?;
+        check_size("the smallest eigenvalue", certificate.min_eigenvalue.map(f64::abs))?;
+    }
+    let columns = model.classes.columns();
+    check_length("the list of intercepts", point.intercepts.len(), columns)?;
+    check_finite("intercepts", &point.intercepts)?;
+    ensure!(point.weights.fits(model.features, columns), InvalidModel, "a weight is out of range");
+    Ok(())
+}
+
+fn check_results(results: &CrossValidation, lambdas: usize) -> Result<()> {
+    for (name, values) in [("means", &results.means), ("standard errors", &results.standard_errors)]
+    {
+        check_length(name, values.len(), lambdas)?;
+        check_finite(name, values)?;
+        values.iter().try_for_each(|&value| check_size("a held-out score", Some(value)))?;
+    }
+    let chosen = results.one_se <= results.best && results.best < lambdas;
+    ensure!(chosen, InvalidModel, "the chosen lambdas are not on its path");
+    let consistent = match &results.fold_ids {
+        Some(ids) => {
+            (2..=ids.len()).contains(&results.folds)
+                && ids.iter().all(|&id| (id as usize) < results.folds)
+        }
+        None => results.folds == 1,
+    };
+    ensure!(consistent, InvalidModel, "its fold ids do not match its {} folds", results.folds);
+    Ok(())
+}

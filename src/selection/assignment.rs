@@ -1,0 +1,102 @@
+//! Which fold holds out each example.
+
+use super::{Warning, WarningKind};
+use crate::error::{check_length, ensure};
+use crate::random::Random;
+use crate::{Dataset, Result, memory};
+use alloc::{format, vec::Vec};
+use core::fmt::Write;
+
+const DEFAULT_FOLDS: usize = 5;
+
+pub(super) struct Assignment {
+    pub count: usize,
+    pub ids: Vec<u32>,
+}
+
+impl Assignment {
+    /// Shuffles each class, then deals the classes out in turn like one pack of cards. Folds differ
+    /// by at most one example, overall and in each class. Rows of weight 0 are dealt last, and do
+    /// not change the others' folds.
+    pub fn stratified(
+        labels: &[u32],
+        shares: &[f64],
+        count: Option<usize>,
+        seed: u64,
+    ) -> Result<Self> {
+        let rows = || 0..labels.len();
+        let mut order = memory::collect(rows().filter(|&row| shares[row] > 0.0))?;
+        let examples = order.len();
+        let count = count.unwrap_or(DEFAULT_FOLDS.min(examples));
+        ensure!(
+            (2..=examples).contains(&count),
+            InvalidOption,
+            "folds is {count}; it must be from 2 to the number of examples, {examples}"
+        );
+        order.sort_unstable_by_key(|&row| (labels[row], row));
+        let mut random = Random::new(seed);
+        order.chunk_by_mut(|&a, &b| labels[a] == labels[b]).for_each(|class| random.shuffle(class));
+        let mut ids = memory::filled(labels.len(), 0)?;
+        let pack = order.into_iter().chain(rows().filter(|&row| shares[row] == 0.0));
+        pack.enumerate().for_each(|(place, row)| ids[row] = (place % count) as u32);
+        Ok(Self { count, ids })
+    }
+
+    /// The caller's folds, renumbered from 0.
+    pub fn given(numbers: &[u32], shares: &[f64]) -> Result<Self> {
+        check_length("fold-ids", numbers.len(), shares.len())?;
+        let mut distinct = memory::copied(numbers)?;
+        distinct.sort_unstable();
+        distinct.dedup();
+        let count = distinct.len();
+        ensure!(count >= 2, InvalidInput, "fold-ids names one fold; at least 2 are needed");
+        let rank = |number: &u32| distinct.partition_point(|other| other < number) as u32;
+        let assignment = Self { count, ids: memory::collect(numbers.iter().map(rank))? };
+        for (number, total) in distinct.iter().zip(assignment.totals(shares.iter().copied())?) {
+            ensure!(total > 0.0, InvalidInput, "fold {number} has a total weight of 0");
+        }
+        Ok(assignment)
+    }
+
+    /// For each fold, the sum of its examples' values.
+    pub fn totals(&self, values: impl Iterator<Item = f64>) -> Result<Vec<f64>> {
+        let mut totals = memory::zeros(self.count)?;
+        self.ids.iter().zip(values).for_each(|(&id, value)| totals[id as usize] += value);
+        Ok(totals)
+    }
+
+    /// Names the classes with fewer examples than there are folds, or with all in one fold.
+    /// Leaving one out at a time is judged by the second rule alone.
+    pub fn small_classes(&self, data: &Dataset<'_>, shares: &[f64]) -> Result<Option<Warning>> {
+        // For each class: its size, its first fold, and whether it is in any other.
+        let mut spread = memory::filled(data.classes.len(), (0, None, false))?;
+        for row in (0..shares.len()).filter(|&row| shares[row] > 0.0) {
+            let (size, first, elsewhere) = &mut spread[data.labels[row] as usize];
+            *size += 1;
+            *elsewhere |= *first.get_or_insert(self.ids[row]) != self.ids[row];
+        }
+        let examples: usize = spread.iter().map(|class| class.0).sum();
+        let least = if self.count == examples { 0 } else { self.count };
+        let small = || {
+            let classes = data.classes.names().iter().zip(&spread);
+            classes.filter(|(_, (size, _, elsewhere))| *size < least || !elsewhere)
+        };
+        let (subject, count) = match small().count() {
+            0 => return Ok(None),
+            1 => ("a class is", self.count),
+            _ => ("some classes are", self.count),
+        };
+        let mut message = format!("{subject} missing from some of the {count} folds");
+        for (at, (name, &(size, _, elsewhere))) in small().enumerate() {
+            message.try_reserve(8 * name.len() + 64).map_err(|_| memory::exhausted())?;
+            let separator = if at == 0 { ':' } else { ',' };
+            let noun = match size {
+                1 => "example",
+                _ if elsewhere => "examples",
+                _ => "examples, all in one fold",
+            };
+            let _ = write!(message, "{separator} {name:?} ({size} {noun})");
+        }
+        Ok(Some(Warning { kind: WarningKind::SmallClass, message }))
+    }
+}

@@ -1,0 +1,38 @@
+//! The best lambda, and the simplest one that is nearly as good.
+
+use super::{CrossValidation, Measure, Warning, WarningKind};
+use crate::Model;
+use alloc::format;
+use alloc::vec::Vec;
+
+impl CrossValidation {
+    /// The results for one validation set with these scores along the model's path.
+    pub(super) fn choose(
+        model: &Model,
+        measure: Measure,
+        means: Vec<f64>,
+        standard_errors: Vec<f64>,
+    ) -> Self {
+        let cost = |at: usize| if measure.is_maximised() { -means[at] } else { means[at] };
+        let best =
+            (0..means.len()).fold(0, |best, at| if cost(at) < cost(best) { at } else { best });
+        let one_se = (0..best).find(|&at| cost(at) <= cost(best) + standard_errors[best]);
+        let warnings = end_warning(model, best).into_iter().collect();
+        let one_se = one_se.unwrap_or(best);
+        Self { measure, folds: 1, fold_ids: None, means, standard_errors, best, one_se, warnings }
+    }
+}
+
+fn end_warning(model: &Model, best: usize) -> Option<Warning> {
+    let (lambda, last) = (model.points[best].lambda, model.points.len() - 1);
+    let (end, advice) = match best {
+        _ if last == 0 => return None,
+        0 if model.options.lambdas.is_some() => ("first", "a larger one may do better"),
+        0 => ("first", "the features do not seem to help"),
+        _ if best < last => return None,
+        _ if model.options.lambdas.is_some() => ("last", "a smaller one may do better"),
+        _ => ("last", "a smaller lambda-min-ratio may find a better one"),
+    };
+    let message = format!("the best lambda, {lambda:.4e}, is the {end} of the path; {advice}");
+    Some(Warning { kind: WarningKind::BestAtEnd, message })
+}

@@ -1,0 +1,77 @@
+//! The measures by which lambda is chosen, and held-out examples to take them on.
+
+use crate::data::Columns;
+use crate::error::{ensure, error};
+use crate::metrics::{Estimate, Examples};
+use crate::names::named_enum;
+use crate::{Dataset, Loss, LossKind, PathPoint, Result, memory};
+use alloc::vec::Vec;
+
+named_enum! {
+    /// How held-out predictions are judged. [`Metrics`](crate::metrics::Metrics) defines each.
+    pub enum Measure as "measure" {
+        /// The mean of `−ln p` for the true class. It is the default for the log loss.
+        LogLoss = "log-loss",
+        /// The share of wrong classes. It is the default for the hinge loss.
+        Error = "error",
+        /// The mean of the classes' F1.
+        MacroF1 = "macro-f1",
+        /// The area under the ROC curve, for two classes.
+        Auc = "auc",
+    }
+}
+
+impl Measure {
+    /// Whether a larger value means a better model.
+    pub fn is_maximised(self) -> bool {
+        matches!(self, Self::MacroF1 | Self::Auc)
+    }
+
+    /// The chosen measure, if it suits the loss and the number of classes, or else the default.
+    pub(super) fn resolve(chosen: Option<Self>, loss: Loss, classes: usize) -> Result<Self> {
+        let (loss, has_probabilities) = (loss.kind(), loss.kind() == LossKind::Log);
+        let measure = chosen.unwrap_or(if has_probabilities { Self::LogLoss } else { Self::Error });
+        ensure!(
+            measure != Self::LogLoss || has_probabilities,
+            Unsupported,
+            "measure {measure} does not go with the {loss} loss, which gives no probabilities"
+        );
+        ensure!(
+            measure != Self::Auc || classes == 2,
+            Unsupported,
+            "measure {measure} needs two classes, and the data has {classes}"
+        );
+        Ok(measure)
+    }
+}
+
+/// Examples held by column, so that scoring a sparse fit reads only its own features.
+pub(super) struct HeldOut {
+    examples: Examples,
+    x: Columns,
+    offsets: Option<Vec<f64>>,
+    scores: Vec<f64>,
+}
+
+impl HeldOut {
+    pub fn new(data: &Dataset<'_>, examples: Examples) -> Result<Self> {
+        let offsets = data.offsets.map(|offsets| examples.select(offsets, data.classes.columns()));
+        let x = Columns::new(&data.x, &examples.rows)?;
+        Ok(Self { offsets: offsets.transpose()?, x, examples, scores: Vec::new() })
+    }
+
+    pub fn measure(&mut self, measure: Measure, fit: PathPoint<'_>) -> Result<Estimate> {
+        let Self { examples, x, offsets, scores } = self;
+        memory::resize(scores, memory::area(x.height(), fit.model.classes.len())?, 0.0)?;
+        fit.scores_of_columns(x, offsets.as_deref(), scores)
+            .map_err(|cause| error!(InvalidInput, "among the held-out examples, {cause}"))?;
+        match measure {
+            Measure::LogLoss => examples.log_loss(fit.model.options.loss, scores),
+            Measure::Error => Ok(examples.error(&examples.predictions(scores)?)),
+            Measure::MacroF1 => examples.macro_f1(&examples.predictions(scores)?),
+            Measure::Auc => examples.auc(scores)?.ok_or_else(|| {
+                error!(InvalidInput, "measure auc needs held-out examples of both classes")
+            }),
+        }
+    }
+}

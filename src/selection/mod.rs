@@ -1,0 +1,142 @@
+//! Choosing lambda by cross-validation, or on a validation set.
+
+mod assignment;
+mod choice;
+mod folds;
+mod measure;
+mod results;
+mod schedule;
+mod validation;
+
+pub use folds::{FoldScores, Folds};
+pub use measure::Measure;
+pub use results::{CrossValidation, Warning, WarningKind};
+
+use crate::error::{ensure, error};
+use crate::{Dataset, Model, Options, Progress, Result, Status, fit};
+use core::ops::ControlFlow;
+
+/// Which examples to hold out, and how to judge the predictions for them.
+///
+/// The default is five stratified folds from seed 0, judged by the log loss (or by the error, for
+/// the hinge loss).
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Selection<'a> {
+    folds: Option<usize>,
+    seed: Option<u64>,
+    measure: Option<Measure>,
+    fold_ids: Option<&'a [u32]>,
+    validation: Option<Dataset<'a>>,
+}
+
+impl<'a> Selection<'a> {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of folds, from 2 to the number of examples.
+    #[must_use]
+    pub fn with_folds(self, folds: usize) -> Self {
+        Self { folds: Some(folds), ..self }
+    }
+
+    /// The seed that deals the examples into folds. It gives the same folds in every release.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// How to judge held-out predictions.
+    #[must_use]
+    pub fn with_measure(self, measure: Measure) -> Self {
+        Self { measure: Some(measure), ..self }
+    }
+
+    /// The caller's own folds: examples with the same number are held out together. The folds are
+    /// renumbered from 0, in order.
+    #[must_use]
+    pub fn with_fold_ids(self, fold_ids: &'a [u32]) -> Self {
+        Self { fold_ids: Some(fold_ids), ..self }
+    }
+
+    /// Judges the path on these examples in place of folds. They never enter the fit.
+    #[must_use]
+    pub fn with_validation(self, validation: Dataset<'a>) -> Self {
+        Self { validation: Some(validation), ..self }
+    }
+
+    /// Everything that must hold before the work starts. Returns the measure in force.
+    fn check(&self, data: &Dataset<'_>, options: &Options) -> Result<Measure> {
+        fit::check(data, options)?;
+        let bounded = options.norm_bound.is_some();
+        ensure!(!bounded, Unsupported, "norm-bound does not go with cross-validation");
+        let (ids, validation) = (self.fold_ids.is_some(), self.validation.is_some());
+        let other = if validation { "validation" } else { "fold-ids" };
+        let ignored = [
+            ("folds", self.folds.is_some() && (ids || validation)),
+            ("seed", self.seed.is_some() && (ids || validation)),
+            ("fold-ids", ids && validation),
+        ];
+        match ignored.iter().find(|option| option.1) {
+            Some((option, _)) => Err(error!(Unsupported, "{option} does not go with {other}")),
+            None => Measure::resolve(self.measure, options.loss, data.classes.len()),
+        }
+    }
+}
+
+/// Fits a path to all the data, and judges each of its lambdas on held-out examples.
+///
+/// The model's [`default_point`](Model::default_point) is then the best lambda, and
+/// [`Model::cross_validation`] has the scores. Folds share the options' threads, and the result
+/// does not depend on their number.
+///
+/// ```
+/// use proxfit::selection::{Selection, cross_validate};
+/// use proxfit::{Classes, Dataset, Matrix, Options};
+///
+/// let x = Matrix::row_major(8, 1, &[-3.0, -2.0, -1.0, 0.5, -0.5, 1.0, 2.0, 3.0])?;
+/// let classes = Classes::numbered(2)?;
+/// let data = Dataset::new(x, &[0, 0, 0, 0, 1, 1, 1, 1], &classes)?;
+///
+/// let model = cross_validate(&data, &Options::new(), &Selection::new().with_folds(4))?;
+/// let results = model.cross_validation().expect("it was cross-validated");
+/// assert_eq!(model.default_point().index(), results.best_index());
+/// assert!(results.means()[results.best_index()] < results.means()[0]);
+/// # Ok::<(), proxfit::Error>(())
+/// ```
+pub fn cross_validate(
+    data: &Dataset<'_>,
+    options: &Options,
+    selection: &Selection<'_>,
+) -> Result<Model> {
+    cross_validate_with_progress(data, options, selection, &mut |_| ControlFlow::Continue(()))
+}
+
+/// [`cross_validate`], with a callback on the calling thread after each lambda and about every
+/// 0.2 s.
+///
+/// If it breaks while work remains, the model holds the lambdas fitted to all the data so far, the
+/// last marked [`Status::Stopped`], and no cross-validation results.
+pub fn cross_validate_with_progress(
+    data: &Dataset<'_>,
+    options: &Options,
+    selection: &Selection<'_>,
+    progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
+) -> Result<Model> {
+    match &selection.validation {
+        Some(held_out) => {
+            validation::run(data, options, selection.check(data, options)?, held_out, progress)
+        }
+        None => schedule::run(&Folds::new(data, options, selection)?, progress),
+    }
+}
+
+fn was_stopped(model: &Model) -> bool {
+    model.points.last().is_some_and(|point| point.status == Status::Stopped)
+}
+
+fn mark_stopped(mut model: Model) -> Model {
+    model.points.last_mut().into_iter().for_each(|point| point.status = Status::Stopped);
+    model
+}

@@ -1,0 +1,96 @@
+//! Says what a file is when it is not svmlight text.
+
+use crate::error::error;
+use crate::{Error, Result};
+use alloc::string::String;
+use alloc::{format, vec::Vec};
+
+pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+const UTF_16: &str = "is UTF-16 text; save it as UTF-8";
+const SIGNATURES: &[(&[u8], &str)] = &[
+    (b"\x1f\x8b", "is compressed with gzip; unpack it first, as with zcat"),
+    (b"\xfd7zXZ\0", "is compressed with xz; unpack it first, as with xzcat"),
+    (b"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it first, as with zstdcat"),
+    (b"\x04\x22\x4d\x18", "is compressed with lz4; unpack it first, as with lz4cat"),
+    (b"PK\x03\x04", "is a compressed zip archive or a spreadsheet, not svmlight text"),
+    (b"\xff\xfe", UTF_16),
+    (b"\xfe\xff", UTF_16),
+    (b"%%MatrixMarket", "is in Matrix Market format, not svmlight text"),
+    (crate::model::MAGIC, "is a proxfit model, not svmlight text"),
+];
+
+/// The start of a file without its byte-order mark, unless it shows another format.
+pub(super) fn plain_text(start: &[u8]) -> Result<&[u8]> {
+    let verdict = match start {
+        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
+            Some("is compressed with bzip2; unpack it first, as with bzcat")
+        }
+        [1..128, 0, 1..128, 0, ..] | [0, 1..128, 0, 1..128, ..] => Some(UTF_16),
+        _ => SIGNATURES.iter().find(|known| start.starts_with(known.0)).map(|known| known.1),
+    };
+    match verdict {
+        Some(verdict) => Err(error!(InvalidInput, "the file {verdict}")),
+        None => Ok(start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start)),
+    }
+}
+
+/// A token in quotes, shortened, with anything unprintable escaped.
+pub(super) fn quoted(token: &[u8]) -> String {
+    const SHOWN: usize = 40;
+    let text = String::from_utf8_lossy(&token[..token.len().min(SHOWN)]);
+    format!("{text:?}{}", if token.len() > SHOWN { "..." } else { "" })
+}
+
+const CSV: &str = "the file looks like CSV, but svmlight lines are like \"label 1:0.5 7:2\"";
+
+/// Why a token that is not empty cannot be a label, if it cannot.
+pub(super) fn label_fault(token: &[u8]) -> Option<&'static str> {
+    let Ok(text) = str::from_utf8(token) else {
+        return Some("is not UTF-8 text; save the file as UTF-8");
+    };
+    match text {
+        _ if text.contains(char::is_control) => Some("has a control character; is the file text?"),
+        _ if text.contains(char::is_whitespace) => Some("has a space that is not a plain one"),
+        _ if text.contains(',') => Some(
+            "has a comma: the file looks like CSV or multi-label data, but svmlight lines are like \
+             \"label 1:0.5 7:2\"",
+        ),
+        _ if text.contains(':') => Some("has a colon; each line must start with its label"),
+        _ => None,
+    }
+}
+
+/// The error for a line of one token, if that is a row of a table.
+pub(super) fn lone_label_fault(line: u64, label: &[u8]) -> Option<Error> {
+    let numbers = |separator| {
+        let mut cells = label.split(|&byte| byte == separator).skip(1);
+        cells.any(|cell| super::number::general(cell).is_some())
+    };
+    (numbers(b';') || numbers(b'|'))
+        .then(|| error!(InvalidInput, "line {line}: {} has separators: {CSV}", quoted(label)))
+}
+
+/// Why a token is not an `index:value` pair.
+pub(super) fn pair_fault(token: &[u8]) -> String {
+    let parts: Vec<_> = token.splitn(2, |&byte| byte == b':').collect();
+    let fault = match parts[..] {
+        [text] if text.contains(&b',') => return format!("is not index:value; {CSV}"),
+        [text] if super::number::general(text).is_some() => {
+            "has no index; values must be written index:value (is this a CSV or TSV table?)"
+        }
+        [b"", _] => "has no index before its colon",
+        [b"qid", _] => "has a query id that is not a whole number",
+        [index, _] if !index.iter().all(u8::is_ascii_digit) => {
+            "has an index that is not made of digits alone"
+        }
+        [_, b""] => "has no value after its colon",
+        [_, value] if super::number::general(value).is_some() => "has a value that is not finite",
+        [_, value] if value.contains(&b',') => {
+            "has a comma; write decimals with a point, and put spaces between pairs"
+        }
+        [_, _] => "has a value that is not a number",
+        _ => "is not index:value (a label is one word; is this a CSV or TSV table?)",
+    };
+    fault.into()
+}
