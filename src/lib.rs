@@ -10,6 +10,7 @@ extern crate std;
 mod data;
 mod error;
 mod fit;
+pub mod guarantee;
 mod kernel;
 mod loss;
 pub mod lq;
