@@ -1,6 +1,8 @@
 //! The solvers, and what they share.
 
 mod iterate;
+pub(crate) mod linear;
+pub(crate) mod lq;
 mod problem;
 pub(crate) mod products;
 pub(crate) mod softmax;

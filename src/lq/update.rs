@@ -1,0 +1,100 @@
+//! One step of Kabán and Durrant's Method 2.
+
+use super::check_number;
+use crate::error::{check_finite, check_length, ensure};
+use crate::norm::groups::check_size;
+use crate::progress::Monitor;
+use crate::solver::lq::ridge::{Ridge, spread};
+use crate::solver::{Iterate, Problem};
+use crate::{Dataset, Options, Penalty, Result, memory};
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+/// One variational update for two classes and the objective `mean logistic loss + lambda Σ|w|^q`.
+/// Returns that objective at the new point.
+///
+/// It bounds the penalty by [`quadratic_bound`](super::quadratic_bound) at `eta`, and the loss by
+/// [`jaakkola_jordan_bound`](super::jaakkola_jordan_bound) at the scores of `weights` and
+/// `intercept` (`None` for a model without one). It moves those two to the minimum of the bound,
+/// and sets `eta` to the magnitudes of the new weights. So from the second call on, the objective
+/// never rises. A weight whose `eta` is 0 becomes 0 for good: start from `eta = 1`.
+///
+/// A weight whose penalty has next to no curvature (as when `lambda` is 0) is tied lightly to its
+/// old value, which keeps the system regular. After an error nothing has changed.
+///
+/// ```
+/// use proxfit::{Classes, Dataset, Matrix, lq};
+///
+/// let classes = Classes::numbered(2)?;
+/// let data = Dataset::new(Matrix::row_major(2, 1, &[1.0, -1.0])?, &[1, 0], &classes)?;
+/// let (mut eta, mut weights) = ([1.0], [0.0]);
+/// for _ in 0..200 {
+///     lq::variational_update(&data, 0.3, 0.5, &mut eta, &mut weights, None)?;
+/// }
+/// assert!((weights[0] - 2.17953).abs() < 1e-5);
+/// # Ok::<(), proxfit::Error>(())
+/// ```
+pub fn variational_update(
+    data: &Dataset<'_>,
+    lambda: f64,
+    q: f64,
+    eta: &mut [f64],
+    weights: &mut [f64],
+    intercept: Option<&mut f64>,
+) -> Result<f64> {
+    let (penalty, classes) = (Penalty::lq(q)?, data.classes.len());
+    ensure!(
+        classes == 2,
+        Unsupported,
+        "the variational update fits two classes only, and the data has {classes}"
+    );
+    check_size("lambda", lambda)?;
+    for (name, values) in [("eta", &*eta), ("weights", &*weights)] {
+        check_length(name, values.len(), data.x.columns())?;
+        check_finite(name, values)?;
+    }
+    let bias = intercept.as_deref().copied().unwrap_or(0.0);
+    check_number("intercept", bias)?;
+
+    let options = Options::new().with_penalty(penalty).with_intercept(intercept.is_some());
+    let problem = Problem::new(data, &options)?;
+    let mut scores = scores_of(data, weights, bias)?;
+    let (mut point, mut spreads) = (Iterate::zero(1)?, Vec::new());
+    for (feature, (&index, &factor)) in
+        problem.x.features().iter().zip(&problem.factors).enumerate()
+    {
+        if eta[index as usize] != 0.0 {
+            memory::push(&mut point.features, feature as u32)?;
+            memory::push(&mut point.weights, weights[index as usize] / factor)?;
+            memory::push(&mut spreads, spread(eta[index as usize], factor, lambda, q))?;
+        }
+    }
+    let mut never_stop = |_: &_| ControlFlow::Continue(());
+    let monitor = &mut Monitor::new(&mut never_stop);
+    Ridge::new(&problem, &point, &scores, spreads)?.minimise(&mut point, 1e-12, monitor)?;
+
+    problem.scores(&point, &mut scores);
+    let loss = problem.log_loss(&scores, &mut memory::zeros(scores.len())?);
+    let (intercepts, updated) = problem.restore(&point)?;
+    let objective = loss + lambda * updated.iter().map(|w| super::power(w.2, q)).sum::<f64>();
+    ensure!(objective.is_finite(), InvalidInput, "the objective overflows; rescale x");
+    weights.fill(0.0);
+    updated.iter().for_each(|(feature, _, weight)| weights[feature] = weight);
+    eta.iter_mut().zip(weights).for_each(|(eta, weight)| *eta = weight.abs());
+    if let Some(intercept) = intercept {
+        *intercept = intercepts[0];
+    }
+    Ok(objective)
+}
+
+/// The scores of the examples that have weight, which are the rows of a problem.
+fn scores_of(data: &Dataset<'_>, weights: &[f64], bias: f64) -> Result<Vec<f64>> {
+    let offset = |row: usize| data.offsets.map_or(0.0, |offsets| offsets[row]);
+    let mut scores = memory::collect((0..data.x.rows()).map(|row| bias + offset(row)))?;
+    data.x.for_each(|row, column, x| scores[row] += x * weights[column]);
+    let mut shares = data.shares()?.into_iter();
+    scores.retain(|_| shares.next().is_some_and(|share| share > 0.0));
+    let finite = scores.iter().all(|score| score.is_finite());
+    ensure!(finite, InvalidInput, "the scores of the given weights overflow; rescale x");
+    Ok(scores)
+}

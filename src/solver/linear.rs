@@ -1,0 +1,159 @@
+//! Symmetric linear systems: dense ones through faer, on one thread, and large ones iteratively.
+
+use crate::kernel::{self, vectorized};
+use crate::progress::Monitor;
+use crate::{Result, memory};
+use alloc::vec::Vec;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
+use faer::{Accum, MatMut, MatRef, Par};
+
+/// A symmetric matrix, column after column. Only its lower triangle is read.
+pub(crate) struct Symmetric {
+    size: usize,
+    values: Vec<f64>,
+}
+
+/// The factor `L` of a positive definite matrix `LL'`.
+pub(crate) struct Cholesky(Symmetric);
+
+impl Symmetric {
+    pub fn zeros(size: usize) -> Result<Self> {
+        Ok(Self { size, values: memory::zeros(memory::area(size, size)?)? })
+    }
+
+    pub fn column_mut(&mut self, column: usize) -> &mut [f64] {
+        &mut self.values[column * self.size..][..self.size]
+    }
+
+    fn view(&mut self) -> MatMut<'_, f64> {
+        MatMut::from_column_major_slice_mut(&mut self.values, self.size, self.size)
+    }
+
+    /// Adds `amount(j)` to diagonal entry `j`.
+    pub fn add_diagonal(&mut self, amount: impl Fn(usize) -> f64) {
+        (0..self.size).for_each(|j| self.values[j * (self.size + 1)] += amount(j));
+    }
+
+    /// Adds `vv'` for each of the vectors `v`, which are stored one after another.
+    pub fn add_outer_products(&mut self, vectors: &[f64]) {
+        let count = vectors.len().checked_div(self.size).unwrap_or(0);
+        let panel = MatRef::from_column_major_slice(vectors, self.size, count);
+        let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+        matmul(self.view(), lower, Accum::Add, panel, full, panel.transpose(), full, 1.0, Par::Seq);
+    }
+
+    /// `None` unless the matrix is positive definite.
+    pub fn factor(mut self) -> Result<Option<Cholesky>> {
+        let needs = cholesky_in_place_scratch::<f64>(self.size, Par::Seq, Default::default());
+        let mut scratch = MemBuffer::try_new(needs).map_err(|_| memory::exhausted())?;
+        let stack = MemStack::new(&mut scratch);
+        let factored =
+            cholesky_in_place(self.view(), Default::default(), Par::Seq, stack, Default::default());
+        Ok(factored.ok().map(|_| Cholesky(self)))
+    }
+
+    /// The largest `σ` for which `A − σ diag(metric)` is positive definite, to nine digits. That is
+    /// the smallest eigenvalue in this metric, once the coordinates of metric 0 are eliminated.
+    /// It is `None` if there is no such `σ`, or the monitor says stop.
+    ///
+    /// Bisection with factorisations can be interrupted, and stays accurate however the
+    /// coordinates are scaled. It runs over the bits of `σ`, which order as magnitudes do.
+    pub fn smallest_eigenvalue(
+        &self,
+        metric: &[f64],
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Option<f64>> {
+        let is_below = |sigma: f64| -> Result<bool> {
+            let mut shifted = Self { size: self.size, values: memory::copied(&self.values)? };
+            shifted.add_diagonal(|j| -sigma * metric[j]);
+            Ok(shifted.factor()?.is_some())
+        };
+        let positive = is_below(0.0)?;
+        let signed = |bits: u64| f64::from_bits(bits) * if positive { 1.0 } else { -1.0 };
+        let limit = (1e300 / kernel::largest(metric).max(1.0)).to_bits();
+        let (mut small, mut large) = (0, limit);
+        while large - small > 1 << 20 {
+            if monitor.should_stop(self.values.len().saturating_mul(self.size)) {
+                return Ok(None);
+            }
+            let middle = small.midpoint(large);
+            *(if is_below(signed(middle))? == positive { &mut small } else { &mut large }) = middle;
+        }
+        Ok((large < limit).then(|| signed(small)))
+    }
+}
+
+impl Cholesky {
+    /// Replaces `b` by the solution of `LL'x = b`.
+    pub fn solve(&self, b: &mut [f64]) {
+        let Symmetric { size, values } = &self.0;
+        let below_diagonal = |j: usize| &values[j * size + j + 1..(j + 1) * size];
+        vectorized!({
+            for j in 0..*size {
+                b[j] /= values[j * (size + 1)];
+                let solved = b[j];
+                kernel::add_scaled(&mut b[j + 1..], -solved, below_diagonal(j));
+            }
+            for j in (0..*size).rev() {
+                b[j] =
+                    (b[j] - kernel::dot(below_diagonal(j), &b[j + 1..])) / values[j * (size + 1)];
+            }
+        });
+    }
+}
+
+/// A symmetric matrix that is known by its products.
+pub(crate) trait Operator {
+    /// `out = Av`. Returns about how many multiply-adds that took.
+    fn multiply(&mut self, v: &[f64], out: &mut [f64]) -> usize;
+}
+
+/// Conjugate gradients with a diagonal preconditioner.
+pub(crate) struct ConjugateGradients<'a> {
+    /// Positive, and near the diagonal of the matrix.
+    pub diagonal: &'a [f64],
+    /// They end once the residual has fallen by this factor.
+    pub reduction: f64,
+    pub most_steps: usize,
+}
+
+impl ConjugateGradients<'_> {
+    /// Moves `x` towards the solution of `Ax = b`, given the residual `b − Ax`. Every step lowers
+    /// `½x'Ax − b'x`. If they meet a descent direction with no positive curvature, they return it.
+    pub fn improve(
+        &self,
+        matrix: &mut dyn Operator,
+        x: &mut [f64],
+        residual: &mut [f64],
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Option<Vec<f64>>> {
+        let squared =
+            |residual: &[f64]| kernel::sum_of(residual, self.diagonal, |r, d| r * (r / d));
+        let (mut direction, mut product) = (memory::zeros(x.len())?, memory::zeros(x.len())?);
+        let (mut size, mut momentum) = (squared(residual), 0.0);
+        let enough = size * self.reduction * self.reduction;
+        for _ in 0..self.most_steps {
+            if size <= enough || !size.is_finite() {
+                break;
+            }
+            for (p, (r, d)) in direction.iter_mut().zip(residual.iter().zip(self.diagonal)) {
+                *p = r / d + momentum * *p;
+            }
+            let work = matrix.multiply(&direction, &mut product);
+            let length = size / kernel::dot(&direction, &product);
+            if !(length > 0.0 && length.is_finite()) {
+                return Ok(Some(direction));
+            }
+            kernel::add_scaled(x, length, &direction);
+            kernel::add_scaled(residual, -length, &product);
+            let next = squared(residual);
+            (size, momentum) = (next, next / size);
+            if monitor.should_stop(work) {
+                break;
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,3 @@
+//! Solvers for the Lq penalties.
+
+pub(crate) mod ridge;

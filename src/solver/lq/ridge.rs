@@ -1,0 +1,259 @@
+//! The ridge regression that bounds two-class Lq logistic regression from above.
+//!
+//! The Jaakkola-Jordan bound turns the loss into `½ Σ Bᵢ (zᵢ − tᵢ)²`, and the quadratic bound turns
+//! the penalty into `½ Σ (uⱼ/dⱼ)²`. The *spread* `dⱼ` vanishes with `ηⱼ`, so the system is solved
+//! for `v = u/d`. With `G = √B X diag(d)` and `r = √B t`, both centred if there is an intercept,
+//!
+//! `v = (G'G + I)⁻¹ G'r = G'(GG' + I)⁻¹ r`,
+//!
+//! and neither matrix has an eigenvalue below 1.
+
+use crate::data::Column;
+use crate::kernel;
+use crate::lq::{jaakkola_jordan_curvature, power};
+use crate::progress::Monitor;
+use crate::solver::linear::{ConjugateGradients, Operator, Symmetric};
+use crate::solver::{Iterate, Problem};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+/// The largest system that is factorised: 32 MB, and a fraction of a second.
+const LARGEST_DENSE: usize = 2000;
+/// The rows or columns of `G` that are held at a time.
+const PANEL: usize = 128;
+
+/// The spread of a weight whose bound touches at `eta`: `|η|^(1−q/2) / (√(λq) factor)`.
+pub(crate) fn spread(eta: f64, factor: f64, lambda: f64, q: f64) -> f64 {
+    if factor == 0.0 || lambda == 0.0 {
+        return f64::INFINITY;
+    }
+    power(eta, 1.0 - 0.5 * q) / factor / (libm::sqrt(lambda) * libm::sqrt(q))
+}
+
+/// The bound at one point, over the features that it holds.
+pub(crate) struct Ridge<'a> {
+    problem: &'a Problem,
+    features: Vec<u32>,
+    spreads: Vec<f64>,
+    /// Where each weight is pulled to: zero, unless its spread was capped.
+    anchors: Vec<f64>,
+    /// `√B`.
+    roots: Vec<f64>,
+    /// The columns' means under `B`; zero without an intercept.
+    means: Vec<f64>,
+    target_mean: f64,
+    /// `r`.
+    response: Vec<f64>,
+    scratch: Vec<f64>,
+}
+
+impl<'a> Ridge<'a> {
+    /// The largest `dⱼ² ΣB`, which bounds the condition number. A wider spread, as of an unpenalised
+    /// feature, is capped and anchored so that the bound still touches at the current weight.
+    const WIDEST: f64 = 1e10;
+
+    /// The loss's bound touches at `scores`. There is one spread for each row of `point`.
+    pub fn new(
+        problem: &'a Problem,
+        point: &Iterate,
+        scores: &[f64],
+        mut spreads: Vec<f64>,
+    ) -> Result<Self> {
+        let (nu, margin) = (problem.nu(), problem.loss.margin().unwrap_or(0.0));
+        let (mut weights, mut targets) = (memory::zeros(scores.len())?, memory::copied(scores)?);
+        for (i, (weight, target)) in weights.iter_mut().zip(&mut targets).enumerate() {
+            let sign = if problem.labels[i] == 1 { 1.0 } else { -1.0 };
+            let curvature = nu * jaakkola_jordan_curvature(nu * (sign * scores[i] - margin));
+            let offset = problem.offsets.as_ref().map_or(0.0, |offsets| offsets[i]);
+            *weight = 2.0 * problem.shares[i] * curvature;
+            *target = sign * (margin + 0.25 / curvature) - offset;
+        }
+        let total = kernel::sum(&weights);
+        let widest = libm::sqrt(Self::WIDEST / total);
+        let mut anchors = memory::zeros(spreads.len())?;
+        for ((feature, row), (spread, anchor)) in
+            point.rows().zip(spreads.iter_mut().zip(&mut anchors))
+        {
+            if *spread > widest {
+                *anchor = row[0] * (1.0 - (widest / *spread) * (widest / *spread));
+                *spread = widest;
+                problem.add_column(feature, -*anchor, &mut targets);
+            }
+        }
+        let mean = |sum: f64| if problem.intercept { sum / total } else { 0.0 };
+        let means = point.rows().map(|(feature, _)| mean(problem.dot_column(feature, &weights)));
+        let target_mean = mean(kernel::dot(&weights, &targets));
+        let roots = memory::collect(weights.iter().map(|&weight| libm::sqrt(weight)))?;
+        targets.iter_mut().zip(&roots).for_each(|(t, root)| *t = root * (*t - target_mean));
+        Ok(Self {
+            problem,
+            features: memory::copied(&point.features)?,
+            spreads,
+            anchors,
+            roots,
+            means: memory::collect(means)?,
+            target_mean,
+            response: targets,
+            scratch: weights,
+        })
+    }
+
+    /// Moves `point` to the bound's minimum. Where a dense system would be too large or too slow,
+    /// conjugate gradients descend from `point` until their residual has fallen by `reduction`.
+    pub fn minimise(
+        mut self,
+        point: &mut Iterate,
+        reduction: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<()> {
+        let (rows, count) = (self.problem.rows, self.features.len());
+        let size = rows.min(count);
+        // A dense product is some ten times faster for each term than a pass over the data.
+        let passes = 4000 * (self.problem.entries_of(&self.features) + rows);
+        let direct = if size > LARGEST_DENSE || size * rows * count > passes {
+            None
+        } else if count <= rows {
+            self.solve_by_features(monitor)?
+        } else {
+            self.solve_by_examples(monitor)?
+        };
+        let v = match direct {
+            Some(v) => v,
+            None => self.solve_iteratively(point, reduction, monitor)?,
+        };
+        for (j, weight) in point.weights.iter_mut().enumerate() {
+            *weight = self.spreads[j] * v[j];
+        }
+        point.intercepts[0] = self.target_mean - kernel::dot(&self.means, &point.weights);
+        kernel::add_scaled(&mut point.weights, 1.0, &self.anchors);
+        Ok(())
+    }
+
+    /// `(G'G + I)⁻¹ G'r`, or `None` if it was stopped or rounding spoilt the factorisation.
+    fn solve_by_features(&mut self, monitor: &mut Monitor<'_>) -> Result<Option<Vec<f64>>> {
+        let (rows, count) = (self.problem.rows, self.features.len());
+        let (mut gram, mut panel) = (Symmetric::zeros(count)?, memory::zeros(PANEL * count)?);
+        for start in (0..rows).step_by(PANEL) {
+            let end = rows.min(start + PANEL);
+            (0..count).for_each(|j| self.write_column(j, start..end, &mut panel[j..], count));
+            gram.add_outer_products(&panel[..(end - start) * count]);
+            if monitor.should_stop(PANEL * count * count) {
+                return Ok(None);
+            }
+        }
+        gram.add_diagonal(|_| 1.0);
+        let Some(factor) = gram.factor()? else { return Ok(None) };
+        let mut v = memory::zeros(count)?;
+        self.scratch.copy_from_slice(&self.response);
+        self.scratch_to_features(&mut v);
+        factor.solve(&mut v);
+        Ok(Some(v))
+    }
+
+    /// `G'(GG' + I)⁻¹ r`, likewise.
+    fn solve_by_examples(&mut self, monitor: &mut Monitor<'_>) -> Result<Option<Vec<f64>>> {
+        let (rows, count) = (self.problem.rows, self.features.len());
+        let (mut gram, mut panel) = (Symmetric::zeros(rows)?, memory::zeros(PANEL * rows)?);
+        for start in (0..count).step_by(PANEL) {
+            let end = count.min(start + PANEL);
+            for (j, out) in (start..end).zip(panel.chunks_mut(rows)) {
+                self.write_column(j, 0..rows, out, 1);
+            }
+            gram.add_outer_products(&panel[..(end - start) * rows]);
+            if monitor.should_stop(PANEL * rows * rows) {
+                return Ok(None);
+            }
+        }
+        gram.add_diagonal(|_| 1.0);
+        let Some(factor) = gram.factor()? else { return Ok(None) };
+        let mut v = memory::zeros(count)?;
+        self.scratch.copy_from_slice(&self.response);
+        factor.solve(&mut self.scratch);
+        self.scratch_to_features(&mut v);
+        Ok(Some(v))
+    }
+
+    fn solve_iteratively(
+        &mut self,
+        point: &Iterate,
+        reduction: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Vec<f64>> {
+        let count = self.features.len();
+        let (mut v, mut diagonal) = (memory::zeros(count)?, memory::zeros(count)?);
+        let total = kernel::dot(&self.roots, &self.roots);
+        for (j, (feature, row)) in point.rows().enumerate() {
+            let (spread, mut squares) = (self.spreads[j], 0.0);
+            let column = self.problem.x.get(feature);
+            column.for_each(|i, x| squares += (self.roots[i] * x) * (self.roots[i] * x));
+            let centred = (squares - total * self.means[j] * self.means[j]).max(0.0);
+            diagonal[j] = 1.0 + spread * spread * centred;
+            // A start far outside the bound's reach would only cost digits.
+            let start = (row[0] - self.anchors[j]) / spread;
+            v[j] = if start.abs() < 1e8 { start } else { 0.0 };
+        }
+        let mut residual = memory::zeros(count)?;
+        self.features_to_scratch(&v);
+        self.scratch.iter_mut().zip(&self.response).for_each(|(fit, r)| *fit = r - *fit);
+        self.scratch_to_features(&mut residual);
+        kernel::add_scaled(&mut residual, -1.0, &v);
+        let most_steps = 10 * count.min(self.problem.rows) + 100;
+        let solver = ConjugateGradients { diagonal: &diagonal, reduction, most_steps };
+        solver.improve(self, &mut v, &mut residual, monitor)?;
+        Ok(v)
+    }
+
+    /// Writes some rows of column `j` of `G`, `stride` apart.
+    fn write_column(
+        &self,
+        j: usize,
+        rows: core::ops::Range<usize>,
+        out: &mut [f64],
+        stride: usize,
+    ) {
+        let entry = |i: usize, x: f64| self.roots[i] * self.spreads[j] * (x - self.means[j]);
+        let slots = rows.clone().zip(out.iter_mut().step_by(stride));
+        match self.problem.x.get(self.features[j] as usize) {
+            Column::Dense(x) => slots.for_each(|(i, out)| *out = entry(i, x[i])),
+            Column::Sparse(indices, x) => {
+                slots.for_each(|(i, out)| *out = entry(i, 0.0));
+                let position = |row: usize| indices.partition_point(|&i| (i as usize) < row);
+                for at in position(rows.start)..position(rows.end) {
+                    let i = indices[at] as usize;
+                    out[(i - rows.start) * stride] = entry(i, x[at]);
+                }
+            }
+        }
+    }
+
+    /// `scratch = Gv`.
+    fn features_to_scratch(&mut self, v: &[f64]) {
+        let mut mean = 0.0;
+        self.scratch.fill(0.0);
+        for (j, &feature) in self.features.iter().enumerate() {
+            self.problem.add_column(feature as usize, self.spreads[j] * v[j], &mut self.scratch);
+            mean += self.means[j] * self.spreads[j] * v[j];
+        }
+        self.scratch.iter_mut().zip(&self.roots).for_each(|(z, root)| *z = root * (*z - mean));
+    }
+
+    /// `out = G' scratch`.
+    fn scratch_to_features(&mut self, out: &mut [f64]) {
+        self.scratch.iter_mut().zip(&self.roots).for_each(|(z, root)| *z *= root);
+        let total = kernel::sum(&self.scratch);
+        for (j, &feature) in self.features.iter().enumerate() {
+            let product = self.problem.dot_column(feature as usize, &self.scratch);
+            out[j] = self.spreads[j] * (product - self.means[j] * total);
+        }
+    }
+}
+
+/// `G'G + I`.
+impl Operator for Ridge<'_> {
+    fn multiply(&mut self, v: &[f64], out: &mut [f64]) -> usize {
+        self.features_to_scratch(v);
+        self.scratch_to_features(out);
+        kernel::add_scaled(out, 1.0, v);
+        2 * self.problem.entries_of(&self.features) + 4 * self.problem.rows
+    }
+}
