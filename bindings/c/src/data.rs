@@ -1,0 +1,269 @@
+//! The caller's matrices, and labelled data that borrows them.
+
+use crate::error::{Error, Result, ensure, error, guard};
+use crate::memory;
+use crate::pointers::{area, array, change, give_new, read, text};
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ffi::{c_char, c_int};
+use proxfit::{Classes, Dataset, Indices, LabelKind};
+
+#[repr(C)]
+pub enum Layout {
+    RowMajor = 0,
+    ColumnMajor = 1,
+    Csr = 2,
+    Csc = 3,
+}
+
+/// A view of your examples (rows) by features (columns). Leave the fields that you do not use at 0:
+///
+///     proxfit_matrix x = {.rows = 4, .columns = 2, .values = values, .count = 8};
+#[repr(C)]
+pub struct Matrix {
+    /// A proxfit_layout.
+    pub layout: c_int,
+    pub rows: usize,
+    pub columns: usize,
+    pub values: *const f64,
+    /// The length of `values`, and of a sparse matrix's indices.
+    pub count: usize,
+    /// Dense: the step from one row (ROW_MAJOR) or column to the next, if they are not packed.
+    pub stride: usize,
+    /// Sparse: row (CSR) or column i has the entries from starts[i] up to starts[i + 1]. Their
+    /// indices may be in any order, and repeats add up. Give each array in one of the two widths.
+    pub starts32: *const i32,
+    pub indices32: *const i32,
+    pub starts64: *const i64,
+    pub indices64: *const i64,
+}
+
+unsafe fn indices<'a>(
+    name: &str,
+    narrow: *const i32,
+    wide: *const i64,
+    count: usize,
+) -> Result<Indices<'a>> {
+    let one = narrow.is_null() || wide.is_null();
+    ensure!(one, PROXFIT_ERROR_INPUT, "{name} is given in both widths");
+    Ok(unsafe {
+        if wide.is_null() {
+            array(name, narrow, count)?.into()
+        } else {
+            array(name, wide, count)?.into()
+        }
+    })
+}
+
+/// The checked matrix behind the argument `x`.
+pub(crate) unsafe fn matrix<'a>(x: *const Matrix) -> Result<proxfit::Matrix<'a>> {
+    let x = unsafe { read("x", x) }?;
+    let Matrix { layout, rows, columns, stride, count, .. } = *x;
+    // The limits on the shape come first, since it gives the length of `starts`.
+    area("x", rows, columns)?;
+    proxfit::Matrix::row_major(rows, 0, &[])?;
+    proxfit::Matrix::row_major(0, columns, &[])?;
+    let values = unsafe { array("x->values", x.values, count) }?;
+    let is = |known: Layout| layout == known as c_int;
+
+    if is(Layout::Csr) || is(Layout::Csc) {
+        ensure!(stride == 0, PROXFIT_ERROR_INPUT, "x is sparse, so its stride must be 0");
+        let lines = if is(Layout::Csr) { rows } else { columns };
+        let starts =
+            unsafe { indices("x->starts", x.starts32, x.starts64, lines.saturating_add(1)) }?;
+        let indices = unsafe { indices("x->indices", x.indices32, x.indices64, count) }?;
+        let sparse = if is(Layout::Csr) { proxfit::Matrix::csr } else { proxfit::Matrix::csc };
+        return Ok(sparse(rows, columns, starts, indices, values)?);
+    }
+    let by_row = is(Layout::RowMajor);
+    ensure!(
+        by_row || is(Layout::ColumnMajor),
+        PROXFIT_ERROR_OPTION,
+        "x->layout is {layout}, which is no proxfit_layout"
+    );
+    let unused = [x.starts32, x.indices32, x.starts64.cast(), x.indices64.cast()];
+    ensure!(
+        unused.iter().all(|pointer| pointer.is_null()),
+        PROXFIT_ERROR_INPUT,
+        "x has starts or indices, but its layout is dense"
+    );
+    let line = if by_row { columns } else { rows };
+    ensure!(
+        stride == 0 || stride >= line,
+        PROXFIT_ERROR_INPUT,
+        "x->stride is {stride}; it must be 0, or at least {line}"
+    );
+    Ok(match (by_row, stride) {
+        (true, 0) => proxfit::Matrix::row_major(rows, columns, values),
+        (false, 0) => proxfit::Matrix::column_major(rows, columns, values),
+        (true, _) => proxfit::Matrix::strided(rows, columns, stride, 1, values),
+        (false, _) => proxfit::Matrix::strided(rows, columns, 1, stride, values),
+    }?)
+}
+
+/// The caller's classes or folds, which the core takes unsigned.
+pub(crate) unsafe fn positions<'a>(
+    name: &str,
+    start: *const i32,
+    count: usize,
+) -> Result<&'a [u32]> {
+    let signed = unsafe { array(name, start, count) }?;
+    match signed.iter().position(|&value| value < 0) {
+        Some(at) => Err(error!(
+            PROXFIT_ERROR_INPUT,
+            "{name}[{at}] is {}; it must be at least 0", signed[at]
+        )),
+        None => unsafe { array(name, start.cast(), count) },
+    }
+}
+
+/// Labelled examples. It borrows the arrays of x, the labels, the weights and the offsets, which must
+/// stay alive and unchanged for as long as it is used. It copies names.
+pub struct Data {
+    x: proxfit::Matrix<'static>,
+    labels: &'static [u32],
+    classes: Classes,
+    weights: Option<&'static [f64]>,
+    offsets: Option<&'static [f64]>,
+    feature_names: Option<Vec<String>>,
+}
+
+impl Data {
+    fn labelled(&self) -> Result<Dataset<'_>> {
+        Ok(Dataset::new(self.x, self.labels, &self.classes)?)
+    }
+
+    pub(crate) fn dataset(&self) -> Result<Dataset<'_>> {
+        let mut data = self.labelled()?;
+        if let Some(weights) = self.weights {
+            data = data.with_weights(weights)?;
+        }
+        if let Some(offsets) = self.offsets {
+            data = data.with_offsets(offsets)?;
+        }
+        if let Some(names) = &self.feature_names {
+            data = data.with_feature_names(names)?;
+        }
+        Ok(data)
+    }
+}
+
+unsafe fn copy_names(
+    names: *const *const c_char,
+    count: usize,
+    expected: usize,
+) -> Result<Vec<String>> {
+    ensure!(
+        count == expected,
+        PROXFIT_ERROR_INPUT,
+        "names has {count} values; expected {expected}"
+    );
+    let copy = |(at, &name)| memory::text(unsafe { text(format_args!("names[{at}]"), name) }?);
+    memory::collect(unsafe { array("names", names, count) }?.iter().enumerate().map(copy))
+}
+
+/// # Data
+///
+/// Row i of x belongs to class labels[i], from 0 to classes - 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_new(
+    x: *const Matrix,
+    labels: *const i32,
+    count: usize,
+    classes: usize,
+    data: *mut *mut Data,
+    error: *mut *mut Error,
+) -> c_int {
+    let make = || {
+        let x = unsafe { matrix(x) }?;
+        let rows = x.rows();
+        ensure!(count == rows, PROXFIT_ERROR_INPUT, "labels has {count} values; expected {rows}");
+        let labels = unsafe { positions("labels", labels, count) }?;
+        let classes = Classes::numbered(classes)?;
+        let data = Data { x, labels, classes, weights: None, offsets: None, feature_names: None };
+        data.labelled()?;
+        Ok(data)
+    };
+    unsafe { guard(error, || give_new("data", data, make)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_free(data: *mut Data) {
+    unsafe { memory::free(data) }
+}
+
+/// A weight >= 0 for each example. Only their ratios matter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_set_weights(
+    data: *mut Data,
+    weights: *const f64,
+    count: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (data, weights) = (change("data", data)?, array("weights", weights, count)?);
+            data.labelled()?.with_weights(weights)?;
+            data.weights = Some(weights);
+            Ok(())
+        })
+    }
+}
+
+/// Fixed terms added to the scores. A model fitted with offsets needs them to predict.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_set_offsets(
+    data: *mut Data,
+    offsets: *const f64,
+    count: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (data, offsets) = (change("data", data)?, array("offsets", offsets, count)?);
+            data.labelled()?.with_offsets(offsets)?;
+            data.offsets = Some(offsets);
+            Ok(())
+        })
+    }
+}
+
+/// A distinct name for each class, in place of "0", "1"... With the flag `numeric` they are numbers,
+/// and the command matches labels to them by value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_set_class_names(
+    data: *mut Data,
+    names: *const *const c_char,
+    count: usize,
+    numeric: c_int,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let data = change("data", data)?;
+            let kind = match numeric {
+                0 => LabelKind::Text,
+                1 => LabelKind::Number,
+                _ => Err(error!(PROXFIT_ERROR_OPTION, "numeric is {numeric}; it must be 0 or 1"))?,
+            };
+            data.classes = Classes::named(&copy_names(names, count, data.classes.len())?, kind)?;
+            Ok(())
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_set_feature_names(
+    data: *mut Data,
+    names: *const *const c_char,
+    count: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let data = change("data", data)?;
+            data.feature_names = Some(copy_names(names, count, data.x.columns())?);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,281 @@
+//! A fitted model: its description and its coefficients.
+
+use crate::enums::{STATUSES, table};
+use crate::error::{Error, Result, error, guard};
+use crate::memory;
+use crate::options::Options;
+use crate::pointers::{buffer, fill, give, give_new, output, read, sized};
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ffi::{c_char, c_int};
+use proxfit::{LabelKind, PathPoint};
+
+/// Classifiers for a falling sequence of lambdas. It never changes, and borrows nothing. An `index`
+/// is a position on this path.
+pub struct Model {
+    pub(crate) core: proxfit::Model,
+    /// The lists of [`Text`], with a NUL after each item.
+    texts: [Vec<String>; 2],
+}
+
+/// The lists of text that a model holds.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Text {
+    Class = 0,
+    Feature = 1,
+}
+
+table! { TEXTS, "list", Text => Text;
+    Class c"class names" Class,
+    Feature c"feature names" Feature,
+}
+
+/// A model as a whole.
+#[repr(C)]
+pub struct Summary {
+    pub size: usize,
+    pub classes: usize,
+    /// The shape of W.
+    pub features: usize,
+    pub columns: usize,
+    /// The length of the path, at least 1.
+    pub lambdas: usize,
+    /// The index to use: the best one in cross-validation, or else the last.
+    pub best: usize,
+    /// The lambda from which all penalised weights are 0, or NaN if there is none.
+    pub lambda_max: f64,
+    /// The training loss with no penalised weights.
+    pub null_loss: f64,
+    /// Flags. `zero_based`: the training file numbered its features from 0.
+    pub has_offsets: c_int,
+    pub has_feature_names: c_int,
+    pub numeric_classes: c_int,
+    pub zero_based: c_int,
+}
+
+/// The fit at one lambda. A number that does not apply is NaN, and such a flag is -1.
+#[repr(C)]
+pub struct Point {
+    pub size: usize,
+    pub lambda: f64,
+    /// loss + lambda penalty, and the mean training loss.
+    pub objective: f64,
+    pub loss: f64,
+    /// Convex fits: a bound on how far the objective is above its minimum.
+    pub gap: f64,
+    pub nonzeros: usize,
+    pub iterations: usize,
+    pub trace_length: usize,
+    /// A proxfit_status.
+    pub status: c_int,
+    /// Non-convex fits, of which no global minimum is proved. Flags: no weight is moved by its own
+    /// prox step; the objective is at most that of no weights.
+    pub coordinate_minimum: c_int,
+    pub beats_null: c_int,
+    /// The largest derivative in a non-zero weight, the least eigenvalue of the Hessian in those
+    /// weights, and the sum of |w|^q.
+    pub stationarity: f64,
+    pub min_eigenvalue: f64,
+    pub power_sum: f64,
+}
+
+impl Model {
+    pub(crate) fn new(core: proxfit::Model) -> Result<Self> {
+        let list = |names: &[String]| memory::collect(names.iter().map(memory::c_text));
+        let features = core.feature_names().unwrap_or_default();
+        Ok(Self { texts: [list(core.classes().names())?, list(features)?], core })
+    }
+}
+
+/// The fit that the arguments `model` and `index` name.
+pub(crate) unsafe fn point_at<'a>(model: *const Model, index: usize) -> Result<PathPoint<'a>> {
+    Ok(unsafe { read("model", model) }?.core.point(index)?)
+}
+
+/// # Models
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_free(model: *mut Model) {
+    unsafe { memory::free(model) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_summary(
+    model: *const Model,
+    summary: *mut Summary,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let model = &read("model", model)?.core;
+            sized("summary", summary)?.write(Summary {
+                size: size_of::<Summary>(),
+                classes: model.classes().len(),
+                features: model.features(),
+                columns: model.classes().columns(),
+                lambdas: model.path().len(),
+                best: model.default_point().index(),
+                lambda_max: model.lambda_max().unwrap_or(f64::NAN),
+                null_loss: model.null_loss(),
+                has_offsets: model.uses_offsets().into(),
+                has_feature_names: model.feature_names().is_some().into(),
+                numeric_classes: (model.classes().kind() == LabelKind::Number).into(),
+                zero_based: model.zero_based_file().into(),
+            });
+            Ok(())
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_point(
+    model: *const Model,
+    index: usize,
+    point: *mut Point,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let fit = point_at(model, index)?;
+            let local = fit.certificate();
+            sized("point", point)?.write(Point {
+                size: size_of::<Point>(),
+                lambda: fit.lambda(),
+                objective: fit.objective(),
+                loss: fit.loss(),
+                gap: fit.gap().unwrap_or(f64::NAN),
+                nonzeros: fit.nonzeros(),
+                iterations: fit.iterations(),
+                trace_length: fit.trace().len(),
+                status: STATUSES.number(fit.status()),
+                coordinate_minimum: local.map_or(-1, |local| local.is_coordinate_minimum().into()),
+                beats_null: local.map_or(-1, |local| local.beats_null().into()),
+                stationarity: local.map_or(f64::NAN, |local| local.stationarity()),
+                min_eigenvalue: local.and_then(|local| local.min_eigenvalue()).unwrap_or(f64::NAN),
+                power_sum: local.map_or(f64::NAN, |local| local.power_sum()),
+            });
+            Ok(())
+        })
+    }
+}
+
+/// The index of a lambda, to a relative 1e-6. The error names the nearest two.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_find(
+    model: *const Model,
+    lambda: f64,
+    index: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    let find = || Ok(unsafe { read("model", model) }?.core.at(lambda)?.index());
+    unsafe { guard(error, || give("index", index, find)) }
+}
+
+/// Makes a copy of the options of the fit, with one thread and no callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_options(
+    model: *const Model,
+    options: *mut *mut Options,
+    error: *mut *mut Error,
+) -> c_int {
+    let copy = || Options::of(unsafe { read("model", model) }?.core.options());
+    unsafe { guard(error, || give_new("options", options, copy)) }
+}
+
+/// Lends an item of a proxfit_text list. `length` may be NULL; a name from a file can hold a NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_text(
+    model: *const Model,
+    list: c_int,
+    item: usize,
+    text: *mut *const c_char,
+    length: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let items = &read("model", model)?.texts[TEXTS.value(list)? as usize];
+            let (count, noun) = (items.len(), TEXTS.name(list)?.to_str().unwrap_or_default());
+            let found = items.get(item).ok_or_else(|| {
+                error!(PROXFIT_ERROR_INPUT, "item is {item}, but the model has {count} {noun}")
+            })?;
+            let text = output("text", text)?;
+            if !length.is_null() {
+                output("length", length)?.write(found.len() - 1);
+            }
+            text.write(found.as_ptr().cast());
+            Ok(())
+        })
+    }
+}
+
+/// Writes b: one value for each column.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_intercepts(
+    model: *const Model,
+    index: usize,
+    intercepts: *mut f64,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            fill("intercepts", intercepts, capacity, point_at(model, index)?.intercepts())
+        })
+    }
+}
+
+/// Writes all of W.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_weights(
+    model: *const Model,
+    index: usize,
+    weights: *mut f64,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let fit = point_at(model, index)?;
+            let needed = fit.model().features().saturating_mul(fit.intercepts().len());
+            Ok(fit.dense_weights(buffer("weights", weights, capacity, needed)?)?)
+        })
+    }
+}
+
+/// Writes the point's `nonzeros` entries of W to three arrays, by feature and then by column.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_sparse_weights(
+    model: *const Model,
+    index: usize,
+    features: *mut usize,
+    columns: *mut usize,
+    weights: *mut f64,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let fit = point_at(model, index)?;
+            let features = buffer("features", features, capacity, fit.nonzeros())?;
+            let columns = buffer("columns", columns, capacity, fit.nonzeros())?;
+            let weights = buffer("weights", weights, capacity, fit.nonzeros())?;
+            for (at, entry) in fit.weights().enumerate() {
+                (features[at], columns[at], weights[at]) = entry;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Writes the point's `trace_length` objectives: at the start, and after each iteration.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_trace(
+    model: *const Model,
+    index: usize,
+    trace: *mut f64,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe { guard(error, || fill("trace", trace, capacity, point_at(model, index)?.trace())) }
+}

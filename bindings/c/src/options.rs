@@ -1,0 +1,212 @@
+//! The options handle, and the progress callback that it carries.
+
+use crate::error::{Error, Result, ensure, guard};
+use crate::memory;
+use crate::pointers::{array, change, give, give_new, output, read};
+use crate::settings::{KEYS, Settings};
+use core::ffi::{c_int, c_void};
+use core::ops::ControlFlow;
+
+/// What can be set, with its default in brackets. A flag is 0 or 1.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Key {
+    /// A proxfit_penalty (EXCLUSIVE).
+    Penalty = 0,
+    /// MIXED: the exponent within a group, from 1 to INFINITY (1).
+    P = 1,
+    /// MIXED: the exponent across groups (2). LQ and EXCLUSIVE_LQ: the power (0.5).
+    Q = 2,
+    /// MIXED: a proxfit_by (CLASS).
+    By = 3,
+    /// MIXED: flag, use the plain norm (0).
+    Unpowered = 4,
+    /// Fit alpha penalty + (1 - alpha) ridge (1).
+    Alpha = 5,
+    /// A list: a factor f >= 0 for each feature. The penalty sees f w.
+    PenaltyFactors = 6,
+    /// A proxfit_loss (LOG), and the margin (0) and nu (1) of the log loss.
+    Loss = 7,
+    Margin = 8,
+    Nu = 9,
+    /// Flag: fit an unpenalised intercept (1).
+    Intercept = 10,
+    /// Flag: penalise as if each feature had unit deviation; weights keep the original scale (0).
+    Standardize = 11,
+    /// One lambda or a list, in place of a path.
+    Lambda = 12,
+    /// The length of the path (100, or 20 where solutions are dense).
+    NLambda = 13,
+    /// The path's last lambda over its first. With it the path never ends early.
+    LambdaMinRatio = 14,
+    /// A proxfit_solver (AUTO).
+    Solver = 15,
+    /// A convex fit has converged when gap <= tol objective (1e-4; 1e-3 for the hinge loss).
+    Tol = 16,
+    /// The most iterations at one lambda.
+    MaxIter = 17,
+    /// Results do not depend on it (1).
+    Threads = 18,
+    /// The bytes that a path's coefficients may take (2 GiB).
+    MemoryLimit = 19,
+    /// The smoothing constant of the SMOOTH solver.
+    Gamma = 20,
+    /// LQ: in place of a path, the best model found whose Lq norm is at most this.
+    NormBound = 21,
+    /// Flag: keep the objective after each iteration (0).
+    Trace = 22,
+    /// Flag: find the min_eigenvalue of a non-convex fit (0).
+    CheckCurvature = 23,
+}
+
+/// The choices for a fit or a kernel.
+#[derive(Default)]
+pub struct Options {
+    pub(crate) settings: Settings,
+    callback: Callback,
+    user: *mut c_void,
+}
+
+/// How far a fit has come. It lasts for one call of the callback.
+pub struct Progress(proxfit::Progress);
+
+/// Called after each lambda and about every 0.2 s. Return 0 to go on, or 1 to stop.
+pub type Callback =
+    Option<unsafe extern "C" fn(progress: *const Progress, user: *mut c_void) -> c_int>;
+
+impl Options {
+    /// The callback, in the form that the core takes.
+    pub(crate) fn reporter(&self) -> impl FnMut(&proxfit::Progress) -> ControlFlow<()> {
+        |progress| match self.callback.map(|call| unsafe { call(&Progress(*progress), self.user) })
+        {
+            None | Some(0) => ControlFlow::Continue(()),
+            Some(_) => ControlFlow::Break(()),
+        }
+    }
+
+    pub(crate) fn of(options: &proxfit::Options) -> Result<Self> {
+        Ok(Self { settings: Settings::of(options)?, ..Self::default() })
+    }
+}
+
+/// # Options
+///
+/// Makes the default options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_new(
+    options: *mut *mut Options,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe { guard(error, || give_new("options", options, || Ok(Options::default()))) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_free(options: *mut Options) {
+    unsafe { memory::free(options) }
+}
+
+/// Sets a proxfit_option to a number, a flag or a value of an enumeration. The order is free: whether
+/// the options go together is checked when they are used.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_set(
+    options: *mut Options,
+    option: c_int,
+    value: f64,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe { proxfit_options_set_list(options, option, &value, 1, error) }
+}
+
+/// Sets an option to a copy of a list.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_set_list(
+    options: *mut Options,
+    option: c_int,
+    values: *const f64,
+    count: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let values = array("values", values, count)?;
+            change("options", options)?.settings.set(KEYS.value(option)?, values)
+        })
+    }
+}
+
+/// Reads an option that is not a list. It is NaN if it is unset and has no fixed default.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_get(
+    options: *const Options,
+    option: c_int,
+    value: *mut f64,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (settings, key) = (&read("options", options)?.settings, KEYS.value(option)?);
+            ensure!(!key.is_list(), PROXFIT_ERROR_OPTION, "{key} is a list");
+            give("value", value, || Ok(settings.number(key).unwrap_or(f64::NAN)))
+        })
+    }
+}
+
+/// Lends LAMBDA or PENALTY_FACTORS. The count is 0 if it is unset.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_get_list(
+    options: *const Options,
+    option: c_int,
+    values: *mut *const f64,
+    count: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (settings, key) = (&read("options", options)?.settings, KEYS.value(option)?);
+            ensure!(key.is_list(), PROXFIT_ERROR_OPTION, "{key} is not a list");
+            let (values, count) = (output("values", values)?, output("count", count)?);
+            let list = settings.list(key);
+            values.write(list.map_or(core::ptr::null(), <[f64]>::as_ptr));
+            count.write(list.map_or(0, <[f64]>::len));
+            Ok(())
+        })
+    }
+}
+
+/// Sets the callback of fits and cross-validations; NULL removes it. `user` may be anything.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_set_callback(
+    options: *mut Options,
+    callback: Callback,
+    user: *mut c_void,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let options = change("options", options)?;
+            (options.callback, options.user) = (callback, user);
+            Ok(())
+        })
+    }
+}
+
+/// The lambdas finished over all folds, the most there will be, and the latest one started.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_progress_get(
+    progress: *const Progress,
+    done: *mut usize,
+    total: *mut usize,
+    lambda: *mut f64,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let Progress(progress) = read("progress", progress)?;
+            let (done, total) = (output("done", done)?, output("total", total)?);
+            output("lambda", lambda)?.write(progress.lambda());
+            done.write(progress.done());
+            total.write(progress.total());
+            Ok(())
+        })
+    }
+}

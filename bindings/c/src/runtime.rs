@@ -1,0 +1,44 @@
+//! What Rust needs in place of its standard library: the host's allocator, and an end for panics.
+
+use core::alloc::{GlobalAlloc, Layout};
+
+struct Malloc;
+
+/// Every `malloc` aligns a request of at least this size to this.
+const NATURAL: usize = size_of::<usize>();
+
+// SAFETY: a block comes from `malloc`, or lies inside a larger one whose address is just before it.
+unsafe impl GlobalAlloc for Malloc {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let (size, align) = (layout.size(), layout.align());
+        unsafe {
+            if align <= NATURAL {
+                return libc::malloc(size.max(align)).cast();
+            }
+            let whole = libc::malloc(size + align).cast::<u8>();
+            if whole.is_null() {
+                return whole;
+            }
+            let block = whole.add(align - whole.addr() % align);
+            block.cast::<*mut u8>().sub(1).write(whole);
+            block
+        }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe {
+            let natural = layout.align() <= NATURAL;
+            let whole = if natural { block } else { block.cast::<*mut u8>().sub(1).read() };
+            libc::free(whole.cast());
+        }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Malloc = Malloc;
+
+#[panic_handler]
+fn abort(_: &core::panic::PanicInfo<'_>) -> ! {
+    // SAFETY: `abort` has no preconditions.
+    unsafe { libc::abort() }
+}
