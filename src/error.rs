@@ -38,6 +38,11 @@ impl Error {
         Self { kind, message: message.into() }
     }
 
+    #[cold]
+    pub(crate) fn formatted(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
+        crate::memory::format(message).map_or_else(|cause| cause, |text| Self::new(kind, text))
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -60,7 +65,7 @@ impl core::error::Error for Error {}
 /// Builds an [`Error`] from a kind and a format string.
 macro_rules! error {
     ($kind:ident, $($message:tt)+) => {
-        $crate::Error::new($crate::ErrorKind::$kind, alloc::format!($($message)+))
+        $crate::Error::formatted($crate::ErrorKind::$kind, format_args!($($message)+))
     };
 }
 

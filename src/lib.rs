@@ -38,3 +38,4 @@ pub use norm::{Grouping, MixedNorm};
 pub use options::{Options, Solver};
 pub use penalty::{Penalty, PenaltyKind};
 pub use progress::Progress;
+pub use solver::reference::{Minimum, ProximalGradient};

@@ -38,7 +38,7 @@ macro_rules! named_enum {
 
             fn from_str(name: &str) -> $crate::Result<Self> {
                 Self::ALL.iter().copied().find(|known| known.name() == name).ok_or_else(|| {
-                    let known = [$($name),+].join(", ");
+                    let known = &concat!($(", ", $name),+)[2..];
                     $crate::error::error!(
                         InvalidOption, "unknown {} {name:?}; choose from {known}", $noun
                     )

@@ -25,6 +25,16 @@ impl Threads {
         }
     }
 
+    /// How many threads would share so much work. Only a cut that cannot change a result may use it.
+    #[cfg_attr(not(feature = "std"), allow(unused_variables))]
+    pub fn blocks_for(&self, work: usize) -> usize {
+        #[cfg(feature = "std")]
+        if work >= Self::LEAST_WORK {
+            return self.count;
+        }
+        1
+    }
+
     /// Runs `job` on every block, in any order. `work` is about their multiply-adds in all.
     #[cfg_attr(not(feature = "std"), allow(unused_variables))]
     pub fn for_each<T: Send>(

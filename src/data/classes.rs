@@ -2,7 +2,7 @@
 
 use crate::error::{ensure, error};
 use crate::{Result, memory};
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
@@ -39,7 +39,10 @@ impl Classes {
     /// Classes named `0`, `1`, and so on.
     pub fn numbered(count: usize) -> Result<Self> {
         check_count(count)?;
-        let names = memory::collect((0..count).map(|class| class.to_string()))?;
+        let mut names = memory::with_capacity(count)?;
+        for class in 0..count {
+            names.push(memory::format(format_args!("{class}"))?);
+        }
         Ok(Self { names, kind: LabelKind::Number })
     }
 

@@ -33,6 +33,39 @@ pub(crate) fn sum_of<A: Copy, B: Copy>(a: &[A], b: &[B], term: impl Fn(A, B) -> 
     fold(core::hint::black_box(lanes)) + rest
 }
 
+/// [`sum_of`] for a few dozen terms, as in a row of weights.
+#[inline(always)]
+pub(crate) fn short_sum_of(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b[..a.len()].as_chunks::<4>());
+    let mut lanes = [0.0; 4];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..4 {
+            lanes[lane] += term(a[lane], b[lane]);
+        }
+    }
+    a_rest.iter().zip(b_rest).fold(fold(lanes), |total, (&a, &b)| total + term(a, b))
+}
+
+/// Replaces each value by its square root. Without `std` only pulp has one that vectorises.
+pub(crate) fn square_roots(values: &mut [f32]) {
+    struct Roots<'a>(&'a mut [f32]);
+
+    impl pulp::WithSimd for Roots<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn with_simd<S: pulp::Simd>(self, simd: S) {
+            let (vectors, rest) = S::as_mut_simd_f32s(self.0);
+            for vector in vectors {
+                *vector = simd.sqrt_f32s(*vector);
+            }
+            rest.iter_mut().for_each(|value| *value = libm::sqrtf(*value));
+        }
+    }
+
+    pulp::Arch::new().dispatch(Roots(values));
+}
+
 #[inline(always)]
 pub(crate) fn sum(values: &[f64]) -> f64 {
     sum_of(values, values, |value, _| value)

@@ -9,7 +9,10 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use dense::{add_scaled, add_scaled_f32, dot, dot_f32, dots, largest, sum, sum_of};
+pub(crate) use dense::{
+    add_scaled, add_scaled_f32, dot, dot_f32, dots, largest, short_sum_of, square_roots, sum,
+    sum_of,
+};
 pub(crate) use elementary::{exp, ln, ln_1p};
 pub(crate) use sparse::{GATHER_SLACK, combine_rows, gather_dot, gather_dot_f32, scatter_add_f32};
 

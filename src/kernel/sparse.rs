@@ -40,10 +40,20 @@ fn combine_strip<const WIDTH: usize>(
     out: &mut [f64],
 ) {
     let mut lanes = [0.0; WIDTH];
-    for (&index, &value) in indices.iter().zip(values) {
-        let (row, value) = (&table[index as usize * stride..][..WIDTH], map(value));
+    let row = |index: u32| &table[index as usize * stride..index as usize * stride + WIDTH];
+    // Two rows at a time halve the chain of dependent additions.
+    let ((pairs, rest), (value_pairs, value_rest)) =
+        (indices.as_chunks::<2>(), values.as_chunks::<2>());
+    for (&[i, j], &[x, y]) in pairs.iter().zip(value_pairs) {
+        let (first, second, x, y) = (row(i), row(j), map(x), map(y));
         for lane in 0..WIDTH {
-            lanes[lane] += value * row[lane];
+            lanes[lane] += x * first[lane] + y * second[lane];
+        }
+    }
+    if let (&[i], &[x]) = (rest, value_rest) {
+        let (first, x) = (row(i), map(x));
+        for lane in 0..WIDTH {
+            lanes[lane] += x * first[lane];
         }
     }
     out.copy_from_slice(&lanes[..out.len()]);

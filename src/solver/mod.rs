@@ -1,15 +1,26 @@
 //! The solvers, and what they share.
 
+mod certificate;
+pub(crate) mod coordinate;
 mod iterate;
 pub(crate) mod linear;
 pub(crate) mod lq;
+pub(crate) mod newton;
+mod newton_cg;
+pub(crate) mod null;
+pub(crate) mod position;
 mod problem;
 pub(crate) mod products;
+pub(crate) mod reference;
+pub(crate) mod regulariser;
+mod rows;
 pub(crate) mod softmax;
+pub(crate) mod stopping;
 
 pub(crate) use iterate::Iterate;
 pub(crate) use problem::Problem;
 
+use crate::memory::boxed;
 use crate::progress::Monitor;
 use crate::{LocalCertificate, Options, Result, Status};
 use alloc::boxed::Box;
@@ -26,6 +37,21 @@ pub(crate) trait Method {
 
     /// The point that the last solve reached.
     fn iterate(&self) -> &Iterate;
+}
+
+/// Lets [`boxed`] hold a solver.
+impl<T: Method> Method for [T; 1] {
+    fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
+        self[0].start(monitor)
+    }
+
+    fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
+        self[0].solve(lambda, monitor)
+    }
+
+    fn iterate(&self) -> &Iterate {
+        self[0].iterate()
+    }
 }
 
 /// Where a path starts.
@@ -56,6 +82,12 @@ pub(crate) fn choose<'a>(
     problem: &'a Problem,
     options: &'a Options,
 ) -> Result<Box<dyn Method + 'a>> {
-    let _ = problem;
-    Err(crate::error::error!(Unsupported, "solver {} is not built yet", options.solver))
+    let built = options.loss.kind() == crate::LossKind::Log && problem.penalty.is_convex();
+    crate::error::ensure!(built, Unsupported, "this solver is not built yet");
+    Ok(match options.solver {
+        crate::Solver::Auto if newton::Newton::fits(problem.penalty) => {
+            boxed(newton::Newton::new(problem, options)?)?
+        }
+        _ => boxed(reference::FirstOrder::new(problem, options)?)?,
+    })
 }

@@ -81,7 +81,8 @@ impl Problem {
         Ok(problem)
     }
 
-    fn has_sparse_solver(&self) -> bool {
+    /// Whether the penalty leaves most features out, so that solvers can skip them.
+    pub fn has_sparse_solver(&self) -> bool {
         [Penalty::LASSO, Penalty::EXCLUSIVE, Penalty::GROUP].contains(&self.penalty)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Iterate, Problem};
 use crate::data::Column;
-use crate::kernel::{self, GATHER_SLACK, vectorized};
+use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -70,13 +70,33 @@ pub(crate) struct Residuals {
 }
 
 impl Residuals {
+    /// How many features to take at a time, so that their gradient needs little memory.
+    pub fn batch(problem: &Problem) -> usize {
+        ((1 << 17) / problem.columns).max(2 * BLOCK)
+    }
+
+    /// Chooses the layout. The values are then to be written.
+    pub fn reshape(&mut self, problem: &Problem, by_example: bool) -> Result<()> {
+        let (rows, columns) = (problem.rows, problem.columns);
+        self.stride = if by_example { columns.next_multiple_of(4) } else { 0 };
+        memory::resize(&mut self.values, rows * self.stride.max(columns) + 8, 0.0)?;
+        self.start = self.values.as_ptr().align_offset(64).min(8);
+        if by_example && self.every_row.len() != rows {
+            self.every_row = memory::collect(0..rows as u32)?;
+        }
+        Ok(())
+    }
+
+    /// The values held example by example, and the distance between examples.
+    pub fn examples_mut(&mut self, problem: &Problem) -> (&mut [f64], usize) {
+        (&mut self.values[self.start..][..problem.rows * self.stride], self.stride)
+    }
+
     /// Holds `weights[i]·values[i, k]`, for an array over examples.
     pub fn set(&mut self, problem: &Problem, weights: &[f64], values: &[f64]) -> Result<()> {
         let (rows, columns) = (problem.rows, problem.columns);
         let by_example = columns > 1 && !problem.x.is_dense();
-        self.stride = if by_example { columns.next_multiple_of(4) } else { 0 };
-        memory::resize(&mut self.values, rows * self.stride.max(columns) + 8 + GATHER_SLACK, 0.0)?;
-        self.start = self.values.as_ptr().align_offset(64).min(8);
+        self.reshape(problem, by_example)?;
         let (held, stride) = (&mut self.values[self.start..], self.stride);
         if !by_example {
             for (held, values) in held.chunks_mut(rows).zip(values.chunks(rows)) {
@@ -84,9 +104,6 @@ impl Residuals {
                 held.iter_mut().zip(terms).for_each(|(held, (w, value))| *held = w * value);
             }
             return Ok(());
-        }
-        if self.every_row.len() != rows {
-            self.every_row = memory::collect(0..rows as u32)?;
         }
         let blocks = held[..rows * stride].chunks_mut(64 * stride).zip(weights.chunks(64));
         problem.threads.for_each(

@@ -1,0 +1,104 @@
+//! Anderson acceleration of sweeps: the affine combination of their last results whose combined
+//! move is shortest.
+
+use super::{Coordinate, State};
+use crate::kernel::{self, vectorized};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+const WINDOW: usize = 6;
+
+#[derive(Default)]
+pub(super) struct Anderson {
+    /// The root of each coordinate's curvature: the metric of the moves.
+    scales: Vec<f64>,
+    results: [State; WINDOW],
+    moves: [Vec<f64>; WINDOW],
+    products: [[f64; WINDOW]; WINDOW],
+    sweeps: usize,
+    proposal: State,
+}
+
+impl Anderson {
+    pub fn restart(&mut self, curvatures: impl Iterator<Item = f64>) -> Result<()> {
+        self.sweeps = 0;
+        self.scales.clear();
+        curvatures.map(libm::sqrt).try_for_each(|scale| memory::push(&mut self.scales, scale))
+    }
+
+    pub fn before_sweep(&mut self, state: &State) -> Result<()> {
+        copy(&mut self.moves[self.sweeps % WINDOW], &state.steps)
+    }
+
+    /// Records a sweep's result, and says whether there is a proposal.
+    pub fn extrapolate(&mut self, state: &State, coordinates: &[Coordinate]) -> Result<bool> {
+        let newest = self.sweeps % WINDOW;
+        self.sweeps += 1;
+        let count = self.sweeps.min(WINDOW);
+        copy(&mut self.results[newest].steps, &state.steps)?;
+        copy(&mut self.results[newest].changes, &state.changes)?;
+        vectorized!({
+            for (from, (to, scale)) in
+                self.moves[newest].iter_mut().zip(state.steps.iter().zip(&self.scales))
+            {
+                *from = (to - *from) * scale;
+            }
+            for other in 0..count {
+                let product = kernel::dot(&self.moves[newest], &self.moves[other]);
+                (self.products[newest][other], self.products[other][newest]) = (product, product);
+            }
+        });
+        let _ = coordinates;
+        if self.sweeps < 3.0 as usize || self.sweeps % 1.0 as usize != 0 {
+            return Ok(false);
+        }
+        let Some(shares) = self.shares(count) else { return Ok(false) };
+        copy(&mut self.proposal.steps, &state.steps)?;
+        copy(&mut self.proposal.changes, &state.changes)?;
+        // Differences from the newest result leave a weight that has stayed at zero exactly there.
+        vectorized!(for other in (0..count).filter(|&other| other != newest) {
+            let (result, share) = (&self.results[other], shares[other]);
+            for (out, (old, new)) in
+                self.proposal.steps.iter_mut().zip(result.steps.iter().zip(&state.steps))
+            {
+                *out += share * (old - new);
+            }
+            for (out, (old, new)) in
+                self.proposal.changes.iter_mut().zip(result.changes.iter().zip(&state.changes))
+            {
+                *out += share as f32 * (old - new);
+            }
+        });
+        Ok(true)
+    }
+
+    pub fn swap_proposal(&mut self, state: &mut State) {
+        core::mem::swap(state, &mut self.proposal);
+    }
+
+    /// Solves `products·shares ∝ 1` with sum 1, by elimination on a slightly raised diagonal.
+    /// Large shares would magnify single precision's error, and are refused.
+    fn shares(&self, count: usize) -> Option<[f64; WINDOW]> {
+        let (mut matrix, mut shares) = (self.products, [1.0; WINDOW]);
+        (0..count).for_each(|k| matrix[k][k] *= 1.0 + 1e-8);
+        for pivot in 0..count {
+            for row in (0..count).filter(|&row| row != pivot) {
+                let (multiple, pivot_row) =
+                    (matrix[row][pivot] / matrix[pivot][pivot], matrix[pivot]);
+                matrix[row].iter_mut().zip(pivot_row).for_each(|(entry, p)| *entry -= multiple * p);
+                shares[row] -= multiple * shares[pivot];
+            }
+        }
+        (0..count).for_each(|k| shares[k] /= matrix[k][k]);
+        let total: f64 = shares[..count].iter().sum();
+        shares.iter_mut().for_each(|share| *share /= total);
+        shares[..count].iter().all(|share| share.abs() < 1e4).then_some(shares)
+    }
+}
+
+fn copy<T: Copy>(to: &mut Vec<T>, from: &[T]) -> Result<()> {
+    to.clear();
+    memory::reserve(to, from.len())?;
+    to.extend_from_slice(from);
+    Ok(())
+}

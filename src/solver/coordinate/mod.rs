@@ -1,0 +1,247 @@
+//! The Newton model of the log loss on chosen `(feature, column)` pairs, minimised by coordinate
+//! descent.
+//!
+//! The model has the softmax's full Hessian, `diag(p) − pp'` for each example. With `U` the change
+//! of the scores and `mᵢ = Σₖ pᵢₖUᵢₖ`, a visit to class `k` needs only `pᵢₖ(Uᵢₖ − mᵢ)`, so it costs no
+//! more than the diagonal would. The gradient is exact and double precision; the Hessian is single
+//! precision, which can slow Newton's method but cannot move its answer.
+
+mod anderson;
+mod class;
+mod rule;
+
+pub(crate) use rule::{L1Rule, Rule};
+
+use super::{Iterate, Problem};
+use crate::progress::Monitor;
+use crate::{Result, memory};
+use alloc::vec::Vec;
+use anderson::Anderson;
+use class::ClassModel;
+
+/// One weight of the working set.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Coordinate {
+    /// The position among the problem's columns.
+    pub feature: u32,
+    /// The position among the iterate's rows.
+    pub slot: u32,
+    pub column: u32,
+    /// The penalty sees `factor·value`.
+    pub factor: f64,
+    /// The weight at which the model was built.
+    pub origin: f64,
+}
+
+/// When to stop sweeping.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    /// The objective where the model was built.
+    pub objective: f64,
+    /// The duality gap that would be enough.
+    pub error: f64,
+}
+
+/// A point of the model. All of it is linear in the weights, so points can be combined.
+#[derive(Default)]
+struct State {
+    /// The change of each coordinate, then of each intercept.
+    steps: Vec<f64>,
+    /// `U`, for each class's kept examples in turn.
+    changes: Vec<f32>,
+}
+
+pub(crate) struct CoordinateModel {
+    /// Ordered by column.
+    coordinates: Vec<Coordinate>,
+    classes: Vec<ClassModel>,
+    state: State,
+    /// `m`, for each example.
+    means: Vec<f64>,
+    /// `ν·sᵢ`.
+    example_weights: Vec<f64>,
+    anderson: Anderson,
+}
+
+impl CoordinateModel {
+    const MOST_SWEEPS: usize = 1000;
+
+    pub fn new(problem: &Problem) -> Result<Self> {
+        Ok(Self {
+            coordinates: Vec::new(),
+            classes: memory::collect((0..problem.columns).map(ClassModel::new))?,
+            state: State::default(),
+            means: memory::zeros(problem.rows)?,
+            example_weights: memory::collect(problem.shares.iter().map(|s| problem.nu() * s))?,
+            anderson: Anderson::default(),
+        })
+    }
+
+    /// Takes as the working set the iterate's entries for which `wanted(slot, column, weight)`.
+    pub fn select(
+        &mut self,
+        problem: &Problem,
+        iterate: &Iterate,
+        wanted: impl Fn(usize, usize, f64) -> bool,
+    ) -> Result<()> {
+        let for_each_wanted = |visit: &mut dyn FnMut(Coordinate)| {
+            for (slot, (feature, row)) in iterate.rows().enumerate() {
+                for (column, &origin) in row.iter().enumerate() {
+                    if wanted(slot, column, origin) {
+                        let (slot, column, factor) =
+                            (slot as u32, column as u32, problem.factors[feature]);
+                        visit(Coordinate { feature: feature as u32, slot, column, factor, origin });
+                    }
+                }
+            }
+        };
+        self.classes.iter_mut().for_each(|class| class.coordinates = 0..0);
+        for_each_wanted(&mut |c| self.classes[c.column as usize].coordinates.end += 1);
+        let mut total = 0;
+        for class in &mut self.classes {
+            (class.coordinates, total) = (total..total, total + class.coordinates.end);
+        }
+        let blank = Coordinate { feature: 0, slot: 0, column: 0, factor: 0.0, origin: 0.0 };
+        memory::resize(&mut self.coordinates, total, blank)?;
+        for_each_wanted(&mut |c| {
+            let span = &mut self.classes[c.column as usize].coordinates;
+            self.coordinates[span.end] = c;
+            span.end += 1;
+        });
+        Ok(())
+    }
+
+    /// Builds the model at the point with these slopes.
+    ///
+    /// A class's Hessian leaves out the examples whose curvature is under `thinning` times its
+    /// mean. In a close fit that is most of them.
+    pub fn build(&mut self, problem: &Problem, slopes: &[f64], thinning: f64) -> Result<()> {
+        let (coordinates, weights) = (&self.coordinates, &self.example_weights);
+        let length = |c: &Coordinate| problem.x.get(c.feature as usize).values().len();
+        let work = coordinates.iter().map(length).sum::<usize>() + 8 * slopes.len();
+        let share = self.classes.len().div_ceil(problem.threads.blocks_for(work));
+        problem.threads.for_each(work, self.classes.chunks_mut(share), |classes| {
+            let mut scratch = class::Scratch::default();
+            for class in classes {
+                class.built =
+                    class.build(problem, coordinates, slopes, weights, thinning, &mut scratch);
+            }
+        });
+        let mut total = 0;
+        for class in &mut self.classes {
+            class.built.clone()?;
+            class.changes = total..total + class.examples();
+            total = class.changes.end;
+        }
+        memory::refill(&mut self.state.steps, coordinates.len() + problem.columns, 0.0)?;
+        memory::refill(&mut self.state.changes, total, 0.0)?;
+        self.means.fill(0.0);
+        Ok(())
+    }
+
+    /// Sweeps until the goal is met, or until the model itself is the larger error.
+    /// Returns about twice the decrease of the first sweep.
+    pub fn minimise(
+        &mut self,
+        problem: &Problem,
+        rule: &mut impl Rule,
+        goal: Goal,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<f64> {
+        let work = self.classes.iter().map(ClassModel::work).sum();
+        let (mut first_decrease, mut enough) = (0.0, 0.0);
+        let scales = self.classes.iter().flat_map(ClassModel::curvatures);
+        self.anderson
+            .restart(scales.chain(self.classes.iter().map(ClassModel::total_curvature)))?;
+        rule.reset(&self.coordinates, &self.state.steps)?;
+        for sweep in 0..Self::MOST_SWEEPS {
+            self.anderson.before_sweep(&self.state)?;
+            let (decrease, imbalance) = self.sweep(problem, rule);
+            // The gap is first order in the distance left; the objective's own error is second.
+            let error = rule.error(imbalance).max(100.0 * decrease);
+            if sweep == 0 {
+                let forcing = (0.3 * libm::sqrt(decrease / goal.objective)).clamp(1e-4, 0.1);
+                (first_decrease, enough) = (decrease, (forcing * error).max(goal.error));
+                enough = enough.min(0.3 * error);
+            }
+            let at_rounding = decrease <= 1e-13 * first_decrease || decrease.is_nan();
+            if error <= enough
+                || at_rounding
+                || sweep + 1 == Self::MOST_SWEEPS
+                || monitor.should_stop(work)
+            {
+                break;
+            }
+            self.accelerate(problem, rule)?;
+        }
+        Ok(first_decrease)
+    }
+
+    /// Visits every class. Returns `Σ curvature·step²`, and a bound on how far the intercepts'
+    /// errors moved any gradient.
+    fn sweep(&mut self, problem: &Problem, rule: &mut impl Rule) -> (f64, f64) {
+        let (steps, intercepts) = self.state.steps.split_at_mut(self.coordinates.len());
+        let (mut decrease, mut imbalance) = (0.0, 0.0);
+        for (class, intercept) in self.classes.iter_mut().zip(intercepts) {
+            let changes = &mut self.state.changes[class.changes.clone()];
+            let means = (problem.columns > 1).then_some(&mut self.means[..]);
+            let visit = class.visit(&self.coordinates, steps, *intercept, changes, means, rule);
+            *intercept += visit.shift;
+            decrease += visit.decrease;
+            imbalance = visit.imbalance.max(imbalance);
+        }
+        (decrease, imbalance)
+    }
+
+    /// Moves to the Anderson extrapolation of the last sweeps, if the model is lower there.
+    fn accelerate(&mut self, problem: &Problem, rule: &mut impl Rule) -> Result<()> {
+        if self.anderson.extrapolate(&self.state, &self.coordinates)? {
+            let here = self.value(problem, rule, false)?;
+            self.anderson.swap_proposal(&mut self.state);
+            if self.value(problem, rule, true)? <= here {
+                return Ok(());
+            }
+            self.anderson.swap_proposal(&mut self.state);
+            self.recompute_means(problem);
+        }
+        rule.reset(&self.coordinates, &self.state.steps).map(drop)
+    }
+
+    fn recompute_means(&mut self, problem: &Problem) {
+        self.means.fill(0.0);
+        for class in self.classes.iter().filter(|_| problem.columns > 1) {
+            class.add_to_means(&self.state.changes[class.changes.clone()], &mut self.means);
+        }
+    }
+
+    /// The model plus the penalty, up to a constant.
+    fn value(&mut self, problem: &Problem, rule: &mut impl Rule, moved: bool) -> Result<f64> {
+        if moved {
+            self.recompute_means(problem);
+        }
+        let (steps, intercepts) = self.state.steps.split_at(self.coordinates.len());
+        let mut total = rule.reset(&self.coordinates, steps)?;
+        for (class, &intercept) in self.classes.iter_mut().zip(intercepts) {
+            let changes = &self.state.changes[class.changes.clone()];
+            total += class.value(
+                steps,
+                intercept,
+                changes,
+                (problem.columns > 1).then_some(&self.means),
+            );
+        }
+        Ok(total)
+    }
+
+    /// The iterate that the working set came from, moved to the model's point.
+    pub fn target(&self, iterate: &Iterate) -> Result<Iterate> {
+        let mut target = iterate.try_clone()?;
+        let (steps, intercepts) = self.state.steps.split_at(self.coordinates.len());
+        for (c, step) in self.coordinates.iter().zip(steps) {
+            target.weights[c.slot as usize * intercepts.len() + c.column as usize] =
+                c.origin + step;
+        }
+        target.intercepts.iter_mut().zip(intercepts).for_each(|(b, step)| *b += step);
+        Ok(target)
+    }
+}

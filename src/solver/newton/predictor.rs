@@ -1,0 +1,89 @@
+//! The starting point at a new lambda: a straight line, in log lambda, through the last two
+//! solutions. One or two Newton steps then suffice.
+
+use crate::kernel::{self, vectorized};
+use crate::solver::position::Position;
+use crate::solver::regulariser::Regulariser;
+use crate::solver::{Iterate, Problem};
+use crate::{Penalty, Result, memory};
+use alloc::vec::Vec;
+
+#[derive(Default)]
+pub(super) struct Predictor {
+    /// The solution before the present one, with its lambda and its scores.
+    earlier: Option<(Iterate, f64)>,
+    scores: Vec<f64>,
+}
+
+impl Predictor {
+    /// Moves the position from lambda `from` towards `to`, if that lowers the objective there.
+    /// Returns the regulariser's value where it ends.
+    pub fn advance(
+        &mut self,
+        problem: &Problem,
+        position: &mut Position,
+        regulariser: &Regulariser,
+        from: f64,
+        to: f64,
+    ) -> Result<f64> {
+        let mut penalty = regulariser.at(problem, &position.iterate)?;
+        if to >= from || to == 0.0 {
+            return Ok(penalty);
+        }
+        memory::resize(&mut self.scores, position.scores.len(), 0.0)?;
+        if let Some((mut guess, before)) = self.earlier.take() {
+            let reach = (libm::log(to / from) / libm::log(from / before)).min(1.5);
+            guess.include(&position.iterate.features)?;
+            position.iterate.include(&guess.features)?;
+            self.extrapolate(problem, position, &mut guess, reach);
+            let guessed = regulariser.at(problem, &guess)?;
+            if position.try_move(problem, &mut guess, position.loss + penalty - guessed) {
+                core::mem::swap(&mut self.scores, &mut position.trial_scores);
+                guess.prune();
+                (self.earlier, penalty) = (Some((guess, from)), guessed);
+            }
+            position.iterate.prune();
+        }
+        if self.earlier.is_none() {
+            self.scores.copy_from_slice(&position.scores);
+            self.earlier = Some((position.iterate.try_clone()?, from));
+        }
+        Ok(penalty)
+    }
+
+    /// Turns the earlier solution into the guess, and writes its scores as the trial.
+    /// Where the penalty has a corner, a weight or a row that would pass zero stops there.
+    fn extrapolate(
+        &self,
+        problem: &Problem,
+        position: &mut Position,
+        guess: &mut Iterate,
+        reach: f64,
+    ) {
+        let beyond = |earlier: f64, now: f64| now + reach * (now - earlier);
+        let (now, scores) = (&position.iterate, &mut position.trial_scores);
+        vectorized!({
+            let pairs = self.scores.iter().zip(&position.scores);
+            scores
+                .iter_mut()
+                .zip(pairs)
+                .for_each(|(out, (&earlier, &now))| *out = beyond(earlier, now));
+            guess.weights.iter_mut().zip(&now.weights).for_each(|(w, &now)| *w = beyond(*w, now));
+        });
+        guess.intercepts.iter_mut().zip(&now.intercepts).for_each(|(b, &now)| *b = beyond(*b, now));
+        if problem.penalty == Penalty::RIDGE {
+            return;
+        }
+        let entrywise = super::is_l1(problem.penalty);
+        for ((feature, now), guess) in now.rows().zip(guess.weights.chunks_mut(problem.columns)) {
+            let reversed = problem.penalty == Penalty::GROUP && kernel::dot(now, guess) <= 0.0;
+            for (column, (&now, guess)) in now.iter().zip(guess).enumerate() {
+                let passed = if entrywise { now * *guess <= 0.0 } else { reversed || now == 0.0 };
+                if passed && *guess != 0.0 && problem.factors[feature] > 0.0 {
+                    let scores = &mut scores[column * problem.rows..][..problem.rows];
+                    problem.add_column(feature, -core::mem::take(guess), scores);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The log loss's gradient and Hessian on whole rows of weights.
+
+use crate::kernel::{self, vectorized};
+use crate::solver::Problem;
+use crate::solver::products::Residuals;
+use crate::solver::rows::{self, Rows};
+use crate::solver::softmax::{probability, variance};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+/// Vectors hold one row for each of `rows.features()`, then the intercepts.
+#[derive(Default)]
+pub(super) struct Hessian {
+    pub rows: Rows,
+    /// After [`Self::load`], the Hessian in the scores times the scores of a vector.
+    pub residuals: Residuals,
+    /// Example by example. For two classes, the curvature `νs·p(1 − p)`.
+    probabilities: Vec<f64>,
+    /// `ν·sᵢ`.
+    weights: Vec<f64>,
+    scratch: Vec<f64>,
+}
+
+impl Hessian {
+    /// Moves to the point with these slopes, and writes the gradient and the Hessian's diagonal.
+    /// Also gives each column's mean under the curvature, if there is an intercept, and centres the
+    /// diagonal by it.
+    pub fn build(
+        &mut self,
+        problem: &Problem,
+        slopes: &[f64],
+        gradient: &mut [f64],
+        diagonal: &mut [f64],
+        means: &mut [f64],
+    ) -> Result<()> {
+        let (columns, features) = (problem.columns, self.rows.features());
+        let split = features.len() * columns;
+        self.weights = memory::collect(problem.shares.iter().map(|share| problem.nu() * share))?;
+        self.residuals.set(problem, &problem.shares, slopes)?;
+        self.residuals.correlate(problem, features, &mut gradient[..split]);
+
+        memory::resize(&mut self.scratch, slopes.len(), 0.0)?;
+        vectorized!(
+            self.scratch.iter_mut().zip(slopes).for_each(|(v, &slope)| *v = variance(slope))
+        );
+        let mut pooled = memory::zeros(problem.rows)?;
+        vectorized!(for column in 0..columns {
+            let variances = problem.part(&self.scratch, column);
+            gradient[split + column] = kernel::dot(problem.part(slopes, column), &problem.shares);
+            diagonal[split + column] = kernel::dot(variances, &self.weights);
+            pooled
+                .iter_mut()
+                .zip(variances.iter().zip(&self.weights))
+                .for_each(|(h, (v, w))| *h += v * w);
+        });
+        let total = kernel::sum(&pooled);
+        self.residuals.set(problem, &self.weights, &self.scratch)?;
+        let blocks = features.chunks(super::BLOCK).zip(diagonal.chunks_mut(super::BLOCK * columns));
+        problem.threads.for_each(
+            self.rows.work(problem),
+            blocks.zip(means.chunks_mut(super::BLOCK)),
+            |((features, diagonal), means)| {
+                self.residuals.correlate_squares(problem, features, diagonal);
+                let rows = features.iter().zip(diagonal.chunks_mut(columns)).zip(means);
+                for ((&feature, diagonal), mean) in
+                    rows.filter(|_| problem.intercept && total > 0.0)
+                {
+                    let moment = problem.dot_column(feature as usize, &pooled);
+                    *mean = moment / total;
+                    let centred = (1.0 - moment * *mean / diagonal.iter().sum::<f64>()).max(1e-6);
+                    diagonal.iter_mut().for_each(|entry| *entry *= centred);
+                }
+            },
+        );
+
+        if columns == 1 {
+            self.probabilities = pooled;
+            return Ok(());
+        }
+        memory::resize(&mut self.probabilities, slopes.len(), 0.0)?;
+        for (row, (out, &label)) in
+            self.probabilities.chunks_mut(columns).zip(&problem.labels).enumerate()
+        {
+            for (class, p) in out.iter_mut().enumerate() {
+                *p = probability(slopes[class * problem.rows + row], label as usize == class);
+            }
+        }
+        self.residuals.reshape(problem, true)
+    }
+
+    /// The first half of a product with `vector`: fills `residuals`, and gives the intercepts' part.
+    pub fn load(
+        &mut self,
+        problem: &Problem,
+        vector: &[f64],
+        intercepts: &mut [f64],
+    ) -> Result<()> {
+        let columns = problem.columns;
+        if columns == 1 {
+            self.rows.multiply(problem, vector, &mut self.scratch)?;
+            intercepts[0] = vectorized!(kernel::dot(&self.probabilities, &self.scratch));
+            return self.residuals.set(problem, &self.probabilities, &self.scratch);
+        }
+        let (residuals, stride) = self.residuals.examples_mut(problem);
+        let sums = &mut self.scratch[..problem.rows.div_ceil(rows::BLOCK) * columns];
+        let blocks =
+            residuals.chunks_mut(rows::BLOCK * stride).zip(sums.chunks_mut(columns)).enumerate();
+        problem.threads.for_each(self.rows.work(problem), blocks, |(block, (residuals, sum))| {
+            sum.fill(0.0);
+            vectorized!(
+                for (row, out) in (rows::BLOCK * block..).zip(residuals.chunks_mut(stride)) {
+                    let (out, p) =
+                        (&mut out[..columns], &self.probabilities[row * columns..][..columns]);
+                    self.rows.example_scores(row, vector, out);
+                    // Measuring from the true class's score avoids cancellation where its p is near 1.
+                    let (own, weight) = (out[problem.labels[row] as usize], self.weights[row]);
+                    let mean = kernel::short_sum_of(out, p, |u, p| p * (u - own));
+                    for ((u, p), sum) in out.iter_mut().zip(p).zip(&mut *sum) {
+                        *u = weight * p * ((*u - own) - mean);
+                        *sum += *u;
+                    }
+                }
+            );
+        });
+        intercepts.fill(0.0);
+        sums.chunks(columns).for_each(|sum| kernel::add_scaled(intercepts, 1.0, sum));
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! A point with its scores and log loss, and the line search that moves it.
+
+use super::{Iterate, Problem};
+use crate::kernel::{self, vectorized};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+use core::mem::swap;
+
+pub(crate) struct Position {
+    pub iterate: Iterate,
+    pub scores: Vec<f64>,
+    /// The loss's derivative in each score.
+    pub slopes: Vec<f64>,
+    pub loss: f64,
+    /// The scores of a point to try. The caller fills them in.
+    pub trial_scores: Vec<f64>,
+    trial_slopes: Vec<f64>,
+}
+
+/// The share of a step that a line search took, and the penalty where it arrived.
+#[derive(Clone, Copy)]
+pub(crate) struct Move {
+    pub length: f64,
+    pub penalty: f64,
+}
+
+impl Position {
+    pub fn new(problem: &Problem, iterate: Iterate) -> Result<Self> {
+        let array = || memory::zeros(problem.rows * problem.columns);
+        let (scores, slopes, trial_scores, trial_slopes) = (array()?, array()?, array()?, array()?);
+        let mut position = Self { iterate, scores, slopes, loss: 0.0, trial_scores, trial_slopes };
+        position.refresh(problem);
+        Ok(position)
+    }
+
+    /// A stand-in until the null model is fitted.
+    pub fn empty(problem: &Problem) -> Result<Self> {
+        let [scores, slopes, trial_scores, trial_slopes] = Default::default();
+        Ok(Self {
+            iterate: Iterate::zero(problem.columns)?,
+            scores,
+            slopes,
+            loss: 0.0,
+            trial_scores,
+            trial_slopes,
+        })
+    }
+
+    /// Recomputes everything from the iterate.
+    pub fn refresh(&mut self, problem: &Problem) {
+        problem.scores(&self.iterate, &mut self.scores);
+        self.loss = problem.log_loss(&self.scores, &mut self.slopes);
+    }
+
+    /// Moves to `target`, whose scores are in `trial_scores`, if its loss is at most `limit`.
+    /// The old point and its scores then take their places.
+    pub fn try_move(&mut self, problem: &Problem, target: &mut Iterate, limit: f64) -> bool {
+        let loss = problem.log_loss(&self.trial_scores, &mut self.trial_slopes);
+        let accepted = loss <= limit;
+        if accepted {
+            swap(&mut self.iterate, target);
+            swap(&mut self.scores, &mut self.trial_scores);
+            swap(&mut self.slopes, &mut self.trial_slopes);
+            self.loss = loss;
+        }
+        accepted
+    }
+
+    /// Halves the way to `target` until the objective falls enough (Armijo's rule).
+    ///
+    /// The target holds the same features, and its scores are in `trial_scores`. `penalty` is the
+    /// penalty here. A step whose effect is below rounding is taken, since it still improves the
+    /// gradient. Returns `None`, and stays, if no step helps.
+    pub fn line_search(
+        &mut self,
+        problem: &Problem,
+        target: &mut Iterate,
+        penalty: f64,
+        penalty_at: &dyn Fn(&Iterate) -> Result<f64>,
+    ) -> Result<Option<Move>> {
+        let objective = self.loss + penalty;
+        let rounding = 16.0 * f64::EPSILON * (objective + self.score_sensitivity(problem));
+        let mut arrival = Move { length: 1.0, penalty: penalty_at(target)? };
+        let slope = self.loss_slope(problem) + (arrival.penalty - penalty);
+        if slope.is_nan() || slope > rounding {
+            return Ok(None);
+        }
+        for _ in 0..60 {
+            let limit = objective + 1e-4 * arrival.length * slope.min(0.0) + rounding;
+            if self.try_move(problem, target, limit - arrival.penalty) {
+                return Ok(Some(arrival));
+            }
+            halve(&mut target.weights, &self.iterate.weights);
+            halve(&mut target.intercepts, &self.iterate.intercepts);
+            halve(&mut self.trial_scores, &self.scores);
+            arrival = Move { length: 0.5 * arrival.length, penalty: penalty_at(target)? };
+        }
+        Ok(None)
+    }
+
+    /// The loss's derivative along the way to the trial scores.
+    fn loss_slope(&mut self, problem: &Problem) -> f64 {
+        let per_example = &mut self.trial_slopes[..problem.rows];
+        per_example.fill(0.0);
+        vectorized!({
+            for column in 0..problem.columns {
+                let part = |array| problem.part(array, column);
+                let ends = part(&self.trial_scores).iter().zip(part(&self.scores));
+                for ((sum, slope), (to, from)) in
+                    per_example.iter_mut().zip(part(&self.slopes)).zip(ends)
+                {
+                    *sum += slope * (to - from);
+                }
+            }
+            kernel::dot(per_example, &problem.shares)
+        })
+    }
+
+    /// `Σ sᵢ|slopeᵢₖ·scoreᵢₖ|`: how far the loss moves when every score is off by a relative 1.
+    pub fn score_sensitivity(&mut self, problem: &Problem) -> f64 {
+        let per_example = &mut self.trial_slopes[..problem.rows];
+        per_example.fill(0.0);
+        vectorized!({
+            for (slopes, scores) in
+                self.slopes.chunks(problem.rows).zip(self.scores.chunks(problem.rows))
+            {
+                for (sum, (slope, score)) in per_example.iter_mut().zip(slopes.iter().zip(scores)) {
+                    *sum += (slope * score).abs();
+                }
+            }
+            kernel::dot(per_example, &problem.shares)
+        })
+    }
+}
+
+fn halve(target: &mut [f64], origin: &[f64]) {
+    target.iter_mut().zip(origin).for_each(|(to, from)| *to = 0.5 * *to + 0.5 * from);
+}

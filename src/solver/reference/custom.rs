@@ -1,0 +1,207 @@
+//! The first-order solvers, for a caller's own smooth function.
+
+use super::descent::{Composite, Descent};
+use crate::error::{check_finite, ensure, error};
+use crate::{Penalty, Result, Solver, Status, kernel};
+use core::ops::ControlFlow;
+
+/// Minimises `f(w) + lambda·penalty(w)` for a smooth `f` that the caller supplies.
+///
+/// ```
+/// use core::ops::ControlFlow;
+/// use proxfit::{Penalty, ProximalGradient};
+///
+/// // f(w) = ½(w − 3)², whose lasso solution is 3 − lambda.
+/// let mut w = [0.0];
+/// ProximalGradient::new(Penalty::LASSO, 1.0).minimise(&mut w, 1, &mut |w, gradient| {
+///     gradient[0] = w[0] - 3.0;
+///     ControlFlow::Continue(0.5 * gradient[0] * gradient[0])
+/// })?;
+/// assert!((w[0] - 2.0).abs() < 1e-7);
+/// # Ok::<(), proxfit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct ProximalGradient {
+    penalty: Penalty,
+    lambda: f64,
+    solver: Solver,
+    unpenalised_rows: usize,
+    tol: f64,
+    max_iter: usize,
+}
+
+/// How [`ProximalGradient::minimise`] ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Minimum {
+    objective: f64,
+    residual: f64,
+    iterations: usize,
+    status: Status,
+}
+
+impl Minimum {
+    /// `f(w) + lambda·penalty(w)`; infinite if `f` asked to stop at the starting point.
+    pub fn objective(&self) -> f64 {
+        self.objective
+    }
+
+    /// The last step's largest move over its length: 0 at a stationary point, and infinite before
+    /// any step. There is no duality gap, since `f` has no known conjugate.
+    pub fn residual(&self) -> f64 {
+        self.residual
+    }
+
+    /// The steps taken.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// How the solve ended.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+}
+
+type Smooth<'a> = dyn FnMut(&[f64], &mut [f64]) -> ControlFlow<(), f64> + 'a;
+
+struct Custom<'a> {
+    smooth: &'a mut Smooth<'a>,
+    settings: &'a ProximalGradient,
+    columns: usize,
+    penalised: usize,
+    stopped: bool,
+}
+
+impl Composite for Custom<'_> {
+    fn smooth(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64> {
+        let value = (self.smooth)(point, gradient).continue_value();
+        self.stopped = value.is_none();
+        value.ok_or_else(|| error!(InvalidInput, "stopped"))
+    }
+
+    fn prox(&self, point: &mut [f64], step: f64) -> Result<()> {
+        let strength = (step * self.settings.lambda).min(f64::MAX);
+        self.settings.penalty.prox(&mut point[..self.penalised], self.columns, strength)
+    }
+}
+
+impl ProximalGradient {
+    /// FISTA with a tolerance of 10⁻⁸ and at most 100 000 steps, with every weight penalised.
+    pub fn new(penalty: Penalty, lambda: f64) -> Self {
+        Self {
+            penalty,
+            lambda,
+            solver: Solver::Auto,
+            unpenalised_rows: 0,
+            tol: 1e-8,
+            max_iter: 100_000,
+        }
+    }
+
+    /// [`Solver::Fista`] or [`Solver::ForwardBackward`].
+    #[must_use]
+    pub fn with_solver(self, solver: Solver) -> Self {
+        Self { solver, ..self }
+    }
+
+    /// Leaves the last `rows` rows of the weights out of the penalty, as for intercepts.
+    #[must_use]
+    pub fn with_unpenalised_rows(self, rows: usize) -> Self {
+        Self { unpenalised_rows: rows, ..self }
+    }
+
+    /// It has converged when [`Minimum::residual`] is at most `tol` times the larger of the first
+    /// step's residual and the largest entry of the first gradient.
+    #[must_use]
+    pub fn with_tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// The most steps.
+    #[must_use]
+    pub fn with_max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Moves `weights`, a matrix stored row after row, from the starting point to the minimum.
+    ///
+    /// `smooth` gets a point, writes the gradient there, and returns the value, or breaks to stop.
+    /// A value that is not finite marks a point outside its domain. On an error `weights` is unchanged.
+    pub fn minimise(
+        &self,
+        weights: &mut [f64],
+        columns: usize,
+        smooth: &mut dyn FnMut(&[f64], &mut [f64]) -> ControlFlow<(), f64>,
+    ) -> Result<Minimum> {
+        let penalised = self.check(weights, columns)?;
+        let smooth = &mut |point: &[f64], gradient: &mut [f64]| smooth(point, gradient);
+        let function = &mut Custom { smooth, settings: self, columns, penalised, stopped: false };
+        let mut end = Minimum {
+            objective: f64::INFINITY,
+            residual: f64::INFINITY,
+            iterations: 0,
+            status: Status::Stopped,
+        };
+        let mut descent =
+            match Descent::new(function, weights, self.solver != Solver::ForwardBackward) {
+                Err(_) if function.stopped => return Ok(end),
+                started => started?.ok_or_else(|| {
+                    error!(InvalidInput, "the function or its gradient is not finite at the start")
+                })?,
+            };
+        let mut scale = kernel::largest(descent.smooth().1);
+        end.status = loop {
+            end.residual = match descent.advance(function) {
+                Err(_) if function.stopped => break Status::Stopped,
+                Ok(None) => break Status::Stalled,
+                Ok(Some(residual)) => residual,
+                Err(cause) => return Err(cause),
+            };
+            end.iterations += 1;
+            if end.iterations == 1 {
+                scale = scale.max(end.residual);
+            }
+            if end.residual <= self.tol * scale {
+                break Status::Converged;
+            } else if end.iterations == self.max_iter {
+                break Status::MaxIterations;
+            }
+        };
+        let penalty = self.penalty.value(&descent.point()[..penalised], columns)?;
+        end.objective =
+            descent.smooth().0 + if self.lambda > 0.0 { self.lambda * penalty } else { 0.0 };
+        weights.copy_from_slice(descent.point());
+        Ok(end)
+    }
+
+    /// Returns how many weights are penalised.
+    fn check(&self, weights: &[f64], columns: usize) -> Result<usize> {
+        let Self { lambda, solver, unpenalised_rows, tol, max_iter, .. } = *self;
+        let first_order = matches!(solver, Solver::Auto | Solver::Fista | Solver::ForwardBackward);
+        ensure!(
+            first_order,
+            Unsupported,
+            "solver {solver} does not go with a caller's own function"
+        );
+        ensure!(
+            lambda >= 0.0 && lambda.is_finite(),
+            InvalidOption,
+            "lambda is {lambda}; it must be finite and at least 0"
+        );
+        ensure!(
+            tol > 0.0 && tol < 1.0,
+            InvalidOption,
+            "tol is {tol}; it must be above 0 and below 1"
+        );
+        ensure!(max_iter > 0, InvalidOption, "max-iter is 0; it must be at least 1");
+        check_finite("weights", weights)?;
+        self.penalty.value(weights, columns)?;
+        let rows = weights.len() / columns;
+        ensure!(
+            unpenalised_rows <= rows,
+            InvalidOption,
+            "there are {unpenalised_rows} unpenalised rows, of {rows} in all"
+        );
+        Ok((rows - unpenalised_rows) * columns)
+    }
+}

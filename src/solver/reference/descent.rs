@@ -1,0 +1,139 @@
+//! Proximal gradient steps: Algorithm 1 of Vatashsky and Crammer, and FISTA with restarts.
+
+use crate::{Result, kernel, memory};
+use alloc::vec::Vec;
+use core::mem::swap;
+
+/// A smooth function plus one with a proximal operator.
+pub(crate) trait Composite {
+    /// The smooth part, with its gradient. A value that is not finite refuses the point.
+    fn smooth(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64>;
+
+    /// Minimises `½‖x − point‖² + step·(the other part)` in place.
+    fn prox(&self, point: &mut [f64], step: f64) -> Result<()>;
+}
+
+struct Evaluated {
+    point: Vec<f64>,
+    gradient: Vec<f64>,
+    value: f64,
+}
+
+impl Evaluated {
+    fn new(length: usize) -> Result<Self> {
+        Ok(Self { point: memory::zeros(length)?, gradient: memory::zeros(length)?, value: 0.0 })
+    }
+
+    fn evaluate(&mut self, function: &mut dyn Composite) -> Result<bool> {
+        let finite = |values: &[f64]| values.iter().all(|value| value.is_finite());
+        self.value = if finite(&self.point) {
+            function.smooth(&self.point, &mut self.gradient)?
+        } else {
+            f64::NAN
+        };
+        Ok(self.value.is_finite() && finite(&self.gradient))
+    }
+}
+
+pub(crate) struct Descent {
+    current: Evaluated,
+    /// The point that momentum leads to.
+    ahead: Evaluated,
+    /// The point being tried, and between steps the one before the current.
+    trial: Evaluated,
+    accelerated: bool,
+    momentum: f64,
+    step: f64,
+}
+
+impl Descent {
+    /// `None` if the function is not finite at `start`.
+    pub fn new(
+        function: &mut dyn Composite,
+        start: &[f64],
+        accelerated: bool,
+    ) -> Result<Option<Self>> {
+        let blank = || Evaluated::new(start.len());
+        let (mut current, ahead, trial) = (blank()?, blank()?, blank()?);
+        current.point.copy_from_slice(start);
+        let finite = current.evaluate(function)?;
+        Ok(finite.then_some(Self { current, ahead, trial, accelerated, momentum: 1.0, step: 1.0 }))
+    }
+
+    pub fn point(&self) -> &[f64] {
+        &self.current.point
+    }
+
+    /// The smooth part's value and gradient at the point.
+    pub fn smooth(&self) -> (f64, &[f64]) {
+        (self.current.value, &self.current.gradient)
+    }
+
+    /// Forgets the momentum, as when the function changes.
+    pub fn restart(&mut self) {
+        self.momentum = 1.0;
+    }
+
+    /// Takes one step. Returns the largest move over the step length, which is 0 only at a
+    /// stationary point; or `None` if no step length will do.
+    pub fn advance(&mut self, function: &mut dyn Composite) -> Result<Option<f64>> {
+        let mut momentum = 0.5 + libm::sqrt(0.25 + self.momentum * self.momentum);
+        let mut coasting = self.accelerated && self.momentum > 1.0;
+        if coasting {
+            let reach = (self.momentum - 1.0) / momentum;
+            let pairs = self.current.point.iter().zip(&self.trial.point);
+            self.ahead
+                .point
+                .iter_mut()
+                .zip(pairs)
+                .for_each(|(y, (x, old))| *y = x + reach * (x - old));
+            coasting = self.ahead.evaluate(function)?;
+        }
+        let origin = if coasting { &self.ahead } else { &self.current };
+        // Start high, and halve until the quadratic of eq. (11) lies above the function.
+        self.step = (self.step * if self.accelerated { 1.1 } else { 2.0 }).min(1e300);
+        loop {
+            let forward = origin.point.iter().zip(&origin.gradient);
+            self.trial.point.iter_mut().zip(forward).for_each(|(x, (y, g))| *x = y - self.step * g);
+            if self.trial.point.iter().all(|x| x.is_finite()) {
+                function.prox(&mut self.trial.point, self.step)?;
+                if self.trial.evaluate(function)? && lies_below(origin, &self.trial, self.step) {
+                    break;
+                }
+            }
+            self.step *= 0.5;
+            if self.step < 1e-300 {
+                (self.step, self.momentum) = (1.0, 1.0);
+                return Ok(None);
+            }
+        }
+        let (mut largest, mut uphill) = (0.0, 0.0);
+        for ((new, y), old) in self.trial.point.iter().zip(&origin.point).zip(&self.current.point) {
+            largest = kernel::max(largest, (new - y).abs());
+            uphill += (y - new) * (new - old);
+        }
+        // O'Donoghue and Candès: restart when the momentum points against the step.
+        if uphill > 0.0 {
+            momentum = 1.0;
+        }
+        self.momentum = momentum;
+        swap(&mut self.current, &mut self.trial);
+        Ok(Some(largest / self.step))
+    }
+}
+
+/// `f(x) ≤ f(y) + ∇f(y)'(x − y) + ‖x − y‖²/(2·step)`.
+///
+/// Where rounding hides the difference of the values, the trapezoid rule on the gradients gives it.
+fn lies_below(origin: &Evaluated, trial: &Evaluated, step: f64) -> bool {
+    let (mut linear, mut bend, mut squares) = (0.0, 0.0, 0.0);
+    let gradients = origin.gradient.iter().zip(&trial.gradient);
+    for ((y, x), (before, after)) in origin.point.iter().zip(&trial.point).zip(gradients) {
+        linear += before * (x - y);
+        bend += 0.5 * (after - before) * (x - y);
+        squares += (x - y) * (x - y);
+    }
+    let (allowed, noise) = (0.5 * squares / step, 1e-12 * origin.value.abs());
+    let excess = trial.value - origin.value - linear;
+    if allowed > noise { excess <= allowed } else { bend <= allowed && excess <= 2.0 * noise }
+}
