@@ -33,6 +33,6 @@ fn end_warning(model: &Model, best: usize) -> Option<Warning> {
         _ if model.options.lambdas.is_some() => ("last", "a smaller one may do better"),
         _ => ("last", "a smaller lambda-min-ratio may find a better one"),
     };
-    let message = format!("the best lambda, {lambda:.4e}, is the {end} of the path; {advice}");
+    let message = format!("the best lambda, {lambda:.6e}, is the {end} of the path; {advice}");
     Some(Warning { kind: WarningKind::BestAtEnd, message })
 }

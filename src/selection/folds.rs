@@ -205,7 +205,7 @@ fn convergence_warning(model: &Model, scores: &[FoldScores]) -> Option<Warning> 
     let (failed, all) = ((0..lambdas).map(failures).sum::<usize>(), lambdas * scores.len());
     let message = format!(
         "{failed} of the {all} fits within the folds did not converge, the first at lambda \
-         {first:.4e}"
+         {first:.6e}"
     );
     Some(Warning { kind: WarningKind::NotConverged, message })
 }

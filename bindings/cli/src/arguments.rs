@@ -1,0 +1,165 @@
+//! The subcommands and their arguments.
+
+use crate::options::{ModelOptions, choice};
+use clap::{Args, Parser, ValueEnum};
+use proxfit::selection::Measure;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  proxfit demo                               see it work, with no files
+  proxfit cv train.svm -o model              fit a path, and choose lambda on held-out folds
+  proxfit assess model test.svm              accuracy, F1 and sparsity
+  proxfit predict model new.svm              one class for each line
+  proxfit coef model                         the non-zero weights, as CSV
+
+DATA is svmlight text, such as \"spam 3:0.5 17:2\", or - for standard input.
+Exit status: 0 with a result, 1 for bad input, 2 for bad usage.";
+
+/// Sparse linear classifiers with mixed-norm and Lq penalties, and a certificate on every fit
+#[derive(Parser)]
+#[command(name = "proxfit", version, after_help = EXAMPLES)]
+#[command(mut_subcommands = |command| command.mut_args(|argument| {
+    let takes_value = argument.get_action().takes_values();
+    argument.allow_negative_numbers(takes_value)
+}))]
+pub enum Command {
+    /// Fit a path of models, or the given lambdas
+    Fit(Fit),
+    /// Fit a path, and choose lambda by cross-validation
+    Cv(CrossValidate),
+    /// Print a class, probabilities or scores for each example
+    Predict(Predict),
+    /// Print the intercepts and non-zero weights as CSV
+    Coef(ChosenFit),
+    /// Measure a model's accuracy, sparsity and robustness on labelled data
+    Assess(Assess),
+    /// Classify handwritten digits, and draw the pixels that each class chose
+    Demo,
+}
+
+#[derive(Args)]
+pub struct Fit {
+    /// Labelled examples as svmlight text, or - for standard input
+    pub data: PathBuf,
+    /// Save the model to this file, replacing it atomically
+    #[arg(short, long, value_name = "MODEL")]
+    pub output: Option<PathBuf>,
+    /// Print one JSON object in place of the table
+    #[arg(long)]
+    pub json: bool,
+    /// Feature indices start at 0, not 1. The model remembers this
+    #[arg(long, help_heading = "Data")]
+    pub zero_based: bool,
+    /// One weight for each example, one a line; 0 leaves an example out
+    #[arg(long, value_name = "FILE", help_heading = "Data")]
+    pub weights: Option<PathBuf>,
+    /// Terms added to the scores: a line for each example, with a number
+    /// for each class (one number, for two classes)
+    #[arg(long, value_name = "FILE", help_heading = "Data", verbatim_doc_comment)]
+    pub offsets: Option<PathBuf>,
+    #[command(flatten)]
+    pub model: ModelOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Choosing lambda")]
+pub struct CrossValidate {
+    /// The number of stratified folds [default: 5]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(2..))]
+    pub folds: Option<u32>,
+    /// The seed that deals the examples into folds [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Your own folds: a whole number for each example, one a line
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "seed"])]
+    pub fold_ids: Option<PathBuf>,
+    /// Judge the path on this svmlight file in place of folds
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "seed", "fold_ids"])]
+    pub validation: Option<PathBuf>,
+    /// One weight for each validation example
+    #[arg(long, value_name = "FILE", requires = "validation")]
+    pub validation_weights: Option<PathBuf>,
+    /// The validation examples' offsets
+    #[arg(long, value_name = "FILE", requires_all = ["validation", "offsets"])]
+    pub validation_offsets: Option<PathBuf>,
+    /// How to judge held-out predictions
+    /// [default: log-loss, or error for the hinge loss]
+    #[arg(long, value_name = "NAME", value_parser = choice(Measure::ALL, Measure::name))]
+    #[arg(verbatim_doc_comment)]
+    pub measure: Option<Measure>,
+    #[command(flatten, next_help_heading = None)]
+    pub fit: Fit,
+}
+
+#[derive(Args)]
+pub struct ChosenFit {
+    /// A file that fit or cv saved
+    pub model: PathBuf,
+    /// A lambda of the model's path, or best or 1se after cv
+    /// [default: best after cv, the last after fit]
+    #[arg(long, value_name = "X", value_parser = lambda_choice, verbatim_doc_comment)]
+    pub lambda: Option<LambdaChoice>,
+}
+
+#[derive(Clone, Copy)]
+pub enum LambdaChoice {
+    Value(f64),
+    Best,
+    OneStandardError,
+}
+
+fn lambda_choice(text: &str) -> Result<LambdaChoice, &'static str> {
+    match (text, text.parse::<f64>()) {
+        ("best", _) => Ok(LambdaChoice::Best),
+        ("1se", _) => Ok(LambdaChoice::OneStandardError),
+        (_, Ok(value)) if value >= 0.0 && value.is_finite() => Ok(LambdaChoice::Value(value)),
+        _ => Err("it must be a number from 0 up, best or 1se"),
+    }
+}
+
+/// A saved fit, and new examples for it.
+#[derive(Args)]
+pub struct Application {
+    #[command(flatten)]
+    pub fit: ChosenFit,
+    /// Examples as svmlight text, or - for standard input
+    pub data: PathBuf,
+    /// The examples' offsets, for a model that was fitted with offsets
+    #[arg(long, value_name = "FILE")]
+    pub offsets: Option<PathBuf>,
+    /// Check that the model counts features from 0. It remembers, so this
+    /// is never needed
+    #[arg(long, verbatim_doc_comment)]
+    pub zero_based: bool,
+}
+
+#[derive(Args)]
+pub struct Predict {
+    #[command(flatten)]
+    pub application: Application,
+    /// What to print for each example
+    #[arg(long = "type", value_name = "TYPE", default_value = "class")]
+    pub kind: Prediction,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Prediction {
+    Class,
+    Probability,
+    Score,
+}
+
+#[derive(Args)]
+pub struct Assess {
+    #[command(flatten)]
+    pub application: Application,
+    /// One weight for each example, one a line
+    #[arg(long, value_name = "FILE")]
+    pub weights: Option<PathBuf>,
+    /// Print one JSON object in place of the tables
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub guarantees: crate::guarantees::Request,
+}

@@ -1,0 +1,179 @@
+//! The flags that make up the core's `Options`.
+
+use crate::failure::{Failure, Outcome};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use proxfit::{Grouping, Loss, LossKind, Options, Penalty, PenaltyKind, Solver};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+const PENALTIES: &str = "\
+The penalty, and what it selects [default: exclusive]
+  exclusive          a few features for each class, and no class left empty
+  lasso              few weights overall
+  group              few features, shared by all classes
+  ridge              nothing
+  exclusive-feature  few classes for each feature
+  group-class        whole classes
+  mixed              any lp,q norm: see --p, --q, --by and --unpowered
+  lq                 very few weights; not convex
+  exclusive-lq       very few weights for each class; not convex";
+
+#[derive(Args)]
+pub struct ModelOptions {
+    #[arg(long, value_name = "NAME", help = PENALTIES, help_heading = "Penalty")]
+    #[arg(value_parser = choice(PenaltyKind::ALL, PenaltyKind::name), hide_possible_values = true)]
+    penalty: Option<PenaltyKind>,
+    /// mixed: the exponent within each group, from 1 to inf [default: 1]
+    #[arg(long, value_name = "X", help_heading = "Penalty")]
+    p: Option<f64>,
+    /// mixed: the exponent across groups, from 1 to inf [default: 2]. lq
+    /// and exclusive-lq: the exponent, above 0 and up to 1 [default: 0.5]
+    #[arg(long, value_name = "X", help_heading = "Penalty", verbatim_doc_comment)]
+    q: Option<f64>,
+    /// mixed: which weights form a group [default: class]
+    #[arg(long, value_name = "GROUP", help_heading = "Penalty")]
+    #[arg(value_parser = choice(&[Grouping::Class, Grouping::Feature], Grouping::name))]
+    by: Option<Grouping>,
+    /// mixed: the plain norm, in place of norm^q / q
+    #[arg(long, help_heading = "Penalty")]
+    unpowered: bool,
+    /// Mix in ridge: alpha * penalty + (1 - alpha) * ridge [default: 1]
+    #[arg(long, value_name = "X", help_heading = "Penalty")]
+    alpha: Option<f64>,
+    /// One factor for each feature, one a line; 0 leaves a feature
+    /// unpenalised
+    #[arg(long, value_name = "FILE", help_heading = "Penalty", verbatim_doc_comment)]
+    pub penalty_factors: Option<PathBuf>,
+    /// Penalise as if each feature had unit standard deviation. Weights
+    /// keep the original scale
+    #[arg(long, help_heading = "Penalty", verbatim_doc_comment)]
+    standardize: bool,
+
+    /// The loss [default: log]
+    #[arg(long, value_name = "NAME", help_heading = "Loss")]
+    #[arg(value_parser = choice(LossKind::ALL, LossKind::name))]
+    loss: Option<LossKind>,
+    /// log: the margin; 0 gives the softmax [default: 0]
+    #[arg(long, value_name = "X", help_heading = "Loss")]
+    margin: Option<f64>,
+    /// log: the sharpness [default: 1]
+    #[arg(long, value_name = "X", help_heading = "Loss")]
+    nu: Option<f64>,
+    /// Fit no intercept
+    #[arg(long, help_heading = "Loss")]
+    no_intercept: bool,
+
+    /// Fit these lambdas in place of a path. The loss is a mean, as in
+    /// glmnet
+    #[arg(long, value_name = "X[,X...]", value_delimiter = ',', help_heading = "Path")]
+    #[arg(verbatim_doc_comment)]
+    lambda: Option<Vec<f64>>,
+    /// The length of the path
+    /// [default: 100, or 20 where solutions are dense]
+    #[arg(long, value_name = "N", help_heading = "Path", verbatim_doc_comment)]
+    n_lambda: Option<usize>,
+    /// The last lambda over the first. Without it, a path ends once the
+    /// loss is nearly gone
+    #[arg(long, value_name = "X", help_heading = "Path", verbatim_doc_comment)]
+    lambda_min_ratio: Option<f64>,
+    /// lq: in place of a path, the best model found whose Lq norm is at
+    /// most this
+    #[arg(long, value_name = "X", help_heading = "Path", verbatim_doc_comment)]
+    norm_bound: Option<f64>,
+    /// End the path before its weights take more than this, such as 500M
+    /// [default: 2G]
+    #[arg(long, value_name = "BYTES", value_parser = bytes, help_heading = "Path")]
+    #[arg(verbatim_doc_comment)]
+    memory_limit: Option<u64>,
+
+    /// The algorithm. The last four are for lq [default: auto]
+    #[arg(long, value_name = "NAME", help_heading = "Solver")]
+    #[arg(value_parser = choice(Solver::ALL, Solver::name))]
+    solver: Option<Solver>,
+    /// A convex fit has converged when gap <= tol * objective
+    /// [default: 1e-4; hinge: 1e-3]
+    #[arg(long, value_name = "X", help_heading = "Solver", verbatim_doc_comment)]
+    tol: Option<f64>,
+    /// The most iterations at one lambda
+    #[arg(long, value_name = "N", help_heading = "Solver")]
+    max_iter: Option<usize>,
+    /// The threads to use. The result does not depend on it
+    /// [default: every core]
+    #[arg(long, value_name = "N", help_heading = "Solver", verbatim_doc_comment)]
+    threads: Option<usize>,
+    /// The smoothing constant of --solver smooth
+    #[arg(long, value_name = "X", help_heading = "Solver")]
+    gamma: Option<f64>,
+    /// Keep the objective after each iteration, and print it
+    #[arg(long, help_heading = "Solver")]
+    trace: bool,
+    /// lq: compute the smallest eigenvalue of the Hessian on the support
+    #[arg(long, help_heading = "Solver")]
+    check_curvature: bool,
+}
+
+impl ModelOptions {
+    /// The checked options, except for the penalty factors, which are in a file.
+    pub fn to_options(&self) -> Outcome<Options> {
+        self.build().map_err(Failure::usage)
+    }
+
+    fn build(&self) -> proxfit::Result<Options> {
+        let kind = self.penalty.unwrap_or_default();
+        let loss = self.loss.unwrap_or(LossKind::Log);
+        let mut options = Options::new()
+            .with_penalty(Penalty::from_parts(kind, self.p, self.q, self.by, self.unpowered)?)
+            .with_loss(Loss::from_parts(loss, self.margin, self.nu)?)
+            .with_intercept(!self.no_intercept)
+            .with_standardize(self.standardize)
+            .with_threads(self.threads.unwrap_or_else(every_core))
+            .with_trace(self.trace)
+            .with_check_curvature(self.check_curvature);
+        options = given(options, self.alpha, Options::with_alpha);
+        options = given(options, self.lambda.clone(), Options::with_lambdas);
+        options = given(options, self.n_lambda, Options::with_n_lambda);
+        options = given(options, self.lambda_min_ratio, Options::with_lambda_min_ratio);
+        options = given(options, self.norm_bound, Options::with_norm_bound);
+        options = given(options, self.memory_limit, Options::with_memory_limit);
+        options = given(options, self.solver, Options::with_solver);
+        options = given(options, self.tol, Options::with_tol);
+        options = given(options, self.max_iter, Options::with_max_iter);
+        options = given(options, self.gamma, Options::with_gamma);
+        options.validate().map(|()| options)
+    }
+}
+
+/// Applies a builder's setter, if its flag was given.
+pub fn given<B, T>(builder: B, value: Option<T>, set: impl FnOnce(B, T) -> B) -> B {
+    match value {
+        Some(value) => set(builder, value),
+        None => builder,
+    }
+}
+
+pub fn every_core() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(Options::MAX_THREADS)
+}
+
+/// Parses one of the core's named choices, so that help and suggestions list them.
+pub fn choice<T>(
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: FromStr<Err = proxfit::Error> + Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|text| text.parse())
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    let text = text.to_ascii_uppercase();
+    let (count, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == unit);
+    match (count.parse::<f64>(), power) {
+        (Ok(count), Some(power)) if count >= 0.0 => Ok((count * 1024f64.powi(power as i32)) as u64),
+        _ => Err("it must be a size such as 1000000, 500M or 2G"),
+    }
+}

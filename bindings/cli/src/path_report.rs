@@ -1,0 +1,148 @@
+//! A fitted path as JSON, as a table, and as warnings.
+
+use crate::table::Table;
+use crate::text::{counted, lambda, significant};
+use proxfit::selection::CrossValidation;
+use proxfit::{Model, PathPoint, Status};
+use serde_json::{Value, json};
+use std::io::{self, Write};
+
+pub fn json(model: &Model, seconds: f64) -> Value {
+    let mut report = json!({
+        "seconds": seconds,
+        "classes": model.classes().names(),
+        "features": model.features(),
+        "lambda_max": model.lambda_max(),
+        "null_loss": model.null_loss(),
+        "path": model.path().map(point_json).collect::<Vec<_>>(),
+        "warnings": warnings(model),
+    });
+    if let Some(results) = model.cross_validation() {
+        let lambda_at = |index| model.path().nth(index).map(|fit| fit.lambda());
+        report["measure"] = results.measure().name().into();
+        report["folds"] = results.folds().into();
+        report["lambda_best"] = lambda_at(results.best_index()).into();
+        report["lambda_1se"] = lambda_at(results.one_se_index()).into();
+    }
+    report
+}
+
+fn point_json(fit: PathPoint<'_>) -> Value {
+    let mut entry = json!({
+        "lambda": fit.lambda(),
+        "objective": fit.objective(),
+        "loss": fit.loss(),
+        "gap": fit.gap(),
+        "nonzeros": fit.nonzeros(),
+        "status": fit.status().name(),
+        "iterations": fit.iterations(),
+    });
+    if let Some(certificate) = fit.certificate() {
+        entry["certificate"] = json!({
+            "stationarity": certificate.stationarity(),
+            "coordinate_minimum": certificate.is_coordinate_minimum(),
+            "beats_null": certificate.beats_null(),
+            "min_eigenvalue": certificate.min_eigenvalue(),
+            "power_sum": certificate.power_sum(),
+        });
+    }
+    if fit.model().options().trace() {
+        entry["trace"] = fit.trace().into();
+    }
+    if let Some(results) = fit.model().cross_validation() {
+        entry["mean"] = results.means()[fit.index()].into();
+        entry["se"] = results.standard_errors()[fit.index()].into();
+    }
+    entry
+}
+
+pub fn print(model: &Model, rows: usize, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
+    let (options, classes) = (model.options(), counted(model.classes().len(), "class"));
+    let (rows, features) = (counted(rows, "example"), counted(model.features(), "feature"));
+    let (penalty, loss) = (options.penalty(), options.loss().kind());
+    writeln!(out, "{rows}, {features}, {classes}; penalty {penalty}, {loss} loss\n")?;
+    let mut table = Table::new("");
+    table.row(columns(model.default_point()).into_iter().map(|column| column.0));
+    for fit in model.path() {
+        table.row(columns(fit).into_iter().map(|column| column.1));
+    }
+    table.print(out)?;
+    for fit in model.path().filter(|_| options.trace()) {
+        let objectives: Vec<_> = fit.trace().iter().map(|value| format!("{value:?}")).collect();
+        writeln!(out, "\nobjectives at lambda {}: {}", lambda(fit.lambda()), objectives.join(" "))?;
+    }
+    writeln!(out, "\n{} in {seconds:.2} s", counted(model.path().len(), "lambda"))?;
+    if let Some(largest) = model.lambda_max() {
+        writeln!(out, "lambda_max = {}: from there up, no feature is chosen", lambda(largest))?;
+    }
+    model.cross_validation().map_or(Ok(()), |results| print_choice(model, results, out))
+}
+
+/// The heading and the cell of each column of the path table.
+fn columns(fit: PathPoint<'_>) -> Vec<(&'static str, String)> {
+    let small = |value: Option<f64>| value.map_or("-".to_owned(), |value| format!("{value:.1e}"));
+    let (model, index) = (fit.model(), fit.index());
+    let mut columns =
+        vec![("lambda", lambda(fit.lambda())), ("nonzeros", fit.nonzeros().to_string())];
+    if let Some(results) = model.cross_validation() {
+        columns.push((results.measure().name(), significant(results.means()[index], 4)));
+        columns.push(("se", significant(results.standard_errors()[index], 2)));
+    } else {
+        columns.push(("loss", significant(fit.loss(), 4)));
+    }
+    columns.push(("objective", significant(fit.objective(), 6)));
+    if model.options().penalty().is_convex() {
+        columns.push(("gap", small(fit.gap())));
+    } else {
+        columns.push(("stationarity", small(fit.certificate().map(|c| c.stationarity()))));
+    }
+    if model.options().check_curvature() {
+        columns.push(("curvature", small(fit.certificate().and_then(|c| c.min_eigenvalue()))));
+    }
+    columns.push(("status", fit.status().to_string()));
+    columns.extend(model.cross_validation().map(|results| match index {
+        _ if index == results.best_index() => ("", "< best".to_owned()),
+        _ if index == results.one_se_index() => ("", "< 1se ".to_owned()),
+        _ => ("", String::new()),
+    }));
+    columns
+}
+
+fn print_choice(model: &Model, results: &CrossValidation, out: &mut dyn Write) -> io::Result<()> {
+    match results.folds() {
+        1 => writeln!(out, "\nOn the validation set:")?,
+        folds => writeln!(out, "\nOver {folds} folds:")?,
+    }
+    let mut table = Table::new("<");
+    table.row(["", "lambda", "nonzeros", results.measure().name(), "se"]);
+    for (name, index) in [("best", results.best_index()), ("1se", results.one_se_index())] {
+        let cells = model.path().nth(index).into_iter().flat_map(columns).map(|column| column.1);
+        table.row([name.to_owned()].into_iter().chain(cells.take(4)));
+    }
+    table.print(out)
+}
+
+pub fn warnings(model: &Model) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for &status in Status::ALL {
+        let affected = || model.path().filter(|fit| fit.status() == status);
+        let Some(first) = affected().next().map(|fit| lambda(fit.lambda())) else { continue };
+        let advice = match status {
+            Status::Converged => continue,
+            Status::MemoryLimit => {
+                warnings.push(format!("the path ends at lambda {first}, at its --memory-limit"));
+                continue;
+            }
+            Status::MaxIterations => "; raise --max-iter or --tol",
+            Status::Stalled => "; there may be no finite minimum, or --tol is below rounding",
+            _ => "",
+        };
+        let (count, all) = (affected().count(), counted(model.path().len(), "lambda"));
+        warnings.push(format!(
+            "{count} of {all} did not converge ({status}), the first at {first}{advice}"
+        ));
+    }
+    let of_folds = model.cross_validation().map_or(&[][..], CrossValidation::warnings);
+    warnings.extend(of_folds.iter().map(ToString::to_string));
+    warnings
+}

@@ -1,0 +1,61 @@
+//! `proxfit predict` and `proxfit coef`. Numbers have the digits to read back exactly.
+
+use crate::arguments::{ChosenFit, Predict, Prediction};
+use crate::failure::Outcome;
+use crate::input::{Range, read_numbers};
+use crate::text::{csv_field, printable};
+use proxfit::Model;
+use proxfit::svmlight::Reader;
+use std::io::Write;
+
+pub fn predict(arguments: &Predict, out: &mut dyn Write) -> Outcome {
+    let application = &arguments.application;
+    let model = application.fit.load()?;
+    let (fit, classes) = (application.fit.choose(&model)?, model.classes());
+    let data = application.read(&model, Reader::new().without_labels())?;
+    let rows = (data.rows(), "example");
+    let offsets =
+        read_numbers(application.offsets.as_ref(), Range::Finite, rows, classes.columns())?;
+    let (x, offsets) = (data.matrix()?, offsets.as_deref());
+    let numbers = match arguments.kind {
+        Prediction::Probability => fit.probabilities(&x, offsets)?,
+        Prediction::Score => fit.scores(&x, offsets)?,
+        Prediction::Class => {
+            let names: Vec<_> = classes.names().iter().map(|name| printable(name)).collect();
+            for class in fit.predict(&x, offsets)? {
+                writeln!(out, "{}", names[class as usize])?;
+            }
+            return Ok(());
+        }
+    };
+    writeln!(out, "{}", class_fields(&model).join(","))?;
+    for (at, number) in numbers.iter().enumerate() {
+        write!(out, "{number:?}{}", if (at + 1) % classes.len() == 0 { '\n' } else { ',' })?;
+    }
+    Ok(())
+}
+
+pub fn coefficients(arguments: &ChosenFit, out: &mut dyn Write) -> Outcome {
+    let model = arguments.load()?;
+    let (fit, classes) = (arguments.choose(&model)?, class_fields(&model));
+    // With two classes, the one column of weights belongs to the second.
+    let classes = &classes[classes.len() - model.classes().columns()..];
+    writeln!(out, "class,feature,weight")?;
+    for (class, intercept) in classes.iter().zip(fit.intercepts()) {
+        writeln!(out, "{class},(Intercept),{intercept:?}")?;
+    }
+    let mut weights: Vec<_> = fit.weights().collect();
+    weights.sort_unstable_by_key(|&(feature, column, _)| (column, feature));
+    for (feature, column, weight) in weights {
+        let feature = match model.feature_names() {
+            Some(names) => csv_field(&names[feature]),
+            None => (feature + usize::from(!model.zero_based_file())).to_string(),
+        };
+        writeln!(out, "{},{feature},{weight:?}", classes[column])?;
+    }
+    Ok(())
+}
+
+fn class_fields(model: &Model) -> Vec<String> {
+    model.classes().names().iter().map(|name| csv_field(name)).collect()
+}
