@@ -171,6 +171,16 @@ typedef enum proxfit_status {
   PROXFIT_STATUS_MEMORY_LIMIT = 4,
 } proxfit_status;
 
+// How held-out predictions are judged. AUTO is LOG_LOSS, or ERROR for the hinge loss.
+typedef enum proxfit_measure {
+  PROXFIT_MEASURE_AUTO = 0,
+  PROXFIT_MEASURE_LOG_LOSS = 1,
+  PROXFIT_MEASURE_ERROR = 2,
+  PROXFIT_MEASURE_MACRO_F1 = 3,
+  // For two classes.
+  PROXFIT_MEASURE_AUC = 4,
+} proxfit_measure;
+
 // The enumerations that proxfit_name knows.
 typedef enum proxfit_enum {
   PROXFIT_ENUM_OPTION = 0,
@@ -179,16 +189,39 @@ typedef enum proxfit_enum {
   PROXFIT_ENUM_LOSS = 3,
   PROXFIT_ENUM_SOLVER = 4,
   PROXFIT_ENUM_STATUS = 5,
+  PROXFIT_ENUM_MEASURE = 6,
+  PROXFIT_ENUM_NOISE = 7,
+  PROXFIT_ENUM_NOISE_SET = 8,
 } proxfit_enum;
 
 // The lists of text that a model holds.
 typedef enum proxfit_text {
   PROXFIT_TEXT_CLASS = 0,
   PROXFIT_TEXT_FEATURE = 1,
+  // Reasons to doubt a cross-validation, and the kind of each, such as "small-class".
+  PROXFIT_TEXT_WARNING = 2,
+  PROXFIT_TEXT_WARNING_KIND = 3,
 } proxfit_text;
 
-// Labelled examples. It borrows the arrays of x, the labels, the weights and the offsets, which must
-// stay alive and unchanged for as long as it is used. It copies names.
+// How noise on an example is measured.
+typedef enum proxfit_noise {
+  // Each class sees its own column of a noise matrix, which is measured by the dual of a norm.
+  PROXFIT_NOISE_PER_CLASS = 0,
+  // All classes see the same noise: its largest entry, or its length.
+  PROXFIT_NOISE_LINF = 1,
+  PROXFIT_NOISE_L2 = 2,
+} proxfit_noise;
+
+// How examples share a budget, where example i gets the noise matrix d_i.
+typedef enum proxfit_noise_set {
+  // The dual norm of the sum of the |d_i|, entry by entry.
+  PROXFIT_NOISE_SET_REPAIRED = 0,
+  // The sum of the dual norms of the d_i.
+  PROXFIT_NOISE_SET_PAPER = 1,
+} proxfit_noise_set;
+
+// Labelled examples. It borrows the arrays of x, the labels, the weights and the offsets, which
+// must stay alive and unchanged for as long as it is used. It copies names.
 typedef struct proxfit_data proxfit_data;
 
 // Why a call failed.
@@ -226,7 +259,25 @@ typedef struct proxfit_matrix {
   const int32_t *indices32;
   const int64_t *starts64;
   const int64_t *indices64;
+  // In place of all the above: the examples of a data handle, which need no second check.
+  const struct proxfit_data *data;
 } proxfit_matrix;
+
+// Which examples to hold out, and how to judge them. With every field but `size` at 0: five
+// stratified folds.
+typedef struct proxfit_selection {
+  size_t size;
+  // A proxfit_measure.
+  int measure;
+  size_t folds;
+  // It gives the same folds in every release.
+  uint64_t seed;
+  // Or your own folds: a number >= 0 for each example, and how many there are of those.
+  const int32_t *fold_ids;
+  size_t count;
+  // Or one validation set.
+  const struct proxfit_data *validation;
+} proxfit_selection;
 
 // A model as a whole.
 typedef struct proxfit_summary {
@@ -248,6 +299,14 @@ typedef struct proxfit_summary {
   int has_feature_names;
   int numeric_classes;
   int zero_based;
+  // Cross-validation: its folds (1 for a validation set; 0 if there was none, or it was stopped),
+  // the examples in them, and the largest lambda within a standard error of the best, by index.
+  size_t folds;
+  size_t fold_ids;
+  size_t one_se;
+  size_t warnings;
+  // A proxfit_measure.
+  int measure;
 } proxfit_summary;
 
 // The fit at one lambda. A number that does not apply is NaN, and such a flag is -1.
@@ -259,6 +318,9 @@ typedef struct proxfit_point {
   double loss;
   // Convex fits: a bound on how far the objective is above its minimum.
   double gap;
+  // Cross-validation: the held-out measure, and its standard error.
+  double cv_mean;
+  double cv_se;
   size_t nonzeros;
   size_t iterations;
   size_t trace_length;
@@ -274,6 +336,52 @@ typedef struct proxfit_point {
   double min_eigenvalue;
   double power_sum;
 } proxfit_point;
+
+// A fit's performance, as scikit-learn defines it. A number that does not apply is NaN.
+typedef struct proxfit_metrics {
+  size_t size;
+  // The model's classes, then any named in the data that the model lacks.
+  size_t classes;
+  double accuracy;
+  double macro_precision;
+  double macro_recall;
+  double macro_f1;
+  double log_loss;
+  double auc;
+} proxfit_metrics;
+
+// How a fit's non-zero weights are spread.
+typedef struct proxfit_sparsity {
+  size_t size;
+  size_t features_used;
+  double zero_fraction;
+  // The deviation over features of the share of classes that use each, and the converse.
+  double std_class;
+  double std_feature;
+} proxfit_sparsity;
+
+// The largest mean hinge loss that noise within a budget can cause.
+typedef struct proxfit_robustness {
+  size_t size;
+  // The worst case if the flag `exact` is set, and otherwise `regularised`.
+  double value;
+  int exact;
+  // The loss without noise, and its upper bound with noise: nominal + budget norm(W) / examples.
+  double nominal;
+  double regularised;
+} proxfit_robustness;
+
+// A bound on an expected loss: value = empirical + complexity + confidence.
+typedef struct proxfit_bound {
+  size_t size;
+  double value;
+  double empirical;
+  double complexity;
+  double confidence;
+  // The bound on an error rate that follows, and a flag that it is 1 or more.
+  double error_rate;
+  int vacuous;
+} proxfit_bound;
 
 #ifdef __cplusplus
 extern "C" {
@@ -298,8 +406,8 @@ int proxfit_options_new(proxfit_options **options, proxfit_error **error);
 
 void proxfit_options_free(proxfit_options *options);
 
-// Sets a proxfit_option to a number, a flag or a value of an enumeration. The order is free: whether
-// the options go together is checked when they are used.
+// Sets a proxfit_option to a number, a flag or a value of an enumeration. The order is free:
+// whether the options go together is checked when they are used.
 int proxfit_options_set(proxfit_options *options, int option, double value, proxfit_error **error);
 
 // Sets an option to a copy of a list.
@@ -330,6 +438,9 @@ int proxfit_data_new(const proxfit_matrix *x, const int32_t *labels, size_t coun
 
 void proxfit_data_free(proxfit_data *data);
 
+int proxfit_data_shape(const proxfit_data *data, size_t *examples, size_t *features,
+                       size_t *classes, proxfit_error **error);
+
 // A weight >= 0 for each example. Only their ratios matter.
 int proxfit_data_set_weights(proxfit_data *data, const double *weights, size_t count,
                              proxfit_error **error);
@@ -338,13 +449,22 @@ int proxfit_data_set_weights(proxfit_data *data, const double *weights, size_t c
 int proxfit_data_set_offsets(proxfit_data *data, const double *offsets, size_t count,
                              proxfit_error **error);
 
-// A distinct name for each class, in place of "0", "1"... With the flag `numeric` they are numbers,
-// and the command matches labels to them by value.
+// A distinct name for each class, in place of "0", "1"... Data with names is matched to a
+// model's classes by name (by value, with the flag `numeric`), and other data by number.
 int proxfit_data_set_class_names(proxfit_data *data, const char *const *names, size_t count,
                                  int numeric, proxfit_error **error);
 
 int proxfit_data_set_feature_names(proxfit_data *data, const char *const *names, size_t count,
                                    proxfit_error **error);
+
+// Reads an svmlight file, whose indices start at 1 unless the flag says 0. `model` may be NULL; if
+// it is not, the classes are numbered as in that model, and any that it lacks follow.
+int proxfit_data_read(const char *path, int zero_based, const proxfit_model *model,
+                      proxfit_data **data, proxfit_error **error);
+
+// The same from `count` bytes in memory.
+int proxfit_data_parse(const char *text, size_t count, int zero_based, const proxfit_model *model,
+                       proxfit_data **data, proxfit_error **error);
 
 // ---- Fitting ------------------------------------------------------------------------------------
 
@@ -352,6 +472,30 @@ int proxfit_data_set_feature_names(proxfit_data *data, const char *const *names,
 // the finished lambdas and the interrupted one.
 int proxfit_fit(const proxfit_data *data, const proxfit_options *options, proxfit_model **model,
                 proxfit_error **error);
+
+// Fits a path, and judges each lambda on held-out examples. The folds share the options' threads.
+int proxfit_cross_validate(const proxfit_data *data, const proxfit_options *options,
+                           const proxfit_selection *selection, proxfit_model **model,
+                           proxfit_error **error);
+
+// The same in steps, to spread over machines, with the same bits: fit all the data, score each
+// fold at that model's lambdas, and combine. This writes each example's fold, and their number.
+int proxfit_folds_assign(const proxfit_data *data, const proxfit_options *options,
+                         const proxfit_selection *selection, int32_t *fold_ids, size_t capacity,
+                         size_t *folds, proxfit_error **error);
+
+// For each of `count` falling lambdas, writes one fold's measure and a flag for convergence.
+// `scored` is less than `count` only if the callback stopped it.
+int proxfit_folds_score(const proxfit_data *data, const proxfit_options *options,
+                        const proxfit_selection *selection, size_t fold, const double *lambdas,
+                        size_t count, double *scores, int *converged, size_t *scored,
+                        proxfit_error **error);
+
+// Makes a copy of `fitted` with the results. Both arrays are folds by lambdas: `count` in all.
+int proxfit_folds_combine(const proxfit_data *data, const proxfit_options *options,
+                          const proxfit_selection *selection, const proxfit_model *fitted,
+                          const double *scores, const int *converged, size_t count,
+                          proxfit_model **model, proxfit_error **error);
 
 // ---- Models -------------------------------------------------------------------------------------
 
@@ -392,11 +536,27 @@ int proxfit_model_sparse_weights(const proxfit_model *model, size_t index, size_
 int proxfit_model_trace(const proxfit_model *model, size_t index, double *trace, size_t capacity,
                         proxfit_error **error);
 
+// Writes the summary's `fold_ids` values: the fold that held out each example.
+int proxfit_model_fold_ids(const proxfit_model *model, int32_t *fold_ids, size_t capacity,
+                           proxfit_error **error);
+
+// Writes a file that R, the command and every later release can read. It replaces one atomically.
+int proxfit_model_save(const proxfit_model *model, const char *path, proxfit_error **error);
+
+int proxfit_model_load(const char *path, proxfit_model **model, proxfit_error **error);
+
+// Writes the bytes of that file, and their number. With NULL and 0 it writes only the number.
+int proxfit_model_to_bytes(const proxfit_model *model, void *bytes, size_t capacity, size_t *count,
+                           proxfit_error **error);
+
+int proxfit_model_from_bytes(const void *bytes, size_t count, proxfit_model **model,
+                             proxfit_error **error);
+
 // ---- Prediction ---------------------------------------------------------------------------------
 
-// Writes the class of each row of x. For one row, this and the next two allocate nothing. A dense x
-// has the model's features; a sparse one may have fewer, or more, which are ignored. Give NULL and 0
-// for the offsets unless the fit had some.
+// Writes the class of each row of x. For one row, this and the next two allocate nothing. A dense
+// x has the model's features; a sparse one may have fewer, or more, which are ignored. Give NULL
+// and 0 for the offsets unless the fit had some.
 int proxfit_predict(const proxfit_model *model, size_t index, const proxfit_matrix *x,
                     const double *offsets, size_t count, int32_t *labels, size_t capacity,
                     proxfit_error **error);
@@ -409,6 +569,87 @@ int proxfit_predict_scores(const proxfit_model *model, size_t index, const proxf
 int proxfit_predict_probabilities(const proxfit_model *model, size_t index, const proxfit_matrix *x,
                                   const double *offsets, size_t count, double *probabilities,
                                   size_t capacity, proxfit_error **error);
+
+// ---- Metrics ------------------------------------------------------------------------------------
+
+// Judges a fit on labelled examples, with their weights and offsets.
+int proxfit_assess(const proxfit_model *model, size_t index, const proxfit_data *data,
+                   proxfit_metrics *metrics, proxfit_error **error);
+
+// Writes four values for each of the metrics' classes: its examples, precision, recall and F1.
+int proxfit_assess_classes(const proxfit_model *model, size_t index, const proxfit_data *data,
+                           double *table, size_t capacity, proxfit_error **error);
+
+// Writes the confusion matrix: true classes by predicted classes.
+int proxfit_assess_confusion(const proxfit_model *model, size_t index, const proxfit_data *data,
+                             double *table, size_t capacity, proxfit_error **error);
+
+// `kept` gets the number of features that each column keeps, unless it is NULL with capacity 0.
+int proxfit_model_sparsity(const proxfit_model *model, size_t index, proxfit_sparsity *sparsity,
+                           size_t *kept, size_t capacity, proxfit_error **error);
+
+// ---- Guarantees ---------------------------------------------------------------------------------
+
+// For each row of x, writes the size below which no proxfit_noise changes its predicted class.
+// Here and below, `options` gives a norm as for proxfit_norm_value, or is NULL for the norm of the
+// model's penalty (of EXCLUSIVE, if that is not convex). With LINF and L2 it is NULL.
+int proxfit_certified_radii(const proxfit_model *model, size_t index, const proxfit_matrix *x,
+                            const double *offsets, size_t count, int noise,
+                            const proxfit_options *options, double *radii, size_t capacity,
+                            proxfit_error **error);
+
+// Writes noise of size 1 that changes the class of one row of x when scaled past its radius: a
+// value for each feature, or for PER_CLASS a matrix like W.
+int proxfit_weakest_direction(const proxfit_model *model, size_t index, const proxfit_matrix *x,
+                              const double *offsets, size_t count, size_t row, int noise,
+                              const proxfit_options *options, double *direction, size_t capacity,
+                              proxfit_error **error);
+
+// For each of `count` radii, writes the share of examples that are right under all smaller noise.
+int proxfit_certified_accuracy(const proxfit_model *model, size_t index, const proxfit_data *data,
+                               int noise, const proxfit_options *options, const double *radii,
+                               size_t count, double *accuracy, proxfit_error **error);
+
+// The worst case in a proxfit_noise_set. An exact one is attained when column k sees the example
+// examples[k] plus column k of `noise`, a matrix like W. Give NULL, NULL and 0 to skip those two.
+int proxfit_robust_loss(const proxfit_model *model, size_t index, const proxfit_data *data,
+                        int noise_set, const proxfit_options *options, double budget,
+                        proxfit_robustness *robustness, size_t *examples, double *noise,
+                        size_t capacity, proxfit_error **error);
+
+// The mean over examples and columns of min(1, max(0, 1 - y z)), with y = 1 or -1.
+int proxfit_clipped_hinge_loss(const proxfit_model *model, size_t index, const proxfit_data *data,
+                               double *value, proxfit_error **error);
+
+// Bounds the error of the predicted class. Every bound takes the training set, without weights or
+// offsets, and holds with probability 1 - delta. Fix any limit or unit before seeing the data.
+int proxfit_bound_margin(const proxfit_model *model, size_t index, const proxfit_data *data,
+                         double delta, proxfit_bound *bound, proxfit_error **error);
+
+// Bounds the clipped hinge loss, from the columns' l1 norms rounded up to unit 2^j.
+int proxfit_bound_fitted_norm(const proxfit_model *model, size_t index, const proxfit_data *data,
+                              double unit, double delta, proxfit_bound *bound,
+                              proxfit_error **error);
+
+// Bounds the clipped hinge loss, from limits on the l2 norm of the columns' l1 norms and on |x|.
+int proxfit_bound_fixed_norm(const proxfit_model *model, size_t index, const proxfit_data *data,
+                             double norm_limit, double x_limit, double delta, proxfit_bound *bound,
+                             proxfit_error **error);
+
+// Bounds the logistic loss of two classes, from limits on the Lq norm and on |x|.
+int proxfit_bound_lq(const proxfit_model *model, size_t index, const proxfit_data *data, double q,
+                     double norm_limit, double x_limit, double delta, proxfit_bound *bound,
+                     proxfit_error **error);
+
+// The examples that bring the best fit within those limits to within epsilon of the least loss.
+int proxfit_lq_sample_size(size_t features, double norm_limit, double x_limit, double epsilon,
+                           double delta, double *value, proxfit_error **error);
+
+// A Monte Carlo estimate of (2/n) E dual_norm(x'g), for g standard normal, examples by columns; its
+// standard error; and a proved upper bound, or NaN. `options` gives the norm, and is not NULL.
+int proxfit_gaussian_complexity(const proxfit_options *options, const proxfit_matrix *x,
+                                size_t columns, size_t draws, uint64_t seed, double *estimate,
+                                double *se, double *upper_bound, proxfit_error **error);
 
 // ---- Kernels: penalties and norms ---------------------------------------------------------------
 
@@ -469,6 +710,12 @@ int proxfit_lq_linear_bound(double w, double eta, double q, double *value, proxf
 
 // The quadratic bound on ln(1 + exp(-z)) that touches at |z| = |xi|.
 int proxfit_lq_jaakkola_jordan_bound(double z, double xi, double *value, proxfit_error **error);
+
+// One step on mean logistic loss + lambda sum |w|^q, for two classes: moves w and the intercept
+// (NULL for none) to the minimum of the quadratic bounds, and sets eta to |w|. Both arrays have
+// `count` features. Start from eta = 1; from the second step on, the objective never rises.
+int proxfit_lq_update(const proxfit_data *data, double lambda, double q, double *eta, double *w,
+                      size_t count, double *intercept, double *objective, proxfit_error **error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, ensure, error, guard};
 use crate::memory;
-use crate::pointers::{area, array, change, give_new, read, text};
+use crate::pointers::{area, array, change, flag, give_new, output, read, text};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
@@ -36,6 +36,8 @@ pub struct Matrix {
     pub indices32: *const i32,
     pub starts64: *const i64,
     pub indices64: *const i64,
+    /// In place of all the above: the examples of a data handle, which need no second check.
+    pub data: *const Data,
 }
 
 unsafe fn indices<'a>(
@@ -59,6 +61,11 @@ unsafe fn indices<'a>(
 pub(crate) unsafe fn matrix<'a>(x: *const Matrix) -> Result<proxfit::Matrix<'a>> {
     let x = unsafe { read("x", x) }?;
     let Matrix { layout, rows, columns, stride, count, .. } = *x;
+    if !x.data.is_null() {
+        let alone = (rows, columns, count) == (0, 0, 0);
+        ensure!(alone, PROXFIT_ERROR_INPUT, "x has both a data handle and a shape of its own");
+        return Ok(unsafe { read("x->data", x.data) }?.x);
+    }
     // The limits on the shape come first, since it gives the length of `starts`.
     area("x", rows, columns)?;
     proxfit::Matrix::row_major(rows, 0, &[])?;
@@ -117,8 +124,8 @@ pub(crate) unsafe fn positions<'a>(
     }
 }
 
-/// Labelled examples. It borrows the arrays of x, the labels, the weights and the offsets, which must
-/// stay alive and unchanged for as long as it is used. It copies names.
+/// Labelled examples. It borrows the arrays of x, the labels, the weights and the offsets, which
+/// must stay alive and unchanged for as long as it is used. It copies names.
 pub struct Data {
     x: proxfit::Matrix<'static>,
     labels: &'static [u32],
@@ -126,15 +133,54 @@ pub struct Data {
     weights: Option<&'static [f64]>,
     offsets: Option<&'static [f64]>,
     feature_names: Option<Vec<String>>,
+    has_class_names: bool,
+    zero_based: bool,
+    /// What `x` and `labels` point into, if they were read from text.
+    _storage: Option<proxfit::svmlight::Data>,
 }
 
 impl Data {
+    fn new(x: proxfit::Matrix<'static>, labels: &'static [u32], classes: Classes) -> Self {
+        Self {
+            x,
+            labels,
+            classes,
+            weights: None,
+            offsets: None,
+            feature_names: None,
+            has_class_names: false,
+            zero_based: false,
+            _storage: None,
+        }
+    }
+
+    pub(crate) fn owning(storage: proxfit::svmlight::Data, zero_based: bool) -> Result<Self> {
+        let read = storage.dataset()?;
+        let classes = Classes::named(read.classes().names(), read.classes().kind())?;
+        // SAFETY: these point into vectors, whose items stay in place when `storage` moves.
+        let (x, labels) = unsafe {
+            core::mem::transmute::<
+                (proxfit::Matrix<'_>, &[u32]),
+                (proxfit::Matrix<'static>, &'static [u32]),
+            >((read.x(), read.labels()))
+        };
+        let data = Self::new(x, labels, classes);
+        Ok(Self { has_class_names: true, zero_based, _storage: Some(storage), ..data })
+    }
+
     fn labelled(&self) -> Result<Dataset<'_>> {
         Ok(Dataset::new(self.x, self.labels, &self.classes)?)
     }
 
     pub(crate) fn dataset(&self) -> Result<Dataset<'_>> {
-        let mut data = self.labelled()?;
+        self.dataset_among(&self.classes)
+    }
+
+    /// The data to judge a model of the `known` classes on. Without names, a label is one of those.
+    pub(crate) fn dataset_among<'a>(&'a self, known: &'a Classes) -> Result<Dataset<'a>> {
+        let classes = if self.has_class_names { &self.classes } else { known };
+        let mut data =
+            Dataset::new(self.x, self.labels, classes)?.with_zero_based_file(self.zero_based);
         if let Some(weights) = self.weights {
             data = data.with_weights(weights)?;
         }
@@ -180,7 +226,7 @@ pub unsafe extern "C" fn proxfit_data_new(
         ensure!(count == rows, PROXFIT_ERROR_INPUT, "labels has {count} values; expected {rows}");
         let labels = unsafe { positions("labels", labels, count) }?;
         let classes = Classes::numbered(classes)?;
-        let data = Data { x, labels, classes, weights: None, offsets: None, feature_names: None };
+        let data = Data::new(x, labels, classes);
         data.labelled()?;
         Ok(data)
     };
@@ -190,6 +236,27 @@ pub unsafe extern "C" fn proxfit_data_new(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_data_free(data: *mut Data) {
     unsafe { memory::free(data) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_shape(
+    data: *const Data,
+    examples: *mut usize,
+    features: *mut usize,
+    classes: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let data = read("data", data)?;
+            let (examples, features) =
+                (output("examples", examples)?, output("features", features)?);
+            output("classes", classes)?.write(data.classes.len());
+            examples.write(data.x.rows());
+            features.write(data.x.columns());
+            Ok(())
+        })
+    }
 }
 
 /// A weight >= 0 for each example. Only their ratios matter.
@@ -228,8 +295,8 @@ pub unsafe extern "C" fn proxfit_data_set_offsets(
     }
 }
 
-/// A distinct name for each class, in place of "0", "1"... With the flag `numeric` they are numbers,
-/// and the command matches labels to them by value.
+/// A distinct name for each class, in place of "0", "1"... Data with names is matched to a
+/// model's classes by name (by value, with the flag `numeric`), and other data by number.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_data_set_class_names(
     data: *mut Data,
@@ -241,12 +308,9 @@ pub unsafe extern "C" fn proxfit_data_set_class_names(
     unsafe {
         guard(error, || {
             let data = change("data", data)?;
-            let kind = match numeric {
-                0 => LabelKind::Text,
-                1 => LabelKind::Number,
-                _ => Err(error!(PROXFIT_ERROR_OPTION, "numeric is {numeric}; it must be 0 or 1"))?,
-            };
+            let kind = if flag("numeric", numeric)? { LabelKind::Number } else { LabelKind::Text };
             data.classes = Classes::named(&copy_names(names, count, data.classes.len())?, kind)?;
+            data.has_class_names = true;
             Ok(())
         })
     }

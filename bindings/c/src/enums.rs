@@ -4,7 +4,7 @@ use crate::error::{Error, Result, error, guard};
 use crate::pointers::give;
 use crate::settings::KEYS;
 use core::ffi::{CStr, c_char, c_int};
-use proxfit::{Grouping, LossKind, PenaltyKind};
+use proxfit::{Grouping, LossKind, PenaltyKind, guarantee, selection};
 
 #[repr(C)]
 pub enum Penalty {
@@ -69,6 +69,36 @@ pub enum Status {
     MemoryLimit = 4,
 }
 
+/// How held-out predictions are judged. AUTO is LOG_LOSS, or ERROR for the hinge loss.
+#[repr(C)]
+pub enum Measure {
+    Auto = 0,
+    LogLoss = 1,
+    Error = 2,
+    MacroF1 = 3,
+    /// For two classes.
+    Auc = 4,
+}
+
+/// How noise on an example is measured.
+#[repr(C)]
+pub enum Noise {
+    /// Each class sees its own column of a noise matrix, which is measured by the dual of a norm.
+    PerClass = 0,
+    /// All classes see the same noise: its largest entry, or its length.
+    Linf = 1,
+    L2 = 2,
+}
+
+/// How examples share a budget, where example i gets the noise matrix d_i.
+#[repr(C)]
+pub enum NoiseSet {
+    /// The dual norm of the sum of the |d_i|, entry by entry.
+    Repaired = 0,
+    /// The sum of the dual norms of the d_i.
+    Paper = 1,
+}
+
 /// The enumerations that proxfit_name knows.
 #[repr(C)]
 pub enum Enum {
@@ -78,6 +108,9 @@ pub enum Enum {
     Loss = 3,
     Solver = 4,
     Status = 5,
+    Measure = 6,
+    Noise = 7,
+    NoiseSet = 8,
 }
 
 /// Each value of an enumeration: its number in C, its name, and what it means to the core.
@@ -157,6 +190,33 @@ table! { STATUSES, "status", Status => proxfit::Status, all proxfit::Status::ALL
     MemoryLimit c"memory-limit" MemoryLimit,
 }
 
+pub(crate) const MEASURES: Table<Option<selection::Measure>> = Table(
+    "measure",
+    &[
+        (Measure::Auto as c_int, c"auto", None),
+        (Measure::LogLoss as c_int, c"log-loss", Some(selection::Measure::LogLoss)),
+        (Measure::Error as c_int, c"error", Some(selection::Measure::Error)),
+        (Measure::MacroF1 as c_int, c"macro-f1", Some(selection::Measure::MacroF1)),
+        (Measure::Auc as c_int, c"auc", Some(selection::Measure::Auc)),
+    ],
+);
+const _: () = assert!(MEASURES.1.len() == selection::Measure::ALL.len() + 1);
+
+/// The core finds a noise by its name.
+pub(crate) const NOISES: Table<&str> = Table(
+    "noise",
+    &[
+        (Noise::PerClass as c_int, c"per-class", "per-class"),
+        (Noise::Linf as c_int, c"linf", "linf"),
+        (Noise::L2 as c_int, c"l2", "l2"),
+    ],
+);
+
+table! { NOISE_SETS, "noise_set", NoiseSet => guarantee::NoiseSet;
+    Repaired c"repaired" Repaired,
+    Paper c"paper" Paper,
+}
+
 /// The name of a value of a proxfit_enum, as the command spells it: "lasso", "max-iter". The values
 /// of an enumeration run from 0 without gaps.
 #[unsafe(no_mangle)]
@@ -173,6 +233,9 @@ pub unsafe extern "C" fn proxfit_name(
         e if e == Enum::Loss as c_int => LOSSES.name(value),
         e if e == Enum::Solver as c_int => SOLVERS.name(value),
         e if e == Enum::Status as c_int => STATUSES.name(value),
+        e if e == Enum::Measure as c_int => MEASURES.name(value),
+        e if e == Enum::Noise as c_int => NOISES.name(value),
+        e if e == Enum::NoiseSet as c_int => NOISE_SETS.name(value),
         e => Err(error!(PROXFIT_ERROR_OPTION, "enumeration is {e}, which is no proxfit_enum")),
     };
     unsafe { guard(error, || give("name", name, || Ok(find()?.as_ptr()))) }

@@ -6,7 +6,7 @@ use crate::memory;
 use crate::options::Options;
 use crate::pointers::{area, array, buffer, give, output, read};
 use core::ffi::c_int;
-use proxfit::{MixedNorm, Penalty, lq};
+use proxfit::{MixedNorm, Penalty};
 
 pub(crate) unsafe fn penalty(options: *const Options) -> Result<Penalty> {
     unsafe { read("options", options) }?.settings.plain_penalty()
@@ -193,53 +193,4 @@ pub unsafe extern "C" fn proxfit_loss_mean(
             Ok(())
         })
     }
-}
-
-/// # Kernels: the Lq penalty
-///
-/// The smooth stand-in (w^2 + gamma)^(q/2) for |w|^q.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn proxfit_lq_smoothing(
-    w: f64,
-    gamma: f64,
-    q: f64,
-    value: *mut f64,
-    error: *mut *mut Error,
-) -> c_int {
-    unsafe { guard(error, || give("value", value, || Ok(lq::smoothing(w, gamma, q)?))) }
-}
-
-/// (q/2) |eta|^(q-2) w^2 + (1 - q/2) |eta|^q >= |w|^q, for 0 < q <= 2. It touches at |w| = |eta|.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn proxfit_lq_quadratic_bound(
-    w: f64,
-    eta: f64,
-    q: f64,
-    value: *mut f64,
-    error: *mut *mut Error,
-) -> c_int {
-    unsafe { guard(error, || give("value", value, || Ok(lq::quadratic_bound(w, eta, q)?))) }
-}
-
-/// q |eta|^(q-1) |w| + (1 - q) |eta|^q >= |w|^q, for 0 < q <= 1. It touches at |w| = |eta|.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn proxfit_lq_linear_bound(
-    w: f64,
-    eta: f64,
-    q: f64,
-    value: *mut f64,
-    error: *mut *mut Error,
-) -> c_int {
-    unsafe { guard(error, || give("value", value, || Ok(lq::linear_bound(w, eta, q)?))) }
-}
-
-/// The quadratic bound on ln(1 + exp(-z)) that touches at |z| = |xi|.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn proxfit_lq_jaakkola_jordan_bound(
-    z: f64,
-    xi: f64,
-    value: *mut f64,
-    error: *mut *mut Error,
-) -> c_int {
-    unsafe { guard(error, || give("value", value, || Ok(lq::jaakkola_jordan_bound(z, xi)?))) }
 }

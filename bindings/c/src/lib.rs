@@ -19,14 +19,25 @@ pub mod options;
 
 pub mod data;
 
+pub mod svmlight;
+
 pub mod fit;
 
 pub mod model;
 
+pub mod storage;
+
 pub mod predict;
+
+pub mod metrics;
+
+pub mod guarantees;
 
 pub mod kernels;
 
+pub mod lq;
+
+mod files;
 mod memory;
 mod pointers;
 #[cfg(not(feature = "std"))]

@@ -1,6 +1,6 @@
 //! A fitted model: its description and its coefficients.
 
-use crate::enums::{STATUSES, table};
+use crate::enums::{MEASURES, STATUSES, table};
 use crate::error::{Error, Result, error, guard};
 use crate::memory;
 use crate::options::Options;
@@ -8,6 +8,7 @@ use crate::pointers::{buffer, fill, give, give_new, output, read, sized};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
+use proxfit::selection::CrossValidation;
 use proxfit::{LabelKind, PathPoint};
 
 /// Classifiers for a falling sequence of lambdas. It never changes, and borrows nothing. An `index`
@@ -15,7 +16,7 @@ use proxfit::{LabelKind, PathPoint};
 pub struct Model {
     pub(crate) core: proxfit::Model,
     /// The lists of [`Text`], with a NUL after each item.
-    texts: [Vec<String>; 2],
+    texts: [Vec<String>; TEXTS.1.len()],
 }
 
 /// The lists of text that a model holds.
@@ -24,11 +25,16 @@ pub struct Model {
 pub enum Text {
     Class = 0,
     Feature = 1,
+    /// Reasons to doubt a cross-validation, and the kind of each, such as "small-class".
+    Warning = 2,
+    WarningKind = 3,
 }
 
 table! { TEXTS, "list", Text => Text;
     Class c"class names" Class,
     Feature c"feature names" Feature,
+    Warning c"warnings" Warning,
+    WarningKind c"warnings" WarningKind,
 }
 
 /// A model as a whole.
@@ -52,6 +58,14 @@ pub struct Summary {
     pub has_feature_names: c_int,
     pub numeric_classes: c_int,
     pub zero_based: c_int,
+    /// Cross-validation: its folds (1 for a validation set; 0 if there was none, or it was stopped),
+    /// the examples in them, and the largest lambda within a standard error of the best, by index.
+    pub folds: usize,
+    pub fold_ids: usize,
+    pub one_se: usize,
+    pub warnings: usize,
+    /// A proxfit_measure.
+    pub measure: c_int,
 }
 
 /// The fit at one lambda. A number that does not apply is NaN, and such a flag is -1.
@@ -64,6 +78,9 @@ pub struct Point {
     pub loss: f64,
     /// Convex fits: a bound on how far the objective is above its minimum.
     pub gap: f64,
+    /// Cross-validation: the held-out measure, and its standard error.
+    pub cv_mean: f64,
+    pub cv_se: f64,
     pub nonzeros: usize,
     pub iterations: usize,
     pub trace_length: usize,
@@ -84,7 +101,14 @@ impl Model {
     pub(crate) fn new(core: proxfit::Model) -> Result<Self> {
         let list = |names: &[String]| memory::collect(names.iter().map(memory::c_text));
         let features = core.feature_names().unwrap_or_default();
-        Ok(Self { texts: [list(core.classes().names())?, list(features)?], core })
+        let warnings = core.cross_validation().map_or(&[][..], CrossValidation::warnings);
+        let texts = [
+            list(core.classes().names())?,
+            list(features)?,
+            memory::collect(warnings.iter().map(memory::c_text))?,
+            memory::collect(warnings.iter().map(|warning| memory::c_text(warning.kind())))?,
+        ];
+        Ok(Self { core, texts })
     }
 }
 
@@ -108,19 +132,25 @@ pub unsafe extern "C" fn proxfit_model_summary(
     unsafe {
         guard(error, || {
             let model = &read("model", model)?.core;
+            let (cv, best) = (model.cross_validation(), model.default_point().index());
             sized("summary", summary)?.write(Summary {
                 size: size_of::<Summary>(),
                 classes: model.classes().len(),
                 features: model.features(),
                 columns: model.classes().columns(),
                 lambdas: model.path().len(),
-                best: model.default_point().index(),
+                best,
                 lambda_max: model.lambda_max().unwrap_or(f64::NAN),
                 null_loss: model.null_loss(),
                 has_offsets: model.uses_offsets().into(),
                 has_feature_names: model.feature_names().is_some().into(),
                 numeric_classes: (model.classes().kind() == LabelKind::Number).into(),
                 zero_based: model.zero_based_file().into(),
+                folds: cv.map_or(0, CrossValidation::folds),
+                fold_ids: cv.and_then(CrossValidation::fold_ids).map_or(0, <[u32]>::len),
+                one_se: cv.map_or(best, CrossValidation::one_se_index),
+                warnings: cv.map_or(0, |cv| cv.warnings().len()),
+                measure: MEASURES.number(cv.map(CrossValidation::measure)),
             });
             Ok(())
         })
@@ -137,13 +167,15 @@ pub unsafe extern "C" fn proxfit_model_point(
     unsafe {
         guard(error, || {
             let fit = point_at(model, index)?;
-            let local = fit.certificate();
+            let (local, cv) = (fit.certificate(), fit.model().cross_validation());
             sized("point", point)?.write(Point {
                 size: size_of::<Point>(),
                 lambda: fit.lambda(),
                 objective: fit.objective(),
                 loss: fit.loss(),
                 gap: fit.gap().unwrap_or(f64::NAN),
+                cv_mean: cv.map_or(f64::NAN, |cv| cv.means()[index]),
+                cv_se: cv.map_or(f64::NAN, |cv| cv.standard_errors()[index]),
                 nonzeros: fit.nonzeros(),
                 iterations: fit.iterations(),
                 trace_length: fit.trace().len(),
@@ -278,4 +310,22 @@ pub unsafe extern "C" fn proxfit_model_trace(
     error: *mut *mut Error,
 ) -> c_int {
     unsafe { guard(error, || fill("trace", trace, capacity, point_at(model, index)?.trace())) }
+}
+
+/// Writes the summary's `fold_ids` values: the fold that held out each example.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_fold_ids(
+    model: *const Model,
+    fold_ids: *mut i32,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let ids =
+                read("model", model)?.core.cross_validation().and_then(CrossValidation::fold_ids);
+            let ids = ids.ok_or_else(|| error!(PROXFIT_ERROR_INPUT, "the model has no folds"))?;
+            fill("fold_ids", fold_ids.cast(), capacity, ids)
+        })
+    }
 }

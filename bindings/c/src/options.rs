@@ -105,8 +105,8 @@ pub unsafe extern "C" fn proxfit_options_free(options: *mut Options) {
     unsafe { memory::free(options) }
 }
 
-/// Sets a proxfit_option to a number, a flag or a value of an enumeration. The order is free: whether
-/// the options go together is checked when they are used.
+/// Sets a proxfit_option to a number, a flag or a value of an enumeration. The order is free:
+/// whether the options go together is checked when they are used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_options_set(
     options: *mut Options,

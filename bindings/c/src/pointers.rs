@@ -4,7 +4,7 @@
 
 use crate::error::{Result, ensure, error};
 use crate::memory;
-use core::ffi::{CStr, c_char};
+use core::ffi::{CStr, c_char, c_int};
 use core::fmt::Display;
 use core::mem::MaybeUninit;
 
@@ -45,16 +45,26 @@ pub(crate) unsafe fn give_new<T>(
     unsafe { give(name, out, || memory::handle(value()?)) }
 }
 
-/// A struct that starts with a `size` field.
-pub(crate) unsafe fn sized<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
-    // Once a struct has grown, this must accept its first size and write only that much.
+/// The size that the caller gave a struct that starts with a `size` field.
+pub(crate) unsafe fn size_given<T>(name: &str, pointer: *const T) -> Result<usize> {
+    // Once a struct has grown, its first size must still pass, and only that much may be touched.
     let (size, least) = (*unsafe { read(name, pointer.cast::<usize>()) }?, size_of::<T>());
     ensure!(
         (least..=4096).contains(&size),
         PROXFIT_ERROR_INPUT,
         "{name}->size is {size}; set it to the struct's sizeof, {least}"
     );
-    unsafe { output(name, pointer) }
+    Ok(size)
+}
+
+/// An output that starts with a `size` field.
+pub(crate) unsafe fn sized<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
+    unsafe { size_given(name, pointer).and_then(|_| output(name, pointer)) }
+}
+
+pub(crate) fn flag(name: &str, value: c_int) -> Result<bool> {
+    ensure!(matches!(value, 0 | 1), PROXFIT_ERROR_OPTION, "{name} is {value}; it must be 0 or 1");
+    Ok(value == 1)
 }
 
 pub(crate) unsafe fn array<'a, T>(name: &str, pointer: *const T, count: usize) -> Result<&'a [T]> {
@@ -92,6 +102,17 @@ pub(crate) unsafe fn buffer<'a, T>(
     }
     check(name, pointer, capacity)?;
     Ok(unsafe { core::slice::from_raw_parts_mut(pointer, needed) })
+}
+
+/// An output array that is not wanted when it is NULL with a capacity of 0.
+pub(crate) unsafe fn optional_buffer<'a, T>(
+    name: &str,
+    pointer: *mut T,
+    capacity: usize,
+    needed: usize,
+) -> Result<Option<&'a mut [T]>> {
+    let wanted = !pointer.is_null() || capacity > 0;
+    wanted.then(|| unsafe { buffer(name, pointer, capacity, needed) }).transpose()
 }
 
 pub(crate) unsafe fn fill<T: Copy>(name: &str, out: *mut T, capacity: usize, with: &[T]) -> Result {

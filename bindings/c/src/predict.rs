@@ -58,9 +58,9 @@ impl Query<'_> {
 
 /// # Prediction
 ///
-/// Writes the class of each row of x. For one row, this and the next two allocate nothing. A dense x
-/// has the model's features; a sparse one may have fewer, or more, which are ignored. Give NULL and 0
-/// for the offsets unless the fit had some.
+/// Writes the class of each row of x. For one row, this and the next two allocate nothing. A dense
+/// x has the model's features; a sparse one may have fewer, or more, which are ignored. Give NULL
+/// and 0 for the offsets unless the fit had some.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_predict(
     model: *const Model,

@@ -1,0 +1,162 @@
+//! How well a fit predicts, and how sparse it is.
+
+use crate::data::Data;
+use crate::error::{Error, Result, guard};
+use crate::model::{Model, point_at};
+use crate::pointers::{buffer, optional_buffer, read, sized};
+use core::ffi::c_int;
+use proxfit::{Dataset, PathPoint};
+
+/// A fit's performance, as scikit-learn defines it. A number that does not apply is NaN.
+#[repr(C)]
+pub struct Metrics {
+    pub size: usize,
+    /// The model's classes, then any named in the data that the model lacks.
+    pub classes: usize,
+    pub accuracy: f64,
+    pub macro_precision: f64,
+    pub macro_recall: f64,
+    pub macro_f1: f64,
+    pub log_loss: f64,
+    pub auc: f64,
+}
+
+/// How a fit's non-zero weights are spread.
+#[repr(C)]
+pub struct Sparsity {
+    pub size: usize,
+    pub features_used: usize,
+    pub zero_fraction: f64,
+    /// The deviation over features of the share of classes that use each, and the converse.
+    pub std_class: f64,
+    pub std_feature: f64,
+}
+
+/// A fit, and labelled examples to judge it on.
+pub(crate) unsafe fn trial<'a>(
+    model: *const Model,
+    index: usize,
+    data: *const Data,
+) -> Result<(PathPoint<'a>, Dataset<'a>)> {
+    let (fit, data) = unsafe { (point_at(model, index)?, read("data", data)?) };
+    Ok((fit, data.dataset_among(fit.model().classes())?))
+}
+
+unsafe fn assess(
+    model: *const Model,
+    index: usize,
+    data: *const Data,
+) -> Result<proxfit::metrics::Metrics> {
+    let (fit, data) = unsafe { trial(model, index, data) }?;
+    Ok(fit.assess(&data)?)
+}
+
+/// # Metrics
+///
+/// Judges a fit on labelled examples, with their weights and offsets.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_assess(
+    model: *const Model,
+    index: usize,
+    data: *const Data,
+    metrics: *mut Metrics,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (out, found) = (sized("metrics", metrics)?, assess(model, index, data)?);
+            out.write(Metrics {
+                size: size_of::<Metrics>(),
+                classes: found.class_names().len(),
+                accuracy: found.accuracy(),
+                macro_precision: found.macro_precision(),
+                macro_recall: found.macro_recall(),
+                macro_f1: found.macro_f1(),
+                log_loss: found.log_loss().unwrap_or(f64::NAN),
+                auc: found.auc().unwrap_or(f64::NAN),
+            });
+            Ok(())
+        })
+    }
+}
+
+/// Writes four values for each of the metrics' classes: its examples, precision, recall and F1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_assess_classes(
+    model: *const Model,
+    index: usize,
+    data: *const Data,
+    table: *mut f64,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let found = assess(model, index, data)?;
+            let table = buffer("table", table, capacity, 4 * found.per_class().len())?;
+            for (row, class) in table.chunks_mut(4).zip(found.per_class()) {
+                row.copy_from_slice(&[
+                    class.support(),
+                    class.precision(),
+                    class.recall(),
+                    class.f1(),
+                ]);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Writes the confusion matrix: true classes by predicted classes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_assess_confusion(
+    model: *const Model,
+    index: usize,
+    data: *const Data,
+    table: *mut f64,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let found = assess(model, index, data)?;
+            let classes = found.class_names().len();
+            let table = buffer("table", table, capacity, classes * classes)?;
+            table.fill(0.0);
+            found
+                .confusion()
+                .for_each(|(row, column, count)| table[row * classes + column] = count);
+            Ok(())
+        })
+    }
+}
+
+/// `kept` gets the number of features that each column keeps, unless it is NULL with capacity 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_sparsity(
+    model: *const Model,
+    index: usize,
+    sparsity: *mut Sparsity,
+    kept: *mut usize,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (out, found) = (sized("sparsity", sparsity)?, point_at(model, index)?.sparsity()?);
+            if let Some(kept) =
+                optional_buffer("kept", kept, capacity, found.features_kept().len())?
+            {
+                kept.copy_from_slice(found.features_kept());
+            }
+            out.write(Sparsity {
+                size: size_of::<Sparsity>(),
+                features_used: found.features_used(),
+                zero_fraction: found.zero_fraction(),
+                std_class: found.std_class(),
+                std_feature: found.std_feature(),
+            });
+            Ok(())
+        })
+    }
+}
