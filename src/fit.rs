@@ -2,8 +2,8 @@
 
 use crate::path::Path;
 use crate::progress::Monitor;
-use crate::solver::Problem;
-use crate::{Dataset, Model, Options, Progress, Result};
+use crate::solver::{Problem, lq};
+use crate::{Dataset, Model, Options, Progress, Result, memory};
 use core::ops::ControlFlow;
 
 /// Fits a path of models, or the lambdas that the options list.
@@ -42,7 +42,13 @@ pub fn fit_with_progress(
     let plan = path.plan()?;
     let mut model = path.empty_model(data)?;
     monitor.progress.total = plan.lambdas.len();
-    path.fill(&mut model, &plan, monitor)?;
+    match options.norm_bound {
+        Some(bound) => memory::push(
+            &mut model.points,
+            lq::fit_within(&problem, options, bound, &plan, monitor)?,
+        )?,
+        None => path.fill(&mut model, &plan, monitor)?,
+    }
     Ok(model)
 }
 

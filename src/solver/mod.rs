@@ -82,10 +82,15 @@ pub(crate) fn choose<'a>(
     problem: &'a Problem,
     options: &'a Options,
 ) -> Result<Box<dyn Method + 'a>> {
+    if lq::handles(options) {
+        return Ok(boxed(lq::LqMethod::new(problem, options)?)?);
+    }
     let built = options.loss.kind() == crate::LossKind::Log && problem.penalty.is_convex();
     crate::error::ensure!(built, Unsupported, "this solver is not built yet");
     Ok(match options.solver {
-        crate::Solver::Auto if newton::Newton::fits(problem.penalty) => {
+        crate::Solver::Auto | crate::Solver::LinearBound | crate::Solver::Search
+            if newton::Newton::fits(problem.penalty) =>
+        {
             boxed(newton::Newton::new(problem, options)?)?
         }
         _ => boxed(reference::FirstOrder::new(problem, options)?)?,

@@ -30,7 +30,8 @@ pub(crate) struct Problem {
     /// The unpenalised features, rising.
     pub free: Vec<u32>,
     pub loss: Loss,
-    /// The simplest name for the penalty; ridge where alpha is 0.
+    /// The simplest name for the penalty; ridge where alpha is 0. The Lq solvers that start from
+    /// a convex fit have the `q = 1` form here.
     pub penalty: Penalty,
     /// 1 where the penalty is ridge.
     pub alpha: f64,
@@ -55,7 +56,11 @@ impl Problem {
             let at = |k: usize| offsets[kept[k % rows] as usize * columns + k / rows];
             memory::collect((0..rows * columns).map(at))
         });
-        let penalty = if options.alpha == 0.0 { Penalty::RIDGE } else { options.penalty };
+        let penalty = if options.alpha == 0.0 {
+            Penalty::RIDGE
+        } else {
+            super::lq::penalty_to_share(options)
+        };
         let penalty = penalty.simplified(columns);
         let mut problem = Self {
             x: Columns::new(&data.x, &kept)?,
@@ -181,7 +186,12 @@ fn shrink_to_unit(values: &mut [f64]) -> f64 {
     1.0 / inverse
 }
 
-fn check_workspace(count: usize, noun: &str, columns: usize, options: &Options) -> Result<()> {
+pub(super) fn check_workspace(
+    count: usize,
+    noun: &str,
+    columns: usize,
+    options: &Options,
+) -> Result<()> {
     let bytes = count as u64 * columns as u64 * 8 * Problem::ARRAYS;
     let limit = options.memory_limit.max(Problem::WORKSPACE_BYTES);
     ensure!(

@@ -1,3 +1,45 @@
-//! Solvers for the Lq penalties.
+//! Solvers for `lq` and `exclusive-lq`.
+//!
+//! [`method`] walks the path and picks the algorithm. Every algorithm ends in [`descent`], whose
+//! coordinate moves and Newton steps bring the point to where [`certificate`] holds.
 
+mod certificate;
+mod constrained;
+mod descent;
+mod first_order;
+mod line;
+mod method;
+mod reweighted;
 pub(crate) mod ridge;
+mod run;
+mod search;
+mod shape;
+mod start;
+mod state;
+mod support;
+mod survey;
+mod sweep;
+mod variational;
+
+pub(crate) use constrained::fit_within;
+pub(crate) use method::LqMethod;
+
+use crate::{Options, Penalty, Solver};
+
+/// Whether [`LqMethod`] is the solver for these options. At `q = 1` the convex solvers do the work
+/// of all but Methods 1 and 2.
+pub(crate) fn handles(options: &Options) -> bool {
+    !options.penalty.is_convex()
+        || matches!(options.solver, Solver::Smooth | Solver::QuadraticBound)
+}
+
+/// The penalty for the convex solvers to see. Method 3 and the search start from its `q = 1` form.
+pub(crate) fn penalty_to_share(options: &Options) -> Penalty {
+    match options.solver {
+        Solver::LinearBound | Solver::Search if shape::Shape::of(options.penalty).exclusive => {
+            Penalty::EXCLUSIVE
+        }
+        Solver::LinearBound | Solver::Search => Penalty::LASSO,
+        _ => options.penalty,
+    }
+}

@@ -1,0 +1,237 @@
+//! The Lq solvers along a path: each algorithm's start, its finish, and what a fit reports.
+
+use super::descent::{approach, descend};
+use super::run::Run;
+use super::shape::Shape;
+use super::state::{Place, State};
+use super::support::Gradient;
+use super::survey::Survey;
+use super::{certificate, first_order, reweighted, search, start, variational};
+use crate::progress::Monitor;
+use crate::solver::certificate::Certifier;
+use crate::solver::newton::Newton;
+use crate::solver::position::Position;
+use crate::solver::problem::check_workspace;
+use crate::solver::regulariser::Regulariser;
+use crate::solver::{Iterate, Method, Outcome, Problem, Start, null};
+use crate::{Options, Result, Solver, Status, memory};
+
+/// The smoothing constant of Method 1, unless the options give one.
+const GAMMA: f64 = 1e-8;
+/// With at most this many weights, the search also starts from the fit that has them all.
+const FEW_WEIGHTS: usize = 32;
+
+pub(crate) struct LqMethod<'a> {
+    problem: &'a Problem,
+    options: &'a Options,
+    pub(super) survey: Survey,
+    pub(super) null: State<'a>,
+    /// From this lambda up the fit is the null model.
+    lambda_max: f64,
+    /// The last fit of the solvers that follow a warm path, and its lambda.
+    warm: State<'a>,
+    warm_lambda: f64,
+    /// The search's last fit.
+    found: Option<State<'a>>,
+    /// The solver of the penalty's `q = 1` form, for Method 3 and the search.
+    convex: Option<Newton<'a>>,
+    iterate: Iterate,
+}
+
+impl<'a> LqMethod<'a> {
+    pub fn new(problem: &'a Problem, options: &'a Options) -> Result<Self> {
+        check_workspace(problem.features(), "non-empty features", problem.columns, options)?;
+        let iterate = Iterate::zero(problem.columns)?;
+        let null = State::new(problem, Shape::of(options.penalty), &iterate)?;
+        Ok(Self {
+            problem,
+            options,
+            survey: Survey::default(),
+            warm: null.try_clone()?,
+            null,
+            lambda_max: 0.0,
+            warm_lambda: 0.0,
+            found: None,
+            convex: None,
+            iterate,
+        })
+    }
+
+    pub(super) fn run<'r, 'm>(&self, lambda: f64, monitor: &'r mut Monitor<'m>) -> Run<'r, 'm> {
+        let limit = match self.options.solver {
+            Solver::ForwardBackward | Solver::Fista => 100_000,
+            _ => 2000,
+        };
+        Run::new(lambda, self.options, limit, monitor)
+    }
+
+    /// Fits the run's lambda, which is below the last one.
+    pub(super) fn minimise(&mut self, run: &mut Run<'_, '_>) -> Result<(State<'a>, Status)> {
+        let (lambda, solver) = (run.lambda, self.options.solver);
+        if lambda >= self.lambda_max {
+            run.note(self.null.loss)?;
+            let settled = Gradient::at(&self.null, lambda)?.error <= run.tol;
+            let status = if settled { Status::Converged } else { Status::Stalled };
+            return Ok((self.null.try_clone()?, status));
+        }
+        let mut state = match solver {
+            Solver::Smooth => {
+                variational::iterate(&self.null, self.options.gamma.unwrap_or(GAMMA), run)?
+            }
+            Solver::QuadraticBound => variational::iterate(&self.null, 0.0, run)?,
+            Solver::LinearBound => self.convex_start(run)?,
+            Solver::Search => self.search(run)?,
+            _ => return self.follow_path(run),
+        };
+        let status = self.finish(&mut state, run)?;
+        if solver == Solver::Search {
+            self.found = Some(state.try_clone()?);
+        }
+        Ok((state, status))
+    }
+
+    fn follow_path(&mut self, run: &mut Run<'_, '_>) -> Result<(State<'a>, Status)> {
+        let mut state = self.warm.try_clone()?;
+        if matches!(self.options.solver, Solver::Auto | Solver::Search) {
+            approach(&mut state, &mut self.survey, self.warm_lambda, run)?;
+        }
+        run.note(state.objective(run.lambda))?;
+        let status = self.finish(&mut state, run)?;
+        (self.warm, self.warm_lambda) = (state.try_clone()?, self.warm_lambda.min(run.lambda));
+        Ok((state, status))
+    }
+
+    /// Descends until the certificate holds, or at `q = 1` until the gap is small.
+    fn finish(&mut self, state: &mut State<'_>, run: &mut Run<'_, '_>) -> Result<Status> {
+        let (solver, tol) = (self.options.solver, run.tol);
+        loop {
+            let status = match solver {
+                Solver::ForwardBackward | Solver::Fista => {
+                    first_order::descend(state, &mut self.survey, solver == Solver::Fista, run)?
+                }
+                _ => descend(
+                    state,
+                    &mut self.survey,
+                    matches!(solver, Solver::Auto | Solver::Search),
+                    run,
+                )?,
+            };
+            let enough = tol * state.objective(run.lambda);
+            match self.gap(state, run)? {
+                Some(gap) if gap <= enough => return Ok(Status::Converged),
+                Some(_) if status == Status::Converged && run.tol > 1e-15 => run.tol *= 0.1,
+                Some(_) if status == Status::Converged => return Ok(Status::Stalled),
+                _ => return Ok(status),
+            }
+        }
+    }
+
+    /// Method 3, whose first bound is the lasso at `q·lambda`. Under `exclusive-lq`, just the
+    /// `exclusive` fit there.
+    fn convex_start(&mut self, run: &mut Run<'_, '_>) -> Result<State<'a>> {
+        let (problem, shape) = (self.problem, self.null.shape);
+        let convex = match &mut self.convex {
+            Some(convex) => convex,
+            None => {
+                let convex = self.convex.insert(Newton::new(problem, self.options)?);
+                convex.start(run.monitor)?;
+                convex
+            }
+        };
+        convex.solve(shape.q * run.lambda, run.monitor)?;
+        match shape.exclusive {
+            true => State::new(problem, shape, convex.iterate()),
+            false => reweighted::iterate(problem, shape, convex.iterate(), run),
+        }
+    }
+
+    /// The best of several starts, after local moves.
+    fn search(&mut self, run: &mut Run<'_, '_>) -> Result<State<'a>> {
+        let lambda = run.lambda;
+        let mut starts = memory::with_capacity(5)?;
+        starts.push(self.follow_path(&mut run.aside(lambda))?.0);
+        starts.push(self.convex_start(&mut run.aside(lambda))?);
+        starts.push(self.null.try_clone()?);
+        starts.extend(self.found.take());
+        let (features, columns) = (self.problem.features(), self.problem.columns);
+        if features * columns <= FEW_WEIGHTS {
+            let place = |at: usize| Place { column: at / features, feature: at % features };
+            let places = memory::collect((0..features * columns).map(place))?;
+            starts.push(search::with_weights(&self.null, &places, 8, run)?);
+        }
+        search::best_from(starts, &mut self.survey, run)
+    }
+
+    /// The duality gap, if the penalty is convex.
+    fn gap(&self, state: &State<'_>, run: &mut Run<'_, '_>) -> Result<Option<f64>> {
+        if !self.options.penalty.is_convex() {
+            return Ok(None);
+        }
+        let (problem, regulariser) = (self.problem, Regulariser::new(self.problem, run.lambda));
+        let mut position = Position::new(problem, state.to_iterate()?)?;
+        let mut certifier = Certifier::new(problem)?;
+        let bound =
+            certifier.lower_bound(problem, &mut position, &regulariser, true, run.monitor)?;
+        Ok(Some((state.objective(run.lambda) - bound).max(0.0)))
+    }
+
+    /// Makes `state` the current point, and says how good it is.
+    pub(super) fn conclude(
+        &mut self,
+        state: &State<'_>,
+        status: Status,
+        mut run: Run<'_, '_>,
+    ) -> Result<Outcome> {
+        let (lambda, gap) = (run.lambda, self.gap(state, &mut run)?);
+        let mut certificate = None;
+        if gap.is_none() {
+            let found = certificate::certify(state, &mut self.survey, lambda, self.null.loss)?;
+            let found = certificate.insert(found);
+            if self.options.check_curvature {
+                found.min_eigenvalue =
+                    certificate::smallest_eigenvalue(state, lambda, run.monitor)?;
+            }
+        }
+        self.iterate = state.to_iterate()?;
+        let (objective, loss) = (state.objective(lambda), state.loss);
+        let unproven = status == Status::Converged
+            && gap.is_some_and(|gap| gap > self.options.tolerance() * objective);
+        let status = match status {
+            _ if run.is_stopped() => Status::Stopped,
+            _ if unproven => Status::Stalled,
+            status => status,
+        };
+        let (iterations, trace) = (run.iterations, run.trace.unwrap_or_default());
+        Ok(Outcome { objective, loss, gap, certificate, status, iterations, trace })
+    }
+}
+
+impl Method for LqMethod<'_> {
+    fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
+        let (problem, shape) = (self.problem, self.null.shape);
+        self.null = State::new(problem, shape, &null::fit(problem, monitor)?.iterate)?;
+        self.warm = self.null.try_clone()?;
+        let mut start = start::proven(&self.null, &null::gradient(problem, &self.null.slopes)?)?;
+        if let Some(lambda) = &mut start.lambda {
+            self.warm_lambda = match shape.degree() < 1.0 {
+                true => start::first_entry(&self.null, &mut self.survey, monitor)?.min(*lambda),
+                false => *lambda,
+            };
+            if self.options.solver == Solver::Auto {
+                *lambda = self.warm_lambda;
+            }
+            self.lambda_max = if start.is_lambda_max { *lambda } else { f64::INFINITY };
+        }
+        Ok(start)
+    }
+
+    fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
+        let mut run = self.run(lambda, monitor);
+        let (state, status) = self.minimise(&mut run)?;
+        self.conclude(&state, status, run)
+    }
+
+    fn iterate(&self) -> &Iterate {
+        &self.iterate
+    }
+}

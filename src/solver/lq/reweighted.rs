@@ -1,0 +1,124 @@
+//! Kabán and Durrant's Method 3: repeated lasso fits, each under the linear bound at the last.
+
+use super::run::Run;
+use super::shape::Shape;
+use super::state::State;
+use crate::lq::power;
+use crate::solver::coordinate::{Coordinate, CoordinateModel, Goal, L1Rule, Rule};
+use crate::solver::position::Position;
+use crate::solver::{Iterate, Problem};
+use crate::{Result, kernel, memory};
+use alloc::vec::Vec;
+
+/// The most Newton steps for one lasso.
+const MOST_STEPS: usize = 50;
+
+/// Iterates from `first`, the lasso at `η = 1`, until the gains are small. A weight that is zero
+/// has an infinite slope in the bound, so the support only shrinks.
+pub(super) fn iterate<'a>(
+    problem: &'a Problem,
+    shape: Shape,
+    first: &Iterate,
+    run: &mut Run<'_, '_>,
+) -> Result<State<'a>> {
+    let (lambda, q) = (run.lambda, shape.q);
+    let objective = |position: &Position| -> Result<f64> {
+        let weights = position.iterate.penalised(problem)?;
+        Ok(position.loss + lambda * weights.iter().map(|&weight| power(weight, q)).sum::<f64>())
+    };
+    let mut position = Position::new(problem, first.try_clone()?)?;
+    let (mut model, mut last) = (CoordinateModel::new(problem)?, objective(&position)?);
+    run.note(last)?;
+    loop {
+        position.iterate.prune();
+        position.iterate.include(&problem.free)?;
+        let mut bound = Bound::at(problem, &position.iterate, lambda, q)?;
+        bound.minimise(problem, &mut position, &mut model, run)?;
+        let next = objective(&position)?;
+        run.record(next)?;
+        if run.should_hand_over(core::mem::replace(&mut last, next) - next, next) {
+            return State::new(problem, shape, &position.iterate);
+        }
+    }
+}
+
+/// The linear bound at a point: a lasso in which each weight has a factor of its own.
+struct Bound {
+    lambda: f64,
+    /// `q|η|^(q−1)` times the feature's factor, for each weight of the point; 0 for its zeros.
+    factors: Vec<f64>,
+    columns: usize,
+    lasso: L1Rule,
+    scratch: Vec<Coordinate>,
+}
+
+impl Bound {
+    fn at(problem: &Problem, point: &Iterate, lambda: f64, q: f64) -> Result<Self> {
+        let mut factors = point.penalised(problem)?;
+        for (factor, &weight) in factors.iter_mut().zip(&point.weights).filter(|(f, _)| **f != 0.0)
+        {
+            *factor = (q * power(*factor, q) / weight.abs()).min(f64::MAX);
+        }
+        let (columns, lasso) = (problem.columns, L1Rule::lasso(lambda));
+        Ok(Self { lambda, factors, columns, lasso, scratch: Vec::new() })
+    }
+
+    fn value(&self, point: &Iterate) -> f64 {
+        self.lambda * kernel::sum_of(&self.factors, &point.weights, |f, weight| f * weight.abs())
+    }
+
+    fn reweigh(&self, coordinate: &Coordinate) -> Coordinate {
+        let at = coordinate.slot as usize * self.columns + coordinate.column as usize;
+        Coordinate { factor: self.factors[at], ..*coordinate }
+    }
+
+    /// Proximal Newton steps, until one promises a hundredth of the gain at which the method ends.
+    fn minimise(
+        &mut self,
+        problem: &Problem,
+        position: &mut Position,
+        model: &mut CoordinateModel,
+        run: &mut Run<'_, '_>,
+    ) -> Result<()> {
+        for _ in 0..MOST_STEPS {
+            let (point, penalty) = (&position.iterate, self.value(&position.iterate));
+            model.select(problem, point, |slot, column, _| {
+                let is_free = problem.factors[point.features[slot] as usize] == 0.0;
+                is_free || self.factors[slot * self.columns + column] != 0.0
+            })?;
+            model.build(problem, &position.slopes, 0.0)?;
+            let objective = position.loss + penalty;
+            let goal = Goal { objective, error: run.tol * objective };
+            let promise = model.minimise(problem, self, goal, run.monitor)?;
+            let mut target = model.target(point)?;
+            problem.scores(&target, &mut position.trial_scores);
+            let moved =
+                position.line_search(problem, &mut target, penalty, &|to| Ok(self.value(to)))?;
+            let done = moved.is_none() || promise <= (1e-3 * run.tol).max(1e-15) * objective;
+            if run.monitor.should_stop(50 * position.scores.len()) || done {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Rule for Bound {
+    fn reset(&mut self, coordinates: &[Coordinate], steps: &[f64]) -> Result<f64> {
+        self.scratch.clear();
+        memory::reserve(&mut self.scratch, coordinates.len())?;
+        for coordinate in coordinates {
+            self.scratch.push(self.reweigh(coordinate));
+        }
+        self.lasso.reset(&self.scratch, steps)
+    }
+
+    #[inline(always)]
+    fn update(&mut self, coordinate: &Coordinate, old: f64, gradient: f64, curvature: f64) -> f64 {
+        self.lasso.update(&self.reweigh(coordinate), old, gradient, curvature)
+    }
+
+    fn error(&self, imbalance: f64) -> f64 {
+        self.lasso.error(imbalance)
+    }
+}

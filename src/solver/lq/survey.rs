@@ -1,0 +1,138 @@
+//! One pass over the data, to find the zero weights that may be worth moving.
+//!
+//! With the loss's slope `g` and curvature `h` in a weight, the prox of `t|x|^p` leaves zero once
+//! `t < (|g|/τ)^(2−p) h^(p−1)`, where `τ` is its threshold at strength 1. That *entry* strength
+//! does not depend on lambda, so a survey stays good until the point moves.
+
+use super::line::OPTIMISM;
+use super::state::{Place, State};
+use crate::kernel::{self, vectorized};
+use crate::solver::products::Residuals;
+use crate::solver::softmax::variance;
+use crate::{Result, lq, memory};
+use alloc::vec::Vec;
+
+/// Features in one block of parallel work.
+const BLOCK: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// The logarithm of each entry strength, features by columns.
+    entries: Vec<f64>,
+    /// Scratch of the same shape.
+    curvatures: Vec<f64>,
+    features: Vec<u32>,
+    /// The point surveyed.
+    slopes: Vec<f64>,
+    sizes: Vec<f64>,
+    first: Residuals,
+    second: Residuals,
+}
+
+/// A term `t|x|^p` for the cost of a new weight in a column, as `(p, t)`. No weight that it keeps
+/// at zero can enter. The first weight of an exclusive class costs `½ lambda |x|^(2q)`.
+fn least_cost(state: &State<'_>, lambda: f64, column: usize) -> (f64, f64) {
+    let (shape, size) = (state.shape, state.sizes[column]);
+    match shape.degree() {
+        _ if !shape.exclusive || size > 0.0 => (shape.q, shape.strength(lambda, size)),
+        degree if degree <= 1.0 => (degree, 0.5 * lambda),
+        _ => (1.0, 0.0),
+    }
+}
+
+impl Survey {
+    pub fn is_of(&self, state: &State<'_>) -> bool {
+        self.slopes == state.slopes && self.sizes == state.sizes
+    }
+
+    /// Surveys the point, unless that was the last one. Returns about the multiply-adds it took.
+    pub fn update(&mut self, state: &State<'_>) -> Result<usize> {
+        if self.is_of(state) {
+            return Ok(0);
+        }
+        let (problem, columns) = (state.problem, state.problem.columns);
+        if self.features.len() != problem.features() {
+            self.features = problem.all_features()?;
+            self.entries = memory::zeros(memory::area(problem.features(), columns)?)?;
+            self.curvatures = memory::zeros(self.entries.len())?;
+        }
+        self.slopes = memory::collect(state.slopes.iter().map(|&s| problem.nu() * variance(s)))?;
+        self.second.set(problem, &problem.shares, &self.slopes)?;
+        self.first.set(problem, &problem.shares, &state.slopes)?;
+        self.slopes.copy_from_slice(&state.slopes);
+        self.sizes = memory::copied(&state.sizes)?;
+
+        // Each entry's p and ln τ, for a whole block.
+        let powers = memory::collect((0..columns).map(|column| least_cost(state, 1.0, column).0))?;
+        let terms = memory::collect(powers.iter().map(|&p| (p, libm::log(lq::threshold(1.0, p)))))?;
+        let length = BLOCK.min(problem.features()) * columns;
+        let terms = memory::collect(terms.iter().copied().cycle().take(length))?;
+        let (first, second) = (&self.first, &self.second);
+        let outputs = self.entries.chunks_mut(BLOCK * columns);
+        let outputs = outputs.zip(self.curvatures.chunks_mut(BLOCK * columns));
+        let work = 2 * problem.x.entries() * columns;
+        let blocks = self.features.chunks(BLOCK).zip(outputs);
+        problem.threads.for_each(work, blocks, |(features, (entries, scratch))| {
+            first.correlate_block(problem, features, entries);
+            second.correlate_squares(problem, features, scratch);
+            vectorized!(for (entry, (h, (p, tau))) in
+                entries.iter_mut().zip(scratch.iter().zip(&terms))
+            {
+                *entry = (2.0 - p) * (kernel::ln(entry.abs()) - tau) - (1.0 - p) * kernel::ln(*h);
+            });
+            let factors = &problem.factors[features[0] as usize..];
+            scratch.chunks_mut(columns).zip(factors).for_each(|(row, &factor)| row.fill(factor));
+            vectorized!(for (entry, (factor, (p, _))) in
+                entries.iter_mut().zip(scratch.iter().zip(&terms))
+            {
+                *entry -= p * kernel::ln(*factor);
+            });
+        });
+        Ok(work)
+    }
+
+    /// The zero weights that might enter at `lambda`, by column and then the likeliest first.
+    /// On a current survey they include all that a prox step would move.
+    pub fn candidates(&self, state: &State<'_>, lambda: f64) -> Result<Vec<Place>> {
+        let floors = memory::collect((0..state.problem.columns).map(|column| {
+            let (p, strength) = least_cost(state, lambda, column);
+            libm::log(strength) + (1.0 - p) * libm::log(OPTIMISM)
+        }))?;
+        let mut found = self.zeros_above(state, &floors)?;
+        found.sort_unstable_by(|a, b| {
+            (a.1.column.cmp(&b.1.column)).then(b.0.total_cmp(&a.0)).then(a.1.cmp(&b.1))
+        });
+        memory::collect(found.iter().map(|&(_, place)| place))
+    }
+
+    /// The `count` zero weights nearest to entering, the nearest first.
+    pub fn nearest(&self, state: &State<'_>, count: usize) -> Result<Vec<Place>> {
+        let strength = |column: usize| least_cost(state, 1.0, column).1.max(f64::MIN_POSITIVE);
+        let floors = memory::collect((0..state.problem.columns).map(|k| libm::log(strength(k))))?;
+        let mut best: Vec<(f64, Place)> = memory::with_capacity(count + 1)?;
+        for (feature, row) in self.entries.chunks_exact(floors.len()).enumerate() {
+            for (column, (entry, floor)) in row.iter().zip(&floors).enumerate() {
+                let (excess, place) = (entry - floor, Place { column, feature });
+                let ranks = best.len() < count || best.last().is_some_and(|last| excess > last.0);
+                if ranks && state.position(place).is_none() {
+                    best.insert(best.partition_point(|held| held.0 >= excess), (excess, place));
+                    best.truncate(count);
+                }
+            }
+        }
+        memory::collect(best.iter().map(|&(_, place)| place))
+    }
+
+    fn zeros_above(&self, state: &State<'_>, floors: &[f64]) -> Result<Vec<(f64, Place)>> {
+        let mut found = Vec::new();
+        for (feature, row) in self.entries.chunks_exact(floors.len()).enumerate() {
+            for (column, (&entry, &floor)) in row.iter().zip(floors).enumerate() {
+                let place = Place { column, feature };
+                if entry > floor && state.position(place).is_none() {
+                    memory::push(&mut found, (entry, place))?;
+                }
+            }
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,80 @@
+//! Kabán and Durrant's Methods 1 and 2: repeated ridge regressions, from `η = 1`.
+//!
+//! Method 2 takes `η = |w|`, and so bounds the objective. Method 1 minimises the loss plus
+//! `lambda Σ (w² + γ)^(q/2)`. That is concave in `w²` too, and its tangent is the same bound at
+//! `η = √(w² + γ)`. So Method 2 is the case `γ = 0`, in which weights can die.
+
+use super::ridge::{Ridge, spread};
+use super::run::Run;
+use super::state::State;
+use crate::lq::power;
+use crate::solver::{Iterate, Problem};
+use crate::{Result, memory};
+
+/// A weight that moves no score by more than this is dead, and leaves the system.
+const DEAD: f64 = 1e-14;
+
+/// A point, with its loss and its penalties.
+struct Step {
+    point: Iterate,
+    loss: f64,
+    size: f64,
+    /// `Σ (w² + γ)^(q/2) − γ^(q/2)`.
+    smooth_size: f64,
+}
+
+/// Iterates until the gains are small, and returns the point reached.
+pub(super) fn iterate<'a>(
+    null: &State<'a>,
+    gamma: f64,
+    run: &mut Run<'_, '_>,
+) -> Result<State<'a>> {
+    let (problem, q, lambda) = (null.problem, null.shape.q, run.lambda);
+    let (root, mut slopes) = (libm::sqrt(gamma), memory::zeros(problem.rows)?);
+    let mut scores = memory::copied(&null.scores)?;
+    let mut advance = |last: &Iterate, eta: &dyn Fn(f64) -> f64, run: &mut Run<'_, '_>| {
+        let spreads = memory::collect(last.rows().map(|(feature, row)| {
+            let factor = problem.factors[feature];
+            spread(eta(factor * row[0]), factor, lambda, q)
+        }))?;
+        let mut point = last.try_clone()?;
+        Ridge::new(problem, last, &scores, spreads)?.minimise(&mut point, 0.03, run.monitor)?;
+        if gamma == 0.0 {
+            drop_dead(problem, &mut point)?;
+        }
+        problem.scores(&point, &mut scores);
+        let (mut size, mut smooth_size, floor) = (0.0, 0.0, power(root, q));
+        for weight in point.penalised(problem)? {
+            size += power(weight, q);
+            smooth_size += power(libm::hypot(weight, root), q) - floor;
+        }
+        run.monitor.should_stop(100 * point.weights.len() + 50 * scores.len());
+        Result::Ok(Step { loss: problem.log_loss(&scores, &mut slopes), point, size, smooth_size })
+    };
+    let mut start = null.to_iterate()?;
+    start.include(&problem.all_features()?)?;
+    let mut last = advance(&start, &|_| 1.0, run)?;
+    if !(last.loss + lambda * last.size).is_finite() {
+        run.note(null.loss)?;
+        return null.try_clone();
+    }
+    run.note(last.loss + lambda * last.size)?;
+    loop {
+        let next = advance(&last.point, &|weight| libm::hypot(weight, root), run)?;
+        let objective = next.loss + lambda * next.smooth_size;
+        let gain = last.loss + lambda * last.smooth_size - objective;
+        if gain > 0.0 {
+            last = next;
+            run.record(last.loss + lambda * last.size)?;
+        }
+        if run.should_hand_over(gain, objective) {
+            return State::new(problem, null.shape, &last.point);
+        }
+    }
+}
+
+fn drop_dead(problem: &Problem, point: &mut Iterate) -> Result<()> {
+    point.weights.iter_mut().filter(|weight| weight.abs() < DEAD).for_each(|weight| *weight = 0.0);
+    point.prune();
+    point.include(&problem.free)
+}
