@@ -21,6 +21,8 @@ pub(super) struct Division {
 
 impl Division {
     pub fn at(logit: f64) -> Self {
+        #[cfg(test)]
+        super::tests::count_work();
         let odds = libm::exp(-logit.abs());
         let (larger, log_larger) = (1.0 / (1.0 + odds), -libm::log1p(odds));
         let mostly_removed = Self {

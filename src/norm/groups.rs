@@ -2,6 +2,7 @@
 
 use super::Grouping;
 use crate::error::{check_finite, ensure};
+use crate::kernel::vectorized;
 use crate::{Result, memory};
 
 /// Refuses a ragged or non-finite matrix.
@@ -14,11 +15,14 @@ pub(crate) fn check_matrix(name: &str, values: &[f64], columns: usize) -> Result
         values.len()
     );
     // This scan has no early exit, so it vectorises; only a failure needs the position.
-    if values.iter().fold(true, |good, x| good & (x.abs() <= f64::MAX)) {
-        Ok(())
-    } else {
-        check_finite(name, values)
-    }
+    let good = vectorized!({
+        let mut good = true;
+        for x in values {
+            good &= x.abs() <= f64::MAX;
+        }
+        good
+    });
+    if good { Ok(()) } else { check_finite(name, values) }
 }
 
 /// Refuses a strength, radius or budget that is negative or not finite.

@@ -6,11 +6,22 @@
 //! once they are most of the vector, so the expected time is linear.
 
 use super::Grouping;
-use super::vector::{LANES, largest, signed};
+use super::lanes::{Lanes, largest_by_column};
+use super::vector::{largest, signed};
+use crate::kernel::{max, min};
 use crate::{Result, memory};
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
-/// The coefficients of the equation. The larger of `gain` and `cost` is 1.
+/// The length from which a group is worth vector instructions.
+const LONG: usize = 256;
+/// One row in this many goes into a sample. A prime avoids patterns in the data.
+const SAMPLED: usize = 47;
+/// From this magnitude sums could overflow, so the entries are first divided by `HEADROOM`.
+const HUGE: f64 = 1e280;
+const HEADROOM: f64 = (1u128 << 100) as f64;
+
+/// The coefficients of the equation. Neither `gain` nor `cost` is above 1.
 #[derive(Clone, Copy)]
 pub(crate) struct LevelEquation {
     gain: f64,
@@ -22,10 +33,10 @@ pub(crate) struct LevelEquation {
 ///
 /// Where τ is near the largest magnitude, `|v| − τ` would cancel. The pivot is then that magnitude,
 /// from which the entries that matter differ exactly. Otherwise it is 0.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Level {
-    pivot: f64,
-    offset: f64,
+    pub(super) pivot: f64,
+    pub(super) offset: f64,
 }
 
 impl Level {
@@ -46,7 +57,17 @@ impl Level {
     /// `sign(v) min(|v|, τ)`.
     #[inline(always)]
     pub fn clip(self, v: f64) -> f64 {
-        signed(v.abs().min(self.get()), v)
+        signed(min(v.abs(), self.get()), v)
+    }
+
+    /// `(|v| − pivot, 1)` for a non-zero entry that reaches the level, and otherwise zeros.
+    #[inline(always)]
+    pub(super) fn tally(self, v: f64) -> (f64, usize) {
+        #[cfg(test)]
+        super::tests::count_work();
+        let excess = v.abs() - self.pivot;
+        let reaches = (excess >= self.offset) & (v != 0.0);
+        (f64::from_bits(select_unpredictable(reaches, excess.to_bits(), 0)), usize::from(reaches))
     }
 }
 
@@ -70,90 +91,130 @@ impl LevelEquation {
         columns: usize,
         map: impl Fn(Level, f64) -> f64,
     ) -> Result<()> {
-        let mut scratch = Vec::new();
+        if by == Grouping::Class
+            && w.len() / columns >= LONG
+            && let Some(levels) = self.solve_columns(w, columns)?
+        {
+            Lanes::new(&levels)?.map(w, map);
+            return Ok(());
+        }
         by.update(w, columns, |_, group| {
-            let level = self.solve(group, &mut scratch)?;
+            let level = self.solve(group)?;
             group.iter_mut().for_each(|v| *v = map(level, *v));
             Ok(())
         })
     }
 
     /// The root for a finite `v`.
-    pub fn solve(self, v: &[f64], scratch: &mut Vec<f64>) -> Result<Level> {
-        let top = largest(v);
-        if top <= 1e280 {
-            return self.climb(v, top, scratch);
+    pub fn solve(self, v: &[f64]) -> Result<Level> {
+        if v.len() >= LONG
+            && let Some(levels) = self.solve_columns(v, 1)?
+        {
+            return Ok(levels[0]);
         }
-        // Sums could overflow.
-        const SHRUNK: f64 = 1.0 / (1u128 << 100) as f64;
-        let small = memory::collect(v.iter().map(|x| x * SHRUNK))?;
-        let level = Self { radius: self.radius * SHRUNK, ..self }.solve(&small, scratch)?;
-        Ok(Level { pivot: level.pivot / SHRUNK, offset: level.offset / SHRUNK })
+        let top = largest(v);
+        if top >= HUGE {
+            let small = memory::collect(v.iter().map(|x| x / HEADROOM))?;
+            let level = Self { radius: self.radius / HEADROOM, ..self }.solve(&small)?;
+            return Ok(Level { pivot: level.pivot * HEADROOM, offset: level.offset * HEADROOM });
+        }
+        let mut climb = Climb::new(self, top, (top, 1));
+        while !climb.arrived {
+            let terms = v.iter().map(|&x| climb.level.tally(x));
+            climb.advance(terms.fold((0.0, 0), |sums, term| (sums.0 + term.0, sums.1 + term.1)));
+        }
+        Ok(climb.level)
     }
 
-    fn climb(self, v: &[f64], top: f64, kept: &mut Vec<f64>) -> Result<Level> {
-        if top == 0.0 {
-            return Ok(Level::default());
+    /// The root for each column of a tall matrix, unless its sums could overflow.
+    ///
+    /// The columns climb together, in sweeps over the rows. Once few entries are left above the
+    /// levels, each column goes on with those alone.
+    fn solve_columns(self, w: &[f64], columns: usize) -> Result<Option<Vec<Level>>> {
+        let tops = largest_by_column(w, columns)?;
+        if largest(&tops) >= HUGE {
+            return Ok(None);
         }
-        kept.clear();
-        let mut level = self.step(0.0, top, 1);
-        let mut previous = usize::MAX;
-        loop {
-            if level.pivot == 0.0 && level.offset > 0.5 * top {
-                // Start again just below, in case rounding carried the last step past the root.
-                let below = (level.offset - top - 1e-6 * top).max(self.step(top, 0.0, 1).offset);
-                (level, previous) = (Level { pivot: top, offset: below }, usize::MAX);
+        let starts = tops.iter().zip(self.probe(w, columns, &tops)?);
+        let mut climbs = memory::collect(starts.map(|(&top, probe)| Climb::new(self, top, probe)))?;
+        let mut levels = memory::collect(climbs.iter().map(|climb| climb.level))?;
+        while climbs.iter().any(|climb| !climb.arrived) {
+            let lanes = Lanes::new(&levels)?;
+            let tallies = lanes.tally(w)?;
+            if tallies.iter().map(|tally| tally.1).sum::<usize>() <= w.len() / 512 {
+                for (level, rest) in levels.iter_mut().zip(lanes.survivors(w)?) {
+                    *level = self.solve(&rest)?;
+                }
+                break;
             }
-            let candidates = if kept.is_empty() { v } else { kept.as_slice() };
-            let (excess, count) = tally(candidates, level);
-            if count >= previous {
-                return Ok(level);
+            for ((climb, level), tally) in climbs.iter_mut().zip(&mut levels).zip(tallies) {
+                climb.advance(tally);
+                *level = climb.level;
             }
-            if candidates.len() >= 256 && count <= candidates.len() / 8 {
-                drop_below(level, v, count, kept)?;
-            }
-            (level, previous) = (self.step(level.pivot, excess, count), count);
         }
+        Ok(Some(levels))
+    }
+
+    /// Each column's tally at the level that a sample of the rows suggests. It saves sweeps.
+    fn probe(self, w: &[f64], columns: usize, tops: &[f64]) -> Result<Vec<(f64, usize)>> {
+        if w.len() / columns < SAMPLED * SAMPLED {
+            return memory::collect(tops.iter().map(|&top| (top, 1)));
+        }
+        let sample = memory::collect(w.chunks(columns).step_by(SAMPLED).flatten().copied())?;
+        let thinned =
+            Self { cost: self.cost / SAMPLED as f64, radius: self.radius / SAMPLED as f64, ..self };
+        let guesses = thinned.solve_columns(&sample, columns)?.into_iter().flatten();
+        Lanes::new(&memory::collect(guesses.map(|guess| Level::at(guess.get())))?)?.tally(w)
     }
 
     /// The root, were `count` entries above it that pass the pivot by `excess` in all.
     fn step(self, pivot: f64, excess: f64, count: usize) -> Level {
         let Self { gain, cost, radius } = self;
         let offset = (gain * excess - radius - cost * pivot) / (gain * count as f64 + cost);
-        Level { pivot, offset: offset.max(-pivot) }
+        Level { pivot, offset: max(offset, -pivot) }
     }
 }
 
-/// The sum of `|v| − pivot` over the entries that reach the level, and their number.
-fn tally(v: &[f64], level: Level) -> (f64, usize) {
-    let (mut sums, mut counts) = ([0.0; LANES], [0usize; LANES]);
-    let mut add = |block: &[f64]| {
-        for ((x, sum), count) in block.iter().zip(&mut sums).zip(&mut counts) {
-            let excess = x.abs() - level.pivot;
-            *sum += if excess >= level.offset { excess } else { 0.0 };
-            *count += usize::from(excess >= level.offset);
+/// One group's way up to its root.
+struct Climb {
+    equation: LevelEquation,
+    top: f64,
+    level: Level,
+    /// The number of entries that reached the level before this one.
+    count: usize,
+    arrived: bool,
+}
+
+impl Climb {
+    /// Any set of entries sets a level below the root. This starts from the higher of two: the
+    /// largest entry alone, and `count` entries whose magnitudes add up to `sum`.
+    fn new(equation: LevelEquation, top: f64, (sum, count): (f64, usize)) -> Self {
+        let mut climb =
+            Self { equation, top, level: Level::at(0.0), count: usize::MAX, arrived: false };
+        climb.move_to(Level::at(max(
+            equation.step(0.0, sum, count).offset,
+            equation.step(0.0, top, 1).offset,
+        )));
+        climb
+    }
+
+    /// Takes a step, given the [`Level::tally`] of the group. With no entry lost, it has arrived.
+    fn advance(&mut self, (excess, count): (f64, usize)) {
+        self.arrived |= count >= self.count || count == 0;
+        if !self.arrived {
+            self.count = count;
+            self.move_to(self.equation.step(self.level.pivot, excess, count));
         }
-    };
-    let (blocks, rest) = v.as_chunks::<LANES>();
-    blocks.iter().for_each(|block| add(block));
-    add(rest);
-    (sums.iter().sum(), counts.iter().sum())
-}
+    }
 
-/// Leaves in `kept` the `count` entries that reach the level, from `v` if `kept` is empty.
-fn drop_below(level: Level, v: &[f64], count: usize, kept: &mut Vec<f64>) -> Result<()> {
-    let reaches = |x: f64| x.abs() - level.pivot >= level.offset;
-    if !kept.is_empty() {
-        kept.retain(|&x| reaches(x));
-        return Ok(());
+    fn move_to(&mut self, level: Level) {
+        self.level = level;
+        if level.offset > 0.5 * self.top {
+            // Go on from the new pivot. Step back a little, in case rounding overshot the root.
+            let least = self.equation.step(self.top, 0.0, 1).offset;
+            self.level =
+                Level { pivot: self.top, offset: max(level.offset - 1.000_001 * self.top, least) };
+            self.count = usize::MAX;
+        }
     }
-    // Write every entry and advance past the good ones: no branch to mispredict.
-    memory::resize(kept, count + 1, 0.0)?;
-    let mut next = 0;
-    for &x in v {
-        kept[next] = x;
-        next += usize::from(reaches(x));
-    }
-    kept.truncate(count);
-    Ok(())
 }

@@ -5,9 +5,12 @@
 mod balance;
 mod curve;
 pub(crate) mod groups;
+mod lanes;
 pub(crate) mod level;
 mod prox;
 mod root;
+#[cfg(test)]
+mod tests;
 pub(crate) mod vector;
 
 use crate::error::{check_length, ensure, error};

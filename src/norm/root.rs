@@ -16,7 +16,7 @@ pub(super) fn find_root(
         let (value, slope) = f(x);
         *(if value < 0.0 { &mut low } else { &mut high }) = x;
         // A short step shows that the root is near only if the value is small as well.
-        if value.abs() <= (tolerance * slope).min(0.01).max(tolerance) || high - low <= tolerance {
+        if value.abs() <= (tolerance * slope.max(1.0)).min(0.01) || high - low <= tolerance {
             return;
         }
         let newton = x - value / slope;

@@ -1,5 +1,7 @@
 //! The lp norm of one vector, and its dual maximiser, at any scale.
 
+use crate::kernel::max;
+
 /// An exponent in [1, ∞]. It keeps its conjugate, so that the dual of the dual is exact.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Exponent {
@@ -37,7 +39,7 @@ impl Exponent {
             return values.fold(0.0, |sum, x| sum + x.abs());
         }
         if self == Self::INFINITY {
-            return values.fold(0.0, |top, x| top.max(x.abs()));
+            return values.fold(0.0, |top, x| max(x.abs(), top));
         }
         if self == Self::TWO {
             let squares = values.clone().fold(0.0, |sum, x| sum + x * x);
@@ -83,18 +85,9 @@ impl Exponent {
     }
 }
 
-/// The number of running sums or maxima in a pass over a slice, so that the pass vectorises.
-pub(crate) const LANES: usize = 8;
-
 /// The largest magnitude, or 0.
 pub(crate) fn largest(v: &[f64]) -> f64 {
-    let larger = |top: f64, x: &f64| if x.abs() > top { x.abs() } else { top };
-    let (blocks, rest) = v.as_chunks::<LANES>();
-    let mut tops = [0.0; LANES];
-    for block in blocks {
-        tops.iter_mut().zip(block).for_each(|(top, x)| *top = larger(*top, x));
-    }
-    rest.iter().fold(tops.iter().fold(0.0, larger), larger)
+    v.iter().fold(0.0, |top, x| max(x.abs(), top))
 }
 
 /// A normal power of two that brings `largest` as near to 1 as one can.
@@ -105,7 +98,8 @@ pub(crate) fn unit_scale(largest: f64) -> f64 {
 /// `magnitude` with the sign of `like`; positive zero unless `magnitude` is above 0.
 #[inline(always)]
 pub(crate) fn signed(magnitude: f64, like: f64) -> f64 {
-    if magnitude > 0.0 { magnitude.copysign(like) } else { 0.0 }
+    // Adding zero turns −0 into +0, with no branch.
+    max(magnitude, 0.0).copysign(like) + 0.0
 }
 
 /// `ln(a / b)`, also where the quotient is out of range.

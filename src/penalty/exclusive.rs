@@ -33,6 +33,6 @@ impl Operator for Exclusive {
 }
 
 /// The level at which the minimiser of `½‖x − v‖² + (t/2)‖x‖₁²` soft-thresholds a finite `v`.
-pub(crate) fn exclusive_threshold(v: &[f64], t: f64, scratch: &mut Vec<f64>) -> Result<f64> {
-    LevelEquation::proportional(t, 1.0).solve(v, scratch).map(Level::get)
+pub(crate) fn exclusive_threshold(v: &[f64], t: f64, _scratch: &mut Vec<f64>) -> Result<f64> {
+    LevelEquation::proportional(t, 1.0).solve(v).map(Level::get)
 }

@@ -9,6 +9,8 @@ mod lq;
 mod mixed;
 mod parts;
 mod ridge;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use exclusive::exclusive_threshold;
 pub use kind::PenaltyKind;
