@@ -124,7 +124,7 @@ impl<'a> Classifier<'a> {
             for (class, name) in names.iter().enumerate() {
                 let expected = &known.names()[class];
                 ensure!(
-                    name == expected || known.find(name) == Some(class),
+                    known.find(name) == Some(class),
                     InvalidInput,
                     "class {class} is {name:?} in the data, but {expected:?} in the model"
                 );

@@ -100,7 +100,7 @@ fn long_vectors_match_exact_arithmetic() {
     check(40, |seed: Seed| {
         let g = &mut seed.generator();
         let (columns, size) = (pick(g, &[1, 1, 2, 5]), pick(g, &[1.0, 1.0, 1e-150, 1e150, 1e305]));
-        let length = columns * (200 + below(g, 3000 / columns - 200));
+        let length = columns * pick(g, &[256, 301, 2500]).min(5000 / columns);
         let v: Vec<f64> = match below(g, 4) {
             0 => generate::values(g, length, size),
             1 => (0..length).map(|_| size * near_one(g)).collect(),

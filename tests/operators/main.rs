@@ -6,6 +6,7 @@ mod support;
 mod exact;
 mod harness;
 mod interface;
+mod losses;
 mod lq;
 mod norms;
 mod prox;

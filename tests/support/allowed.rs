@@ -15,7 +15,7 @@ pub const CLOSED_FORM_POINT: Allowed = Allowed(16.0 * ULP);
 /// The same with roots. They are found in logarithms, which reach 700 and lose as many ULP, and
 /// each level of nesting stops ten times above the noise of the one inside it.
 pub const ROOT_FINDING_POINT: Allowed = Allowed(1e-10);
-/// An entry of a piecewise-linear prox of up to 3,000 entries, against the exact answer's largest.
+/// An entry of a piecewise-linear prox of up to 5,000 entries, against the exact answer's largest.
 pub const AGAINST_RATIONAL: Allowed = Allowed(1e-13);
 /// A norm or an inner product of up to 40 entries: half an ULP for each term, and two powers.
 pub const NORM: Allowed = Allowed(32.0 * ULP);
@@ -27,6 +27,17 @@ pub const POWER: Allowed = Allowed(1e-12);
 pub const LQ_PROX: Allowed = Allowed(1e-13);
 /// The Jaakkola-Jordan bound, against the largest of its terms: four elementary functions.
 pub const JAAKKOLA_JORDAN: Allowed = Allowed(8.0 * ULP);
+/// The log loss, its gradient and its probabilities against mpmath, for each unit of
+/// `1 + ν(max |z| + margin)`: a rounded exponent `a` is wrong by `|a|` ULP in its power.
+pub const LOSS: Allowed = Allowed(4.0 * ULP);
+/// A difference quotient with step `1e-5/ν`, against the same scale: the rounding of two values
+/// over the step is 4e-11, and the cubic term 2e-12.
+pub const FINITE_DIFFERENCE: Allowed = Allowed(1e-9);
+/// A radius, a worst-case loss or a bound, against another way to compute it: sums of up to a few
+/// hundred terms, after scores that may cancel.
+pub const GUARANTEE: Allowed = Allowed(1e-12);
+/// A seeded Monte Carlo mean, in standard errors: chance passes five about once in two million.
+pub const MONTE_CARLO: Allowed = Allowed(5.0);
 
 /// The largest relative error that passes.
 #[derive(Clone, Copy, Debug)]
