@@ -8,7 +8,7 @@ mod update;
 pub(crate) use bounds::jaakkola_jordan_curvature;
 pub use bounds::{jaakkola_jordan_bound, linear_bound, quadratic_bound, smoothing};
 pub use scalar_prox::prox;
-pub(crate) use scalar_prox::{jump, prox_unchecked, shrink, threshold};
+pub(crate) use scalar_prox::{prox_unchecked, shrink, threshold};
 pub use update::variational_update;
 
 use crate::Result;

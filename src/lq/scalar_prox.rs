@@ -40,17 +40,6 @@ pub(crate) fn threshold(t: f64, q: f64) -> f64 {
     (2.0 - q) * libm::pow(2.0 - 2.0 * q, exponent - 1.0) * libm::pow(t, exponent)
 }
 
-/// The smallest non-zero magnitude that the prox returns: `(2t(1 − q))^(1/(2−q))`.
-#[inline]
-pub(crate) fn jump(t: f64, q: f64) -> f64 {
-    threshold(t, q) * least_share(q)
-}
-
-/// The share of `v` that is left just above the threshold.
-fn least_share(q: f64) -> f64 {
-    (2.0 - 2.0 * q) / (2.0 - q)
-}
-
 /// The prox where `|v|` is above the [`threshold`]: the largest root of `x + tq x^(q−1) = |v|`.
 #[inline]
 pub(crate) fn shrink(v: f64, t: f64, q: f64) -> f64 {
@@ -93,7 +82,7 @@ fn newton_root(c: f64, q: f64) -> f64 {
     let (mut r, mut pull) = (1.0, c * q);
     loop {
         let step = (r - 1.0 + pull) / (1.0 - (1.0 - q) * pull / r);
-        let next = (r - step.max(0.0)).max(least_share(q));
+        let next = (r - step.max(0.0)).max((2.0 - 2.0 * q) / (2.0 - q));
         if next >= r * (1.0 - 1e-9) {
             return next;
         }

@@ -4,7 +4,6 @@ use super::Operator;
 use crate::norm::level::{Level, LevelEquation};
 use crate::norm::vector::Exponent;
 use crate::{Grouping, MixedNorm, Result};
-use alloc::vec::Vec;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Exclusive(pub Grouping);
@@ -30,9 +29,4 @@ impl Operator for Exclusive {
     fn prox(&self, w: &mut [f64], columns: usize, t: f64) -> Result<()> {
         LevelEquation::proportional(t, 1.0).apply(self.0, w, columns, Level::shrink)
     }
-}
-
-/// The level at which the minimiser of `½‖x − v‖² + (t/2)‖x‖₁²` soft-thresholds a finite `v`.
-pub(crate) fn exclusive_threshold(v: &[f64], t: f64, _scratch: &mut Vec<f64>) -> Result<f64> {
-    LevelEquation::proportional(t, 1.0).solve(v).map(Level::get)
 }

@@ -12,7 +12,6 @@ mod ridge;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use exclusive::exclusive_threshold;
 pub use kind::PenaltyKind;
 
 use crate::error::error;

@@ -1,4 +1,4 @@
-use super::{Penalty, exclusive_threshold};
+use super::Penalty;
 use crate::Grouping::{Class, Feature};
 use crate::MixedNorm;
 
@@ -25,9 +25,4 @@ fn a_penalty_simplifies_to_the_name_that_it_equals() {
         assert_eq!(penalty.simplified(1), single.unwrap_or(penalty), "{penalty}");
         assert_eq!(penalty.simplified(3), several.unwrap_or(penalty), "{penalty}");
     }
-}
-
-#[test]
-fn the_exclusive_threshold_is_the_strength_times_the_result() {
-    assert_eq!(exclusive_threshold(&[4.0, -1.0, -5.0], 1.0, &mut alloc::vec::Vec::new()), Ok(3.0));
 }

@@ -7,11 +7,13 @@ import json
 from itertools import combinations
 from typing import Any
 
-import cvxpy as cp
+import cvxpy
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+# CVXPY does not declare its functions to the type checker.
+cp: Any = cvxpy
 DELTA, NORM_LIMIT, X_LIMIT, UNIT, Q = 0.05, 90.0, 4.0, 0.75, 0.5
 
 
@@ -59,7 +61,9 @@ def problem(classes: int, intercept: bool, size: float, seed: int) -> dict[str, 
     random, repeats = np.random.default_rng(seed), 500
     columns = classes if classes > 2 else 1
     x = np.round(size * random.uniform(-1, 1, (12, 3)), 2)
-    w = np.round(random.normal(size=(3 + intercept, columns)) * [2.0, 0.1, 1.0, 4.0][:columns], 2)
+    w: Array = np.round(
+        random.normal(size=(3 + intercept, columns)) * [2.0, 0.1, 1.0, 4.0][:columns], 2
+    )
     full = np.hstack([x, np.ones((12, int(intercept)))])
     labels = (full @ w).argmax(axis=1) if classes > 2 else (full @ w > 0)[:, 0].astype(np.int64)
     labels[0] = (labels[0] + 1) % classes

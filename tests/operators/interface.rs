@@ -177,6 +177,13 @@ fn the_first_of_several_largest_takes_the_whole_maximiser() {
 }
 
 #[test]
+fn simple_cases_come_out_exactly() {
+    assert_eq!(Penalty::RIDGE.conjugate(&[6.0, 8.0], 1, 2.0), Ok(25.0));
+    assert_eq!(Penalty::GROUP.value(&[20.0, 21.0], 2), Ok(29.0));
+    assert_eq!(Penalty::unpowered(norm(1.0, 3.0, Class)).value(&[1.0, 1.0], 1), Ok(2.0));
+}
+
+#[test]
 fn results_in_range_survive_steps_that_are_not() {
     let mut w = [1.2e308, 1.6e308];
     Penalty::GROUP.prox(&mut w, 2, 1e308).unwrap();

@@ -5,7 +5,7 @@ Run as: python tests/operators/loss_reference.py > tests/operators/loss_referenc
 
 import random
 
-import mpmath
+import mpmath  # type: ignore[import-untyped]
 
 # Enough digits that 1 + exp(-700) still holds the small term in full.
 mpmath.mp.dps = 400
