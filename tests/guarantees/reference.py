@@ -61,9 +61,8 @@ def problem(classes: int, intercept: bool, size: float, seed: int) -> dict[str, 
     random, repeats = np.random.default_rng(seed), 500
     columns = classes if classes > 2 else 1
     x = np.round(size * random.uniform(-1, 1, (12, 3)), 2)
-    w: Array = np.round(
-        random.normal(size=(3 + intercept, columns)) * [2.0, 0.1, 1.0, 4.0][:columns], 2
-    )
+    spreads = np.array([2.0, 0.1, 1.0, 4.0][:columns])
+    w = np.round(random.normal(size=(3 + intercept, columns)) * spreads, 2)
     full = np.hstack([x, np.ones((12, int(intercept)))])
     labels = (full @ w).argmax(axis=1) if classes > 2 else (full @ w > 0)[:, 0].astype(np.int64)
     labels[0] = (labels[0] + 1) % classes

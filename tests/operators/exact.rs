@@ -97,8 +97,8 @@ fn small_matrices_match_exact_arithmetic() {
 /// Long groups take the paths that drop entries and that change pivot on the way.
 #[test]
 fn long_vectors_match_exact_arithmetic() {
-    check(40, |seed: Seed| {
-        let g = &mut seed.generator();
+    for seed in 0..60 {
+        let g = &mut Seed(seed).generator();
         let (columns, size) = (pick(g, &[1, 1, 2, 5]), pick(g, &[1.0, 1.0, 1e-150, 1e150, 1e305]));
         let length = columns * pick(g, &[256, 301, 2500]).min(5000 / columns);
         let v: Vec<f64> = match below(g, 4) {
@@ -108,5 +108,5 @@ fn long_vectors_match_exact_arithmetic() {
             _ => (0..length).map(|_| size * normal(g)).collect(),
         };
         compare(&v, columns, Grouping::Class, decades(g, -5.0, 3.0), size * decades(g, -3.0, 3.0));
-    });
+    }
 }
