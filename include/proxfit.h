@@ -383,6 +383,22 @@ typedef struct proxfit_bound {
   int vacuous;
 } proxfit_bound;
 
+// Writes the value and the gradient of a smooth function at the `count` numbers of w. A value that
+// is not finite marks a point outside its domain. Return 0 to go on, or 1 to stop.
+typedef int (*proxfit_smooth)(const double *w, size_t count, double *value, double *gradient,
+             void *user);
+
+// How proxfit_minimise ended.
+typedef struct proxfit_minimum {
+  size_t size;
+  // A proxfit_status.
+  int status;
+  size_t iterations;
+  double objective;
+  // The last step's largest move over its length: 0 at a stationary point.
+  double residual;
+} proxfit_minimum;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -695,6 +711,15 @@ int proxfit_loss_value(const proxfit_options *options, const double *scores, siz
 int proxfit_loss_mean(const proxfit_options *options, const proxfit_data *data, const double *w,
                       const double *b, size_t rows, size_t columns, double *value,
                       double *w_gradient, double *b_gradient, proxfit_error **error);
+
+// ---- Kernels: your own loss ---------------------------------------------------------------------
+
+// Moves w from where it is to the minimum of smooth(w) + lambda penalty(w). Its last `free_rows`
+// are not penalised, as for intercepts. Beside the penalty, it uses the options SOLVER (FISTA or
+// FORWARD_BACKWARD), TOL (1e-8, relative to the first gradient) and MAX_ITER (100000).
+int proxfit_minimise(const proxfit_options *options, double lambda, proxfit_smooth smooth,
+                     void *user, double *w, size_t rows, size_t columns, size_t free_rows,
+                     proxfit_minimum *minimum, proxfit_error **error);
 
 // ---- Kernels: the Lq penalty --------------------------------------------------------------------
 

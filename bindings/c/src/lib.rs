@@ -35,6 +35,8 @@ pub mod guarantees;
 
 pub mod kernels;
 
+pub mod minimise;
+
 pub mod lq;
 
 mod files;
