@@ -2,6 +2,7 @@
 
 use super::Matrix;
 use crate::error::ensure;
+use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -49,81 +50,67 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    /// Copies the rows `kept` (rising), renumbered from 0.
+    /// Copies the rows `kept` (rising), renumbered from 0, by a counting sort.
     pub fn new(x: &Matrix<'_>, kept: &[u32]) -> Result<Self> {
-        if let Some(columns) = Self::from_full(x, kept)? {
-            return Ok(columns);
-        }
-        let mut columns = Self::from_entries(x, kept)?;
-        columns.merge_repeats()?;
-        if columns.is_well_filled(columns.values.len()) {
-            columns.densify()?;
-        }
-        Ok(columns)
-    }
-
-    fn is_well_filled(&self, entries: usize) -> bool {
-        entries as f64 >= DENSE_FILL * self.height as f64 * self.len() as f64
-    }
-
-    /// The short way for a dense, well-filled matrix.
-    fn from_full(x: &Matrix<'_>, kept: &[u32]) -> Result<Option<Self>> {
-        let Some(entry) = x.dense_entry() else { return Ok(None) };
-        let (starts, rows, values) = (Vec::new(), Vec::new(), Vec::new());
-        let mut columns = Self { height: kept.len(), features: Vec::new(), starts, rows, values };
-        let mut entries = 0;
-        for feature in 0..x.columns() {
-            let count = kept.iter().filter(|&&row| entry(row as usize, feature) != 0.0).count();
-            if count > 0 {
-                memory::push(&mut columns.features, feature as u32)?;
-                entries += count;
-            }
-        }
-        if !columns.is_well_filled(entries) {
-            return Ok(None);
-        }
-        columns.values = memory::with_capacity(kept.len() * columns.len())?;
-        for &feature in &columns.features {
-            columns.values.extend(kept.iter().map(|&row| entry(row as usize, feature as usize)));
-        }
-        Ok(Some(columns))
-    }
-
-    /// A counting sort of the non-zero entries by column.
-    fn from_entries(x: &Matrix<'_>, kept: &[u32]) -> Result<Self> {
-        let mut new_row = memory::filled(x.rows(), ABSENT)?;
-        kept.iter().enumerate().for_each(|(new, &old)| new_row[old as usize] = new as u32);
         // A table over all columns is fastest, but may not outgrow the entries.
-        let mut listed = Vec::new();
-        let direct = x.columns() <= 4 * x.stored().max(1024);
-        if !direct {
-            listed = memory::with_capacity(x.stored())?;
-            x.for_each(|_, column, _| listed.push(column as u32));
-            listed.sort_unstable();
-            listed.dedup();
+        if x.columns() <= 4 * x.stored().max(1024) {
+            return Self::sort(x, kept, x.columns(), |column| column, |slot| slot as u32);
         }
-        let slot = |column: usize| {
-            if direct { column } else { listed.partition_point(|&c| (c as usize) < column) }
-        };
-        let mut next = memory::filled(if direct { x.columns() } else { listed.len() }, 0)?;
-        x.for_each(|row, column, value| {
-            next[slot(column)] += usize::from(value != 0.0 && new_row[row] != ABSENT);
-        });
-        let (mut features, mut starts, mut total) = (Vec::new(), memory::filled(1, 0)?, 0);
-        for (slot, count) in next.iter_mut().enumerate().filter(|(_, count)| **count > 0) {
-            total += core::mem::replace(count, total);
-            memory::push(&mut features, if direct { slot as u32 } else { listed[slot] })?;
+        let mut listed = memory::with_capacity(x.stored())?;
+        x.for_each(|_, column, _| listed.push(column as u32));
+        listed.sort_unstable();
+        listed.dedup();
+        let slot = |column: usize| listed.partition_point(|&other| (other as usize) < column);
+        Self::sort(x, kept, listed.len(), slot, |slot| listed[slot])
+    }
+
+    /// `slot` numbers the columns that may have entries, in order, and `feature` undoes it.
+    fn sort(
+        x: &Matrix<'_>,
+        kept: &[u32],
+        slots: usize,
+        slot: impl Fn(usize) -> usize,
+        feature: impl Fn(usize) -> u32,
+    ) -> Result<Self> {
+        let (height, mut new_row) = (kept.len(), memory::filled(x.rows(), ABSENT)?);
+        kept.iter().enumerate().for_each(|(new, &old)| new_row[old as usize] = new as u32);
+        let counts = |row: usize, value: f64| value != 0.0 && new_row[row] != ABSENT;
+        let mut next = memory::filled(slots, 0)?;
+        x.for_each(|row, column, value| next[slot(column)] += usize::from(counts(row, value)));
+        let features = memory::collect((0..slots).filter(|&slot| next[slot] > 0).map(feature))?;
+        let dense =
+            next.iter().sum::<usize>() as f64 >= DENSE_FILL * height as f64 * features.len() as f64;
+        let (mut starts, mut total) = (memory::filled(1, 0)?, 0);
+        for count in next.iter_mut().filter(|count| **count > 0) {
+            let length = if dense { height } else { *count };
+            (*count, total) = (total, total + length);
             memory::push(&mut starts, total)?;
         }
-        let (mut rows, mut values) = (memory::filled(total, 0)?, memory::zeros(total)?);
-        x.for_each(|row, column, value| {
-            if value != 0.0 && new_row[row] != ABSENT {
-                let at = &mut next[slot(column)];
-                (rows[*at], values[*at]) = (new_row[row], value);
-                *at += 1;
-            }
-        });
-        Ok(Self { height: kept.len(), features, starts, rows, values })
+        let (rows, values) = (Vec::new(), memory::zeros(total)?);
+        let mut columns = Self { height, features, starts, rows, values };
+        if dense {
+            columns.starts = Vec::new();
+            let values = &mut columns.values[..];
+            x.for_each(|row, column, value| {
+                if counts(row, value) {
+                    values[next[slot(column)] + new_row[row] as usize] += value;
+                }
+            });
+        } else {
+            columns.rows = memory::filled(total, 0)?;
+            let (rows, values) = (&mut columns.rows[..], &mut columns.values[..]);
+            x.for_each(|row, column, value| {
+                if counts(row, value) {
+                    let at = &mut next[slot(column)];
+                    (rows[*at], values[*at]) = (new_row[row], value);
+                    *at += 1;
+                }
+            });
+            columns.merge_repeats()?;
+        }
+        let finite = vectorized!(kernel::largest(&columns.values)).is_finite();
+        ensure!(finite, InvalidInput, "repeated entries of x overflow when they are added up");
+        Ok(columns)
     }
 
     /// Sorts each column by row and adds up repeated entries.
@@ -141,12 +128,6 @@ impl Columns {
             self.starts[column] = end;
             for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
                 let sum: f64 = repeats.iter().map(|entry| entry.2).sum();
-                ensure!(
-                    sum.is_finite(),
-                    InvalidInput,
-                    "repeated entries of x in column {} add up to {sum}",
-                    self.features[column]
-                );
                 (self.rows[end], self.values[end]) = (repeats[0].0, sum);
                 end += 1;
             }
@@ -154,15 +135,6 @@ impl Columns {
         self.starts[self.features.len()] = end;
         self.rows.truncate(end);
         self.values.truncate(end);
-        Ok(())
-    }
-
-    fn densify(&mut self) -> Result<()> {
-        let mut values = memory::zeros(memory::area(self.height, self.len())?)?;
-        for column in 0..self.len() {
-            self.get(column).for_each(|row, value| values[column * self.height + row] = value);
-        }
-        (self.starts, self.rows, self.values) = (Vec::new(), Vec::new(), values);
         Ok(())
     }
 

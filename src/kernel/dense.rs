@@ -137,14 +137,10 @@ pub(crate) fn dot_f32(a: &[f32], b: &[f32]) -> f32 {
     fold(lanes)
 }
 
-/// `y += scale·x`, for lengths that are multiples of 16.
+/// `y += scale·x`.
 #[inline(always)]
 pub(crate) fn add_scaled_f32(y: &mut [f32], scale: f32, x: &[f32]) {
-    for (y, x) in y.as_chunks_mut::<16>().0.iter_mut().zip(x.as_chunks::<16>().0) {
-        let mut sum = *y;
-        for lane in 0..16 {
-            sum[lane] += scale * x[lane];
-        }
-        *y = sum;
+    for (y, x) in y.iter_mut().zip(x) {
+        *y += scale * x;
     }
 }

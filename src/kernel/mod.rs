@@ -5,6 +5,7 @@
 
 mod dense;
 mod elementary;
+mod rows;
 mod sparse;
 #[cfg(test)]
 mod tests;
@@ -14,13 +15,14 @@ pub(crate) use dense::{
     sum_of,
 };
 pub(crate) use elementary::{exp, ln, ln_1p};
-pub(crate) use sparse::{GATHER_SLACK, combine_rows, gather_dot, gather_dot_f32, scatter_add_f32};
+pub(crate) use rows::{GATHER_SLACK, combine_rows};
+pub(crate) use sparse::{gather_dot, gather_dot_f32, scatter_add_f32};
 
 /// Evaluates an expression with the widest vector instructions that the processor has. Only code
 /// inlined into it gains from them.
 macro_rules! vectorized {
     ($body:expr) => {
-        pulp::Arch::new().dispatch(
+        $crate::kernel::dispatch(
             #[inline(always)]
             || $body,
         )
@@ -28,6 +30,13 @@ macro_rules! vectorized {
 }
 
 pub(crate) use vectorized;
+
+/// The bound makes the closure `FnOnce`. Any other kind is called through a shim that is not
+/// inlined, and so is compiled without the wider instructions.
+#[inline(always)]
+pub(crate) fn dispatch<R>(body: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(body)
+}
 
 /// The larger of two numbers, as one vector instruction: `b` if either is NaN.
 #[inline(always)]

@@ -139,7 +139,7 @@ impl Residuals {
                 (Column::Sparse(rows, x), 0) => out[0] = kernel::gather_dot(rows, x, held),
                 (column, stride) => {
                     let (rows, x) = self.indexed(column);
-                    kernel::combine_rows(rows, x, |x| x, held, stride, out);
+                    kernel::combine_rows::<false>(rows, x, held, stride, out);
                 }
             }
         });
@@ -161,7 +161,7 @@ impl Residuals {
                 }
                 (column, stride) => {
                     let (rows, x) = self.indexed(column);
-                    kernel::combine_rows(rows, x, |x| x * x, held, stride, out);
+                    kernel::combine_rows::<true>(rows, x, held, stride, out);
                 }
             }
         });

@@ -63,10 +63,9 @@ impl Rows {
     #[inline(always)]
     pub fn example_scores(&self, row: usize, vector: &[f64], out: &mut [f64]) {
         let (span, columns) = (self.starts[row]..self.starts[row + 1], out.len());
-        kernel::combine_rows(
+        kernel::combine_rows::<false>(
             &self.slots[span.clone()],
             &self.values[span],
-            |x| x,
             vector,
             columns,
             out,

@@ -92,6 +92,39 @@ impl Problem {
         }
     }
 
+    /// Makes nearly valid slopes those of probabilities: none negative, with sum 1.
+    pub fn clamp_slopes(&self, slopes: &mut [f64]) {
+        if self.columns == 1 {
+            return vectorized!(for (slope, &label) in slopes.iter_mut().zip(&self.labels) {
+                let sign = if label == 1 { -1.0 } else { 1.0 };
+                *slope = sign * min(max(sign * *slope, 0.0), 1.0);
+            });
+        }
+        vectorized!(for (block, labels) in self.labels.chunks(BLOCK).enumerate() {
+            let (count, [wrong, shrink]) = (labels.len(), &mut [[0.0; BLOCK]; 2]);
+            let (wrong, shrink) = (&mut wrong[..count], &mut shrink[..count]);
+            for class in 0..self.columns {
+                let slopes = &mut slopes[class * self.rows + block * BLOCK..][..count];
+                for i in 0..count {
+                    slopes[i] =
+                        if labels[i] == class as u32 { 0.0 } else { min(max(slopes[i], 0.0), 1.0) };
+                    wrong[i] += slopes[i];
+                }
+            }
+            shrink
+                .iter_mut()
+                .zip(&*wrong)
+                .for_each(|(shrink, &wrong)| *shrink = 1.0 / max(wrong, 1.0));
+            for class in 0..self.columns {
+                let slopes = &mut slopes[class * self.rows + block * BLOCK..][..count];
+                for i in 0..count {
+                    slopes[i] =
+                        shrink[i] * if labels[i] == class as u32 { -wrong[i] } else { slopes[i] };
+                }
+            }
+        });
+    }
+
     /// The loss's part of the dual objective at `P = Y + θ·slopes`:
     /// `Σ sᵢ [H(Pᵢ)/ν + margin·(1 − P_iy) + (Pᵢ − Yᵢ)'offsetᵢ]`, with `H` the entropy.
     pub fn dual_loss(&self, slopes: &[f64], theta: f64) -> f64 {

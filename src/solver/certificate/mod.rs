@@ -28,6 +28,9 @@ pub(crate) struct Certifier {
     /// Stands in for the threshold of an exclusive class that has no weights yet.
     null_maxima: Vec<f64>,
     slopes: Vec<f64>,
+    /// Slopes for the next bound to start from, in place of the position's.
+    hint: Vec<f64>,
+    has_hint: bool,
     residuals: Residuals,
     repair: Repair,
     screen: Screen,
@@ -46,6 +49,8 @@ impl Certifier {
             thresholds: memory::zeros(problem.columns)?,
             null_maxima: memory::zeros(problem.columns)?,
             slopes: memory::zeros(problem.rows * problem.columns)?,
+            hint: Vec::new(),
+            has_hint: false,
             residuals: Residuals::default(),
             repair: Repair::default(),
             screen: Screen::default(),
@@ -56,6 +61,17 @@ impl Certifier {
 
     pub fn set_null_gradient(&mut self, gradient: &[f64]) {
         raise_to_column_maxima(&mut self.null_maxima, gradient);
+    }
+
+    /// Room for slopes that the next bound will start from. Any valid ones give a true bound.
+    pub fn hint(&mut self) -> Result<&mut [f64]> {
+        memory::resize(&mut self.hint, self.slopes.len(), 0.0)?;
+        self.has_hint = true;
+        Ok(&mut self.hint)
+    }
+
+    pub fn forget_hint(&mut self) {
+        self.has_hint = false;
     }
 
     /// The bound, less an allowance for rounding; 0 where no better one is known.
@@ -70,14 +86,10 @@ impl Certifier {
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
         let unpenalised = regulariser.is_zero();
-        let feasible = self.repair.apply(
-            problem,
-            position,
-            unpenalised,
-            thorough,
-            &mut self.slopes,
-            monitor,
-        )?;
+        let source =
+            if core::mem::take(&mut self.has_hint) { &self.hint } else { &position.slopes };
+        let feasible =
+            self.repair.apply(problem, source, unpenalised, thorough, &mut self.slopes, monitor)?;
         if !unpenalised {
             self.find_gradient(problem, &position.iterate, regulariser)?;
         }

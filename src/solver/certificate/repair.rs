@@ -4,7 +4,6 @@ use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
 use crate::solver::Problem;
 use crate::solver::newton_cg::NewtonCg;
-use crate::solver::position::Position;
 use crate::solver::softmax::probability;
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -16,12 +15,12 @@ pub(super) struct Repair {
 }
 
 impl Repair {
-    /// Writes slopes near the position's, and says whether they are feasible: valid probabilities
+    /// Writes slopes near `source`, and says whether they are feasible: valid probabilities
     /// that leave no gradient in the intercepts or the unpenalised features.
     pub fn apply(
         &mut self,
         problem: &Problem,
-        position: &Position,
+        source: &[f64],
         all_unpenalised: bool,
         thorough: bool,
         slopes: &mut [f64],
@@ -30,14 +29,14 @@ impl Repair {
         let only_intercepts = problem.free.is_empty() && !all_unpenalised;
         if !only_intercepts && thorough {
             let free = if all_unpenalised { &problem.all_features()? } else { &problem.free };
-            if self.newton.cancel_gradient(problem, free, &position.slopes, slopes, monitor)? {
+            if self.newton.cancel_gradient(problem, free, source, slopes, monitor)? {
                 return Ok(true);
             }
         }
         if problem.intercept {
-            self.match_class_totals(problem, &position.slopes, slopes)?;
+            self.match_class_totals(problem, source, slopes)?;
         } else {
-            slopes.copy_from_slice(&position.slopes);
+            slopes.copy_from_slice(source);
         }
         Ok(only_intercepts)
     }

@@ -68,24 +68,19 @@ impl Screen {
         let [changes, sizes] = &mut self.per_example;
         changes.fill(0.0);
         sizes.fill(0.0);
-        let combine = |a: f64, b: f64| if by_length { a + b } else { kernel::max(a, b) };
         let mut total = 0.0;
         let columns = self.previous.chunks_mut(problem.rows).zip(slopes.chunks(problem.rows));
         vectorized!(for ((previous, slopes), threshold) in columns.zip(thresholds) {
-            let (inverse, count) = (1.0 / threshold, previous.len());
-            let (shares, slopes) = (&problem.shares[..count], &slopes[..count]);
-            let (changes, sizes) = (&mut changes[..count], &mut sizes[..count]);
-            for i in 0..count {
-                let theta = shares[i] * slopes[i] * inverse;
-                let change = (theta - previous[i]) * unit;
-                changes[i] = combine(changes[i], change * change);
-                sizes[i] = combine(sizes[i], (theta * unit) * (theta * unit));
-                previous[i] = change;
-            }
-            total = combine(total, kernel::dot(previous, previous));
-            for i in 0..count {
-                previous[i] = shares[i] * slopes[i] * inverse;
-            }
+            let inverse = 1.0 / threshold;
+            let thetas = || {
+                problem.shares.iter().zip(slopes).map(move |(share, slope)| share * slope * inverse)
+            };
+            previous.iter_mut().zip(thetas()).for_each(|(old, theta)| *old = (theta - *old) * unit);
+            let squares = kernel::dot(previous, previous);
+            total = if by_length { total + squares } else { kernel::max(total, squares) };
+            absorb_squares(changes, previous, 1.0, by_length);
+            previous.iter_mut().zip(thetas()).for_each(|(old, theta)| *old = theta);
+            absorb_squares(sizes, previous, unit, by_length);
         });
         let root = |square: f64| libm::sqrt(square + 1e-300) / unit;
         self.clocks[0] += root(vectorized!(kernel::largest(changes)));
@@ -119,5 +114,16 @@ impl Screen {
             let slack = (Self::LEVEL - level) * self.paces[clock][feature];
             self.deadlines[clock][feature] = self.clocks[clock] + slack;
         }
+    }
+}
+
+/// Adds each `(unit·value)²` to its total, or else keeps the larger of the two.
+#[inline(always)]
+fn absorb_squares(totals: &mut [f64], values: &[f64], unit: f64, add: bool) {
+    let pairs = totals.iter_mut().zip(values.iter().map(|value| (unit * value) * (unit * value)));
+    if add {
+        pairs.for_each(|(total, square)| *total += square);
+    } else {
+        pairs.for_each(|(total, square)| *total = kernel::max(*total, square));
     }
 }

@@ -49,7 +49,7 @@ impl Anderson {
             }
         });
         let _ = coordinates;
-        if self.sweeps < 3.0 as usize || self.sweeps % 1.0 as usize != 0 {
+        if self.sweeps < 3 || self.sweeps % 1 != 0 {
             return Ok(false);
         }
         let Some(shares) = self.shares(count) else { return Ok(false) };

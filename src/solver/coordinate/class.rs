@@ -6,6 +6,7 @@
 //! Each weight moves together with the intercept, as if its column were centred by curvature.
 //! Uncentred columns crawl otherwise.
 
+use super::sample::Sample;
 use super::{Coordinate, Rule};
 use crate::data::Column;
 use crate::kernel::{self, vectorized};
@@ -52,6 +53,7 @@ const LEFT_OUT: u32 = u32::MAX;
 pub(super) struct Scratch {
     residuals: Vec<f64>,
     curvatures: Vec<f64>,
+    roots: Vec<f32>,
     examples: Vec<Example>,
 }
 
@@ -133,32 +135,29 @@ impl ClassModel {
         problem: &Problem,
         coordinates: &[Coordinate],
         slopes: &[f64],
-        example_weights: &[f64],
-        thinning: f64,
+        sample: &Sample,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let slopes = problem.part(slopes, self.column);
+        let (slopes, nu) = (problem.part(slopes, self.column), problem.nu());
         let Scratch { residuals, curvatures, .. } = scratch;
         memory::resize(residuals, problem.rows, 0.0)?;
         memory::resize(curvatures, problem.rows, 0.0)?;
         let (gradient, total) = vectorized!({
-            let terms = slopes.iter().zip(problem.shares.iter().zip(example_weights));
-            for ((r, h), (&slope, (share, weight))) in
-                residuals.iter_mut().zip(&mut *curvatures).zip(terms)
-            {
-                (*r, *h) = (share * slope, weight * variance(slope));
+            let terms = slopes.iter().zip(&problem.shares);
+            for ((r, h), (&slope, share)) in residuals.iter_mut().zip(&mut *curvatures).zip(terms) {
+                (*r, *h) = (share * slope, nu * share * variance(slope));
             }
             // The floor keeps steps finite where a gradient meets no curvature.
             self.scale =
                 kernel::largest(curvatures).max(1e-9 * kernel::largest(residuals)).max(1e-290);
             (kernel::sum(residuals), kernel::sum(curvatures))
         });
-        self.keep_examples(problem, slopes, curvatures, thinning * total / problem.rows as f64)?;
+        self.keep_examples(problem, sample)?;
         let kept = self.scale
             * vectorized!(
                 kernel::sum_of(&self.roots, &self.roots, |a, b| f64::from(a) * f64::from(b))
             );
-        let damping = (total - 1.25 * kept).max(0.0) + FLOOR * self.scale;
+        let damping = (total - 4.0 * kept).max(0.0) + FLOOR * self.scale;
         let line = Line { gradient, curvature: kept + damping, damping, ..Line::default() };
         self.intercept = problem.intercept.then_some(line);
 
@@ -174,25 +173,19 @@ impl ClassModel {
         Ok(())
     }
 
-    fn keep_examples(
-        &mut self,
-        problem: &Problem,
-        slopes: &[f64],
-        curvatures: &[f64],
-        cutoff: f64,
-    ) -> Result<()> {
-        let mut count = vectorized!(curvatures.iter().filter(|&&h| h >= cutoff).count());
-        // Indexed loops cost several times more for each example than contiguous ones.
-        if count as f64 > (if problem.x.is_dense() { 0.4 } else { 0.7 }) * problem.rows as f64 {
-            (self.rows, count) = (None, problem.rows);
-        } else {
-            let (rows, mut end) = (self.rows.get_or_insert_default(), 0);
-            memory::resize(rows, count + 1, 0)?;
-            for (row, &h) in curvatures.iter().enumerate() {
-                rows[end] = row as u32;
-                end += usize::from(h >= cutoff);
+    fn keep_examples(&mut self, problem: &Problem, sample: &Sample) -> Result<()> {
+        let (slopes, mut count) = (problem.part(&sample.slopes, self.column), problem.rows);
+        if sample.is_thinned[self.column] {
+            let rows = self.rows.get_or_insert_default();
+            memory::resize(rows, count, 0)?;
+            count = 0;
+            for (row, &slope) in slopes.iter().enumerate() {
+                rows[count] = row as u32;
+                count += usize::from(slope != 0.0);
             }
             rows.truncate(count);
+        } else {
+            self.rows = None;
         }
         let padded = count.next_multiple_of(16);
         memory::resize(&mut self.probabilities, count, 0.0)?;
@@ -205,22 +198,22 @@ impl ClassModel {
         let outputs = self.probabilities.iter_mut().zip(self.roots.iter_mut().zip(&mut self.gains));
         let describe = |(p, (root, gain)): (&mut f64, (&mut f32, &mut f32)),
                         slope: f64,
-                        h: f64,
+                        weight: f64,
                         label: u32| {
             let rest = kernel::max(FLOOR, if label == class { -slope } else { 1.0 - slope });
             *p = if label == class { 1.0 - rest } else { kernel::min(slope, 1.0 - FLOOR) };
-            *root = kernel::max(FLOOR, h * inverse) as f32;
+            *root = kernel::max(FLOOR, weight * variance(slope) * inverse) as f32;
             *gain = if alone { 1.0 } else { rest as f32 };
         };
         match &self.rows {
             Some(rows) => outputs.zip(rows).for_each(|(out, &row)| {
                 let row = row as usize;
-                describe(out, slopes[row], curvatures[row], problem.labels[row]);
+                describe(out, slopes[row], sample.weights[row], problem.labels[row]);
             }),
-            None => vectorized!(for (out, ((&slope, &h), &label)) in
-                outputs.zip(slopes.iter().zip(curvatures).zip(&problem.labels))
+            None => vectorized!(for (out, ((&slope, &weight), &label)) in
+                outputs.zip(slopes.iter().zip(&sample.weights).zip(&problem.labels))
             {
-                describe(out, slope, h, label);
+                describe(out, slope, weight, label);
             }),
         }
         kernel::square_roots(&mut self.roots);
@@ -232,7 +225,7 @@ impl ClassModel {
 
     /// Puts what a sparse column needs of each example into one cache line.
     fn index_examples(&self, scratch: &mut Scratch) -> Result<()> {
-        let Scratch { residuals, curvatures, examples } = scratch;
+        let Scratch { residuals, curvatures, roots, examples } = scratch;
         memory::resize(examples, residuals.len(), Example::default())?;
         let Some(rows) = &self.rows else {
             for (place, (example, (&residual, &root))) in
@@ -243,10 +236,14 @@ impl ClassModel {
             return Ok(());
         };
         let inverse = 1.0 / self.scale;
-        for (example, (&residual, h)) in examples.iter_mut().zip(residuals.iter().zip(&*curvatures))
+        memory::resize(roots, residuals.len(), 0.0)?;
+        vectorized!(
+            roots.iter_mut().zip(&*curvatures).for_each(|(root, h)| *root = (h * inverse) as f32)
+        );
+        kernel::square_roots(roots);
+        for (example, (&residual, &root)) in examples.iter_mut().zip(residuals.iter().zip(&*roots))
         {
-            *example =
-                Example { residual, root: libm::sqrtf((h * inverse) as f32), place: LEFT_OUT };
+            *example = Example { residual, root, place: LEFT_OUT };
         }
         for (place, (&row, &root)) in rows.iter().zip(&self.roots).enumerate() {
             let example = &mut examples[row as usize];
@@ -323,7 +320,7 @@ impl ClassModel {
             }
         }
         let square = f64::from(square);
-        line.damping = self.scale * ((whole - 1.25 * square).max(0.0) + FLOOR * FLOOR);
+        line.damping = self.scale * ((whole - 4.0 * square).max(0.0) + FLOOR * FLOOR);
         line.moment = self.scale * f64::from(moment);
         line.mean = self.intercept.map_or(0.0, |intercept| line.moment / intercept.curvature);
         // The floor covers single precision's error in a nearly constant column.
@@ -448,6 +445,32 @@ impl ClassModel {
                     *mean += p * u;
                 }
             }
+        }
+    }
+
+    /// Adds the change of this class's slopes that the model predicts.
+    pub fn add_slope_changes(
+        &mut self,
+        problem: &Problem,
+        changes: &[f32],
+        means: Option<&[f64]>,
+        slopes: &mut [f64],
+    ) {
+        vectorized!(self.load_residuals(changes, means));
+        let terms = self
+            .start
+            .iter()
+            .zip(&self.roots)
+            .map(|(residual, root)| self.scale * f64::from(residual * root));
+        match &self.rows {
+            Some(rows) => terms.zip(rows).for_each(|(term, &row)| {
+                slopes[row as usize] += term / problem.shares[row as usize]
+            }),
+            None => vectorized!(for (slope, (term, share)) in
+                slopes.iter_mut().zip(terms.zip(&problem.shares))
+            {
+                *slope += term / share;
+            }),
         }
     }
 

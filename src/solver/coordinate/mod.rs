@@ -9,6 +9,7 @@
 mod anderson;
 mod class;
 mod rule;
+mod sample;
 
 pub(crate) use rule::{L1Rule, Rule};
 
@@ -18,6 +19,7 @@ use crate::{Result, memory};
 use alloc::vec::Vec;
 use anderson::Anderson;
 use class::ClassModel;
+use sample::Sample;
 
 /// One weight of the working set.
 #[derive(Clone, Copy, Debug)]
@@ -58,8 +60,7 @@ pub(crate) struct CoordinateModel {
     state: State,
     /// `m`, for each example.
     means: Vec<f64>,
-    /// `ν·sᵢ`.
-    example_weights: Vec<f64>,
+    sample: Sample,
     anderson: Anderson,
 }
 
@@ -72,7 +73,7 @@ impl CoordinateModel {
             classes: memory::collect((0..problem.columns).map(ClassModel::new))?,
             state: State::default(),
             means: memory::zeros(problem.rows)?,
-            example_weights: memory::collect(problem.shares.iter().map(|s| problem.nu() * s))?,
+            sample: Sample::default(),
             anderson: Anderson::default(),
         })
     }
@@ -113,18 +114,19 @@ impl CoordinateModel {
 
     /// Builds the model at the point with these slopes.
     ///
-    /// A class's Hessian leaves out the examples whose curvature is under `thinning` times its
-    /// mean. In a close fit that is most of them.
+    /// With `thinning` above 0 the Hessian is sampled: each class keeps about `1/thinning` examples
+    /// for each of its coordinates.
     pub fn build(&mut self, problem: &Problem, slopes: &[f64], thinning: f64) -> Result<()> {
-        let (coordinates, weights) = (&self.coordinates, &self.example_weights);
+        let size = |column: usize| (self.classes[column].coordinates.len() + 10) as f64 / thinning;
+        self.sample.draw(problem, slopes, size)?;
+        let (coordinates, sample) = (&self.coordinates, &self.sample);
         let length = |c: &Coordinate| problem.x.get(c.feature as usize).values().len();
         let work = coordinates.iter().map(length).sum::<usize>() + 8 * slopes.len();
         let share = self.classes.len().div_ceil(problem.threads.blocks_for(work));
         problem.threads.for_each(work, self.classes.chunks_mut(share), |classes| {
             let mut scratch = class::Scratch::default();
             for class in classes {
-                class.built =
-                    class.build(problem, coordinates, slopes, weights, thinning, &mut scratch);
+                class.built = class.build(problem, coordinates, slopes, sample, &mut scratch);
             }
         });
         let mut total = 0;
@@ -161,7 +163,11 @@ impl CoordinateModel {
             let error = rule.error(imbalance).max(100.0 * decrease);
             if sweep == 0 {
                 let forcing = (0.3 * libm::sqrt(decrease / goal.objective)).clamp(1e-4, 0.1);
-                (first_decrease, enough) = (decrease, (forcing * error).max(goal.error));
+                let is_last = decrease <= 4.0 * goal.error;
+                (first_decrease, enough) = (
+                    decrease,
+                    if is_last { goal.error } else { (forcing * error).max(goal.error) },
+                );
                 enough = enough.min(0.3 * error);
             }
             let at_rounding = decrease <= 1e-13 * first_decrease || decrease.is_nan();
@@ -231,6 +237,24 @@ impl CoordinateModel {
             );
         }
         Ok(total)
+    }
+
+    /// The slopes that the model predicts at its point, from those it was built at.
+    ///
+    /// They meet the optimality conditions on the working set as well as the sweeps did, whatever
+    /// the error of the Hessian. That makes them a far better dual point than the true slopes.
+    pub fn predict_slopes(&mut self, problem: &Problem, slopes: &[f64], out: &mut [f64]) {
+        out.copy_from_slice(slopes);
+        for (class, out) in self.classes.iter_mut().zip(out.chunks_mut(problem.rows)) {
+            let changes = &self.state.changes[class.changes.clone()];
+            class.add_slope_changes(
+                problem,
+                changes,
+                (problem.columns > 1).then_some(&self.means),
+                out,
+            );
+        }
+        problem.clamp_slopes(out);
     }
 
     /// The iterate that the working set came from, moved to the model's point.

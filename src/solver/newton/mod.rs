@@ -95,13 +95,14 @@ impl<'a> Newton<'a> {
     fn arrive(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<(f64, f64)> {
         let (problem, from) = (self.problem, self.lambda);
         self.regulariser = Regulariser::new(problem, lambda);
+        self.certifier.forget_hint();
         self.penalty =
             self.predictor.advance(problem, &mut self.position, &self.regulariser, from, lambda)?;
-        (self.lambda, self.thinning) = (lambda.min(if from > 0.0 { from } else { lambda }), 0.1);
+        (self.lambda, self.thinning) = (lambda.min(if from > 0.0 { from } else { lambda }), 0.04);
         // The strong rule: a gradient seldom moves faster than its threshold.
         let cutoff = 2.0 * libm::pow(lambda / from, 1.0 / problem.penalty.power()) - 1.0;
         if self.has_gradients && self.uses_coordinates() && cutoff >= Certifier::NEAR {
-            return Ok((cutoff.min(1.0), self.objective()));
+            return Ok((cutoff.min(1.0) - 0.0, self.objective()));
         }
         let bound = self.lower_bound(false, monitor)?;
         Ok((working_set::CUTOFF, self.objective() - bound))
@@ -164,7 +165,13 @@ impl<'a> Newton<'a> {
             model.minimise(problem, &mut L1Rule::new(&self.regulariser), goal, monitor)?;
         let mut target = model.target(iterate)?;
         problem.scores(&target, &mut self.position.trial_scores);
-        Ok((self.line_search(&mut target)?, decrement))
+        model.predict_slopes(problem, &self.position.slopes, self.certifier.hint()?);
+        let arrival = self.line_search(&mut target)?;
+        // The prediction is for the whole step, and is only needed at the end of a solve.
+        if arrival.is_none_or(|arrival| arrival.length < 1.0) || decrement > 30.0 * error {
+            self.certifier.forget_hint();
+        }
+        Ok((arrival, decrement))
     }
 
     fn conjugate_gradient_step(
