@@ -1,6 +1,6 @@
 //! The part of `proxfit assess` that shows certified accuracy and generalisation bounds.
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::table::Table;
 use crate::text::significant;
 use clap::Args;
@@ -54,6 +54,11 @@ impl Request {
     pub fn compute(&self, fit: PathPoint<'_>, data: &Dataset<'_>) -> Outcome<Guarantees<'_>> {
         let (classifier, penalty) = (Classifier::from(fit), fit.model().options().penalty());
         let (mut accuracies, mut bounds, delta) = (Vec::new(), Vec::new(), self.delta);
+        let wanted = self.training || !self.radius.is_empty();
+        if wanted && data.classes().len() > fit.model().classes().len() {
+            let cause = "--radius and --training need every label to be one of the model's classes";
+            return Err(Failure::Input(cause.to_owned()));
+        }
         if !self.radius.is_empty() {
             let noise = Noise::from_name(&self.noise, penalty)?;
             accuracies = classifier.certified_accuracy(data, noise, &self.radius)?;

@@ -1,0 +1,5 @@
+//! The files that the core reads and writes: svmlight text and models.
+
+mod model_disk;
+mod model_file;
+mod svmlight;
