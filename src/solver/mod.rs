@@ -2,6 +2,7 @@
 
 mod certificate;
 pub(crate) mod coordinate;
+mod hinge;
 mod iterate;
 pub(crate) mod linear;
 pub(crate) mod lq;
@@ -85,8 +86,9 @@ pub(crate) fn choose<'a>(
     if lq::handles(options) {
         return Ok(boxed(lq::LqMethod::new(problem, options)?)?);
     }
-    let built = options.loss.kind() == crate::LossKind::Log && problem.penalty.is_convex();
-    crate::error::ensure!(built, Unsupported, "this solver is not built yet");
+    if options.loss.kind() == crate::LossKind::Hinge {
+        return Ok(boxed(hinge::Hinge::new(problem, options)?)?);
+    }
     Ok(match options.solver {
         crate::Solver::Auto | crate::Solver::LinearBound | crate::Solver::Search
             if newton::Newton::fits(problem.penalty) =>

@@ -1,0 +1,181 @@
+//! The classes that the penalty ties together: their working set, best weights and best bound.
+
+use super::certificate::lower_bound;
+use super::design::Rows;
+use super::splitting::{self, State};
+use super::sweep::WorkingSet;
+use super::task::{Best, Meter, Task, Weights};
+use crate::random::Random;
+use crate::{Result, kernel, memory};
+use alloc::vec::Vec;
+
+/// Every feature, row after row, with its scale of 1.
+pub(super) type AllRows<'a> = (&'a Rows, &'a [f64]);
+
+pub(super) struct Block {
+    pub best: Best,
+    state: State,
+    /// The best lower bound at this lambda.
+    bound: f64,
+    /// The sweeps at this lambda.
+    sweeps: usize,
+    /// The gap when features last left the working set. They leave only after it has halved, so the
+    /// set cannot cycle.
+    pruned_at: f64,
+    /// The gap at the last clear progress, and the rounds since.
+    progress: (f64, usize),
+    /// Whether the duals are still those of the intercepts alone.
+    is_fresh: bool,
+}
+
+impl Block {
+    /// The least and the most sweeps allowed to one round.
+    const SWEEPS: (usize, usize) = (200, 20_000);
+    /// The rounds without progress that count as a stall.
+    const PATIENCE: usize = 20;
+    /// A feature is a candidate once its slope is this share of what would move it from zero.
+    const NEAR: f64 = 0.8;
+
+    /// Starts from the best intercepts alone, or from zero.
+    pub fn new(task: &Task<'_>) -> Result<Self> {
+        let (mut weights, mut duals) = (Weights::default(), memory::zeros(task.signs.len())?);
+        let problem = task.design.problem;
+        for (class, duals) in duals.chunks_mut(problem.rows).enumerate() {
+            let intercept = super::null::fit_intercept(task, class, duals)?;
+            if problem.intercept {
+                memory::push(&mut weights.values, intercept)?;
+            }
+        }
+        if problem.intercept {
+            memory::push(&mut weights.features, problem.features() as u32)?;
+        }
+        let best =
+            Best { weights: weights.on(&weights.features, task.penalty.width)?, ..Best::default() };
+        // Weights near 1 should weigh as much as the duals do.
+        let tied = if task.penalty.takes_unequal_steps() { 1 } else { task.penalty.width };
+        let step = |class: usize| {
+            let duals = &duals[class / tied * tied * problem.rows..][..tied * problem.rows];
+            let step = libm::sqrt(tied as f64 / kernel::dot(duals, duals));
+            if step.is_finite() { step } else { problem.rows as f64 }
+        };
+        let steps = memory::collect((0..task.penalty.width).map(step))?;
+        let state = State { weights, duals, steps, random: Random::new(0) };
+        let progress = (f64::INFINITY, 0);
+        Ok(Self {
+            best,
+            state,
+            bound: 0.0,
+            sweeps: 0,
+            pruned_at: f64::INFINITY,
+            progress,
+            is_fresh: true,
+        })
+    }
+
+    pub fn duals(&self) -> &[f64] {
+        &self.state.duals
+    }
+
+    /// The minimum is at least 0, so an objective of 0 needs no allowance.
+    pub fn gap(&self) -> f64 {
+        let objective = self.best.value.objective();
+        (objective + self.best.value.allowance - self.bound).clamp(0.0, objective.max(0.0))
+    }
+
+    pub fn has_converged(&self, task: &Task<'_>, mean: f64) -> bool {
+        self.gap() <= task.tolerance * (0.5 * self.best.value.objective() + 0.5 * mean)
+    }
+
+    pub fn has_stalled(&self) -> bool {
+        self.progress.1 >= Self::PATIENCE
+    }
+
+    /// Takes up a new lambda.
+    pub fn begin(
+        &mut self,
+        task: &Task<'_>,
+        all: AllRows<'_>,
+        meter: &mut Meter<'_, '_>,
+    ) -> Result<()> {
+        self.best = Best::new(task, core::mem::take(&mut self.best.weights), meter)?;
+        (self.bound, self.sweeps) = (0.0, 0);
+        (self.pruned_at, self.progress) = (f64::INFINITY, (f64::INFINITY, 0));
+        self.certify(task, all, meter)
+    }
+
+    /// Solves on the working set until its gap is well below the whole problem's, then certifies.
+    pub fn round(
+        &mut self,
+        task: &Task<'_>,
+        mean: f64,
+        all: AllRows<'_>,
+        meter: &mut Meter<'_, '_>,
+    ) -> Result<()> {
+        let is_whole = self.state.weights.features.len() == task.design.features();
+        let wanted = if is_whole { 0.0 } else { 0.1 * self.gap() };
+        let goal = |best: &Best| {
+            let objective = best.value.objective();
+            let needed = 0.45 * task.tolerance * (objective + mean);
+            wanted.max(needed).min(0.1 * objective) - best.value.allowance
+        };
+        let limit = self.sweeps.clamp(Self::SWEEPS.0, Self::SWEEPS.1);
+        if core::mem::take(&mut self.is_fresh) {
+            for duals in self.state.duals.chunks_mut(task.shares.len()) {
+                super::null::concentrate(task.shares, duals, &mut self.state.random);
+            }
+        }
+        let set = WorkingSet::new(task, all.0, &self.state, meter)?;
+        self.sweeps += splitting::run(&set, &mut self.state, &mut self.best, goal, limit, meter)?;
+        self.best = Best::new(task, core::mem::take(&mut self.best.weights), meter)?;
+        self.certify(task, all, meter)?;
+        let (gap, (mark, rounds)) = (self.gap(), self.progress);
+        self.progress = if gap < 0.99 * mark { (gap, 0) } else { (mark, rounds + 1) };
+        Ok(())
+    }
+
+    /// Bounds the minimum over all features, and lets the gradient choose the next working set.
+    fn certify(
+        &mut self,
+        task: &Task<'_>,
+        all: AllRows<'_>,
+        meter: &mut Meter<'_, '_>,
+    ) -> Result<()> {
+        if meter.stopped {
+            return Ok(());
+        }
+        let (columns, state) = ((all.0, all.1, task.penalty.factors()), &self.state);
+        let bound = lower_bound(task, columns, &state.weights, &state.duals, meter)?;
+        self.bound = self.bound.max(bound.value);
+        let features = self.next_features(task, &bound.point)?;
+        self.state.weights = self.state.weights.on(&features, task.penalty.width)?;
+        Ok(())
+    }
+
+    /// The features in use or near it, and the most urgent of the rest: about half as many again.
+    fn next_features(&mut self, task: &Task<'_>, point: &[f64]) -> Result<Vec<u32>> {
+        let (factors, weights) = (task.penalty.factors(), &self.state.weights);
+        let allowed = (0..factors.len() as u32).filter(|&t| factors[t as usize].is_finite());
+        let Some(urges) = task.penalty.urges(point, &weights.features, &weights.values)? else {
+            return memory::collect(allowed);
+        };
+        let prunes = self.gap() <= 0.5 * self.pruned_at;
+        if prunes {
+            self.pruned_at = self.gap();
+        }
+        let mut chosen = memory::collect(factors.iter().map(|&factor| factor == 0.0))?;
+        let mut kept = 0;
+        for (slot, feature) in weights.features.iter().map(|&t| t as usize).enumerate() {
+            chosen[feature] |= !prunes || !weights.is_zero_at(slot) || urges[feature] > Self::NEAR;
+            kept += usize::from(chosen[feature]);
+        }
+        let waiting = allowed.filter(|&t| !chosen[t as usize] && urges[t as usize] > Self::NEAR);
+        let (mut waiting, room) = (memory::collect(waiting)?, 10 + kept / 2);
+        if room < waiting.len() {
+            waiting.select_nth_unstable_by(room, |&a, &b| {
+                urges[b as usize].total_cmp(&urges[a as usize])
+            });
+        }
+        waiting.iter().take(room).for_each(|&feature| chosen[feature as usize] = true);
+        memory::collect((0..factors.len() as u32).filter(|&feature| chosen[feature as usize]))
+    }
+}

@@ -1,0 +1,142 @@
+//! A lower bound on the minimum, from any duals.
+//!
+//! For duals `0 ≤ β ≤ share` it is `Σ β·target − penalty*(X'(β·y))`. The conjugate is finite only
+//! if each unpenalised column, the intercept included, has `x'(β·y) = 0`, so that comes first.
+
+use super::design::{Rows, exact};
+use super::task::{Meter, Task, Weights, rounding};
+use crate::kernel::{self, vectorized};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+pub(super) struct Bound {
+    /// With the allowance for rounding taken off.
+    pub value: f64,
+    /// The argument of the conjugate: features by classes.
+    pub point: Vec<f64>,
+}
+
+/// The bound over the features of `rows`, whose penalty factors are `factors` and whose columns
+/// were multiplied by `scales`. The weights only size the allowance for rounding.
+pub(super) fn lower_bound(
+    task: &Task<'_>,
+    (rows, scales, factors): (&Rows, &[f64], &[f64]),
+    weights: &Weights,
+    duals: &[f64],
+    meter: &mut Meter<'_, '_>,
+) -> Result<Bound> {
+    let (mut duals, count) = (memory::copied(duals)?, factors.len());
+    let mut gradient = memory::zeros(memory::area(count, task.penalty.width)?)?;
+    let mut linear = 0.0;
+    for (class, duals) in duals.chunks_mut(task.shares.len()).enumerate() {
+        let signs = task.part(task.signs, class);
+        let length = weights.class(class).iter().map(|u| u.abs()).sum::<f64>();
+        // A penalty that is far below the tolerance is best certified as none at all.
+        let negligible = 0.01 * task.tolerance * kernel::sum(duals) / length.max(1.0);
+        let strength = |t: &u32| task.penalty.strength(task.penalty.factors()[*t as usize]);
+        let free = weights.features.iter().copied().filter(|t| strength(t) <= negligible);
+        balance(task, &memory::collect(free)?, signs, duals, meter)?;
+
+        let gradient = &mut gradient[class * count..][..count];
+        meter.add(rows.combine(duals, signs, gradient));
+        // A slope is known only to within this. Using the doubt costs it again, times the weight.
+        let noise = noise(duals);
+        for (slope, scale) in gradient.iter_mut().zip(scales) {
+            *slope = kernel::max(0.0, slope.abs() - noise * scale).copysign(*slope);
+        }
+        let error = rounding(duals.len());
+        let gain = |dual: f64, target: f64| dual * (target - error * target.abs());
+        linear += vectorized!(kernel::sum_of(duals, task.part(task.targets, class), gain));
+        linear -= 2.0 * noise * length;
+    }
+    let point = task.penalty.dual_point(&gradient, factors)?;
+    meter.add(4 * point.len());
+    Ok(Bound { value: task.penalty.best_dual_value(linear, &point)?.max(0.0), point })
+}
+
+/// A bound on the rounding error of `x'(β·y)` for a column with no value above 1.
+fn noise(duals: &[f64]) -> f64 {
+    vectorized!(rounding(duals.iter().filter(|&&dual| dual != 0.0).count()) * kernel::sum(duals))
+}
+
+/// Moves one class's duals, within their box, until `x'(β·y)` is rounding noise for each feature
+/// of `free`. If that fails they become zero, which certifies nothing.
+///
+/// Each pass projects onto the constraints in a metric that keeps zeros at zero and moves duals
+/// near their upper limit little. The constraints are homogeneous, so scaling restores the box.
+fn balance(
+    task: &Task<'_>,
+    free: &[u32],
+    signs: &[f64],
+    duals: &mut [f64],
+    meter: &mut Meter<'_, '_>,
+) -> Result<()> {
+    const PASSES: usize = 6;
+    for _ in 0..PASSES {
+        let signed = exact(duals.iter().zip(signs).map(|(dual, sign)| dual * sign))?;
+        let residual = memory::collect(free.iter().map(|&t| task.design.dot(t, &signed)))?;
+        let noise = 0.25 * noise(duals);
+        meter.add(task.design.entries(free) + duals.len());
+        if kernel::largest(&residual) <= noise {
+            return Ok(());
+        }
+        let room = duals.iter().zip(task.shares).map(|(dual, share)| dual * (1.01 - dual / share));
+        let room = vectorized!(exact(room))?;
+        let shift = least_squares(task, free, &room, residual, 0.25 * noise, meter)?;
+        let mut excess = 0;
+        vectorized!({
+            let (moves, limits) = (room.iter().zip(&shift), signs.iter().zip(task.shares));
+            for (dual, ((room, shift), (sign, share))) in duals.iter_mut().zip(moves.zip(limits)) {
+                *dual = kernel::max(*dual - room * sign * shift, 0.0);
+                // Positive numbers order as their bits do, and integer maxima vectorise.
+                excess = (*dual / share).to_bits().max(excess);
+            }
+        });
+        let excess = f64::from_bits(excess);
+        if excess > 1.0 {
+            let terms = duals.iter_mut().zip(task.shares);
+            terms.for_each(|(dual, &share)| *dual = kernel::min(*dual / excess, share));
+        }
+    }
+    duals.fill(0.0);
+    Ok(())
+}
+
+/// `Xθ` for the solution of `X' diag(room) X θ = residual`, by preconditioned conjugate gradients.
+fn least_squares(
+    task: &Task<'_>,
+    features: &[u32],
+    room: &[f64],
+    mut residual: Vec<f64>,
+    accuracy: f64,
+    meter: &mut Meter<'_, '_>,
+) -> Result<Vec<f64>> {
+    let design = task.design;
+    let diagonal = memory::collect(features.iter().map(|&feature| {
+        let sum = design.weighted_square(feature, room);
+        if sum > 0.0 { sum } else { f64::INFINITY }
+    }))?;
+    let (mut shift, mut scores) = (memory::zeros(room.len())?, memory::zeros(room.len())?);
+    let (mut direction, mut last_energy) = (memory::zeros(features.len())?, f64::INFINITY);
+    for _ in 0..(2 * features.len() + 10).min(300) {
+        if meter.stopped || kernel::largest(&residual) <= accuracy {
+            break;
+        }
+        let energy = kernel::sum_of(&residual, &diagonal, |r, d| r * (r / d));
+        for (slot, direction) in direction.iter_mut().enumerate() {
+            *direction = residual[slot] / diagonal[slot] + energy / last_energy * *direction;
+        }
+        meter.add(2 * design.multiply(features, &direction, &mut scores));
+        let length = energy / vectorized!(kernel::sum_of(room, &scores, |w, z| w * z * z));
+        if !length.is_normal() {
+            break;
+        }
+        kernel::add_scaled(&mut shift, length, &scores);
+        scores.iter_mut().zip(room).for_each(|(score, room)| *score *= room);
+        for (residual, &feature) in residual.iter_mut().zip(features) {
+            *residual -= length * design.dot(feature, &scores);
+        }
+        last_energy = energy;
+    }
+    Ok(shift)
+}

@@ -1,0 +1,150 @@
+//! The prox of a block's penalty, with a step for each class and a factor for each feature.
+//!
+//! Entry `z` of class `k` and factor `φ` feels the pull `τₖφ`. The six named penalties take any
+//! pulls. The others go through [`Penalty::prox`], which needs equal steps within a group.
+
+use super::penalty::BlockPenalty;
+use crate::norm::vector::{Exponent, signed};
+use crate::{Grouping, Penalty, Result, kernel, memory};
+
+impl BlockPenalty {
+    /// Whether the penalised features' factors may differ.
+    pub fn takes_unequal_factors(&self) -> bool {
+        self.is_sum_over(Grouping::Feature) || self.penalty == Penalty::EXCLUSIVE
+    }
+
+    /// Whether the classes' steps may differ.
+    pub fn takes_unequal_steps(&self) -> bool {
+        [Penalty::GROUP, Penalty::EXCLUSIVE_FEATURE].contains(&self.penalty)
+    }
+
+    /// About the multiply-adds that the prox takes for each entry. Other exponents need roots.
+    pub fn prox_work(&self) -> usize {
+        let is_plain = |p: f64| p == 1.0 || p == 2.0 || p.is_infinite();
+        if self.penalty.norm().is_some_and(|norm| is_plain(norm.p())) { 8 } else { 1000 }
+    }
+
+    /// Replaces `z` by the minimiser of `Σₖ ‖xₖ − zₖ‖²/(2 stepₖ) + penalty(factors·x)`.
+    pub fn prox(&self, z: &mut [f64], factors: &[f64], steps: &[f64]) -> Result<()> {
+        // The ridge part only shortens z and the pull.
+        let damping = |step: f64, f: f64| 1.0 + step * (self.ridge * f) * (self.ridge * f);
+        let is_mixed = self.ridge > 0.0;
+        if is_mixed {
+            for (z, &step) in z.chunks_mut(factors.len().max(1)).zip(steps) {
+                z.iter_mut().zip(factors).for_each(|(z, &f)| *z /= damping(step, f));
+            }
+        }
+        let pull = |step: f64, f: f64| {
+            kernel::min(if is_mixed { step / damping(step, f) * f } else { step * f }, f64::MAX)
+        };
+        if self.takes_unequal_steps() {
+            return self.prox_of_rows(z, factors, steps, pull);
+        }
+        let pull = |factor: f64| pull(steps[0], factor);
+        let shrink = |z: &mut [f64], level: f64| {
+            z.iter_mut()
+                .zip(factors)
+                .for_each(|(z, &f)| *z = signed(z.abs() - level * pull(f), *z));
+        };
+        match self.penalty {
+            Penalty::LASSO => shrink(z, 1.0),
+            Penalty::RIDGE => z.iter_mut().zip(factors).for_each(|(z, &f)| *z /= 1.0 + pull(f) * f),
+            Penalty::EXCLUSIVE => {
+                shrink(z, exclusive_level(z.iter().zip(factors).map(|(&z, &f)| (z, f, pull(f)))));
+            }
+            _ => self.general_prox(z, factors, pull)?,
+        }
+        Ok(())
+    }
+
+    /// `group` or `exclusive-feature`, feature by feature.
+    fn prox_of_rows(
+        &self,
+        z: &mut [f64],
+        factors: &[f64],
+        steps: &[f64],
+        pull: impl Fn(f64, f64) -> f64,
+    ) -> Result<()> {
+        let (mut row, count) = (memory::filled(self.width, (0.0, 0.0))?, factors.len());
+        for (slot, &factor) in factors.iter().enumerate().filter(|(_, factor)| **factor > 0.0) {
+            for (class, entry) in row.iter_mut().enumerate() {
+                *entry = (z[class * count + slot], pull(steps[class], factor));
+            }
+            let entries = z[slot..].iter_mut().step_by(count).zip(&row);
+            if self.penalty == Penalty::GROUP {
+                let length = group_length(&row);
+                entries.for_each(|(z, (_, pull))| *z = signed(z.abs() / (1.0 + pull / length), *z));
+            } else {
+                let level = exclusive_level(row.iter().map(|&(z, pull)| (z, factor, pull)));
+                entries.for_each(|(z, (_, pull))| *z = signed(z.abs() - level * pull, *z));
+            }
+        }
+        Ok(())
+    }
+
+    /// The prox in `v = factor·z`, where its strength is `factor·pull(factor)`.
+    fn general_prox(
+        &self,
+        z: &mut [f64],
+        factors: &[f64],
+        pull: impl Fn(f64) -> f64,
+    ) -> Result<()> {
+        let finite = |v: f64| kernel::min(kernel::max(v, -1e300), 1e300);
+        let mut v = self.gather(z, factors, |z, factor| finite(z * factor))?;
+        let strength = |factor: f64| (factor * pull(factor)).min(f64::MAX);
+        if self.takes_unequal_factors() {
+            for (row, &factor) in v.chunks_exact_mut(self.width).zip(factors) {
+                self.penalty.prox(row, self.width, strength(factor))?;
+            }
+        } else {
+            self.penalty.prox(&mut v, self.width, strength(kernel::largest(factors)))?;
+        }
+        for (class, z) in z.chunks_mut(factors.len().max(1)).enumerate() {
+            for (slot, factor) in factors.iter().enumerate().filter(|(_, f)| f.is_normal()) {
+                z[slot] = v[slot * self.width + class] / factor;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The root of `L = Σ φ (|z| − L·pull)₊`, over entries `(z, φ, pull)`. Newton's method from 0 rises
+/// to it, and ends when no entry drops out.
+fn exclusive_level(entries: impl Iterator<Item = (f64, f64, f64)> + Clone) -> f64 {
+    let mut level = 0.0;
+    loop {
+        let (mut length, mut slope) = (0.0, 1.0);
+        for (z, factor, pull) in entries.clone() {
+            let kept = if z.abs() > level * pull { factor } else { 0.0 };
+            (length, slope) = (length + kept * z.abs(), slope + kept * pull);
+        }
+        if length / slope > level {
+            level = length / slope;
+        } else {
+            return level;
+        }
+    }
+}
+
+/// The root of `‖z/(L + pull)‖₂ = 1`, or 0 if it has no positive one, over entries `(z, pull)`.
+/// The norm's reciprocal is concave in `L`, so Newton's method on it rises to the root.
+fn group_length(entries: &[(f64, f64)]) -> f64 {
+    let largest_pull = entries.iter().fold(0.0, |top, entry| kernel::max(entry.1, top));
+    let least = Exponent::TWO.norm(entries.iter().map(|entry| entry.0)) - largest_pull;
+    let mut length = entries.iter().fold(least.max(0.0), |top, (z, pull)| top.max(z.abs() - pull));
+    for _ in 0..50 {
+        let (mut square, mut slope) = (0.0, 0.0);
+        for (z, pull) in entries.iter().filter(|entry| entry.0 != 0.0) {
+            let inverse = 1.0 / (length + pull);
+            let term = (z * inverse) * (z * inverse);
+            (square, slope) = (square + term, slope + term * inverse);
+        }
+        let rise = (libm::sqrt(square) - 1.0) * square / slope;
+        if rise > 1e-15 * length {
+            length += rise;
+        } else {
+            break;
+        }
+    }
+    length
+}
