@@ -7,6 +7,7 @@
 use super::line::OPTIMISM;
 use super::state::{Place, State};
 use crate::kernel::{self, vectorized};
+use crate::solver::Problem;
 use crate::solver::products::Residuals;
 use crate::solver::softmax::variance;
 use crate::{Result, lq, memory};
@@ -25,8 +26,55 @@ pub(super) struct Survey {
     /// The point surveyed.
     slopes: Vec<f64>,
     sizes: Vec<f64>,
+    derivatives: Derivatives,
+}
+
+/// The loss's first and second derivatives in the scores, laid out for a pass over the data.
+#[derive(Default)]
+struct Derivatives {
     first: Residuals,
     second: Residuals,
+    /// Both side by side, for two classes and sparse data: one look-up then serves both.
+    pairs: Vec<[f64; 2]>,
+}
+
+impl Derivatives {
+    fn set(&mut self, state: &State<'_>) -> Result<()> {
+        let problem = state.problem;
+        let curvature = |&slope: &f64| problem.nu() * variance(slope);
+        if problem.columns == 1 && !problem.x.is_dense() {
+            let examples = problem.shares.iter().zip(&state.slopes);
+            self.pairs =
+                memory::collect(examples.map(|(s, slope)| [s * slope, s * curvature(slope)]))?;
+            return Ok(());
+        }
+        self.first.set(problem, &problem.shares, &state.slopes)?;
+        let curvatures = memory::collect(state.slopes.iter().map(curvature))?;
+        self.second.set(problem, &problem.shares, &curvatures)
+    }
+
+    /// The derivatives in these features' weights, one row for each.
+    fn in_weights(
+        &self,
+        problem: &Problem,
+        features: &[u32],
+        slopes: &mut [f64],
+        curvatures: &mut [f64],
+    ) {
+        if self.pairs.is_empty() {
+            self.first.correlate_block(problem, features, slopes);
+            return self.second.correlate_squares(problem, features, curvatures);
+        }
+        for (&feature, (slope, curvature)) in features.iter().zip(slopes.iter_mut().zip(curvatures))
+        {
+            let mut sums = [0.0; 2];
+            problem.x.get(feature as usize).for_each(|row, x| {
+                let [first, second] = self.pairs[row];
+                sums = [sums[0] + x * first, sums[1] + x * x * second];
+            });
+            [*slope, *curvature] = sums;
+        }
+    }
 }
 
 /// A term `t|x|^p` for the cost of a new weight in a column, as `(p, t)`. No weight that it keeps
@@ -56,10 +104,8 @@ impl Survey {
             self.entries = memory::zeros(memory::area(problem.features(), columns)?)?;
             self.curvatures = memory::zeros(self.entries.len())?;
         }
-        self.slopes = memory::collect(state.slopes.iter().map(|&s| problem.nu() * variance(s)))?;
-        self.second.set(problem, &problem.shares, &self.slopes)?;
-        self.first.set(problem, &problem.shares, &state.slopes)?;
-        self.slopes.copy_from_slice(&state.slopes);
+        self.derivatives.set(state)?;
+        self.slopes = memory::copied(&state.slopes)?;
         self.sizes = memory::copied(&state.sizes)?;
 
         // Each entry's p and ln τ, for a whole block.
@@ -67,14 +113,13 @@ impl Survey {
         let terms = memory::collect(powers.iter().map(|&p| (p, libm::log(lq::threshold(1.0, p)))))?;
         let length = BLOCK.min(problem.features()) * columns;
         let terms = memory::collect(terms.iter().copied().cycle().take(length))?;
-        let (first, second) = (&self.first, &self.second);
+        let derivatives = &self.derivatives;
         let outputs = self.entries.chunks_mut(BLOCK * columns);
         let outputs = outputs.zip(self.curvatures.chunks_mut(BLOCK * columns));
         let work = 2 * problem.x.entries() * columns;
         let blocks = self.features.chunks(BLOCK).zip(outputs);
         problem.threads.for_each(work, blocks, |(features, (entries, scratch))| {
-            first.correlate_block(problem, features, entries);
-            second.correlate_squares(problem, features, scratch);
+            derivatives.in_weights(problem, features, entries, scratch);
             vectorized!(for (entry, (h, (p, tau))) in
                 entries.iter_mut().zip(scratch.iter().zip(&terms))
             {
