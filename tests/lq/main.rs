@@ -4,6 +4,7 @@
 mod support;
 
 mod constrained;
+mod extremes;
 mod known;
 mod oracle;
 mod problem;

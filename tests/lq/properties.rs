@@ -36,7 +36,7 @@ fn every_solver_converges_and_its_certificate_is_true() {
 }
 
 #[test]
-fn so_they_do_with_more_classes() {
+fn fits_with_more_classes_converge_and_are_certified() {
     check(CASES, |Random::<8, 4>(problem)| {
         GENERAL
             .into_iter()
@@ -45,7 +45,7 @@ fn so_they_do_with_more_classes() {
 }
 
 #[test]
-fn so_they_do_with_the_exclusive_penalty() {
+fn exclusive_fits_converge_and_are_certified() {
     check(CASES, |Random::<8, 4>(problem)| {
         let problem = Problem { exclusive: true, ..problem };
         for solver in [Solver::Auto, Solver::Search] {
@@ -189,5 +189,19 @@ fn search_finds_the_global_minimum_of_one_or_two_features() {
         SAME_MINIMUM.at_most(found.default_point().objective(), minimum, minimum, "search");
         // The compass search ends short in a narrow valley.
         Allowed(1e-4).at_most(minimum, found.default_point().objective(), minimum, "brute force");
+    });
+}
+
+#[test]
+fn a_first_order_fit_has_a_true_certificate() {
+    check(CASES, |Random::<6, 3>(problem)| {
+        for solver in [Solver::ForwardBackward, Solver::Fista] {
+            let model =
+                problem.fit_with(&problem.options(solver).with_tol(1e-4).with_max_iter(1000));
+            // On badly conditioned data these methods need far more steps.
+            if model.default_point().status() != Status::MaxIterations {
+                verify(&problem, model.default_point());
+            }
+        }
     });
 }

@@ -61,7 +61,7 @@ fn both_dense_systems_minimise_the_bound() {
 }
 
 #[test]
-fn so_do_conjugate_gradients_on_a_large_sparse_problem() {
+fn conjugate_gradients_minimise_the_bound_of_a_large_sparse_problem() {
     let mut problem = Problem::random(&mut seeded(8), 600, 700, 2).logistic();
     for (row, example) in problem.examples.iter_mut().enumerate() {
         let dropped = example.x.iter_mut().enumerate().filter(|(t, _)| (t + 7 * row) % 97 != 0);
