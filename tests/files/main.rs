@@ -2,4 +2,5 @@
 
 mod model_disk;
 mod model_file;
+mod soundness;
 mod svmlight;

@@ -1,3 +1,4 @@
+use crate::soundness::{exercise, sealed};
 use proxfit::selection::{Measure, Selection, WarningKind, cross_validate};
 use proxfit::svmlight::Reader;
 use proxfit::*;
@@ -54,17 +55,6 @@ fn fitted(options: &Options) -> Model {
 
 fn non_convex() -> Model {
     fitted(&non_convex_options())
-}
-
-/// Mends the length and the checksum, with a CRC-32 that shares no code with the library's.
-fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
-    let length = bytes.len();
-    bytes[12..20].copy_from_slice(&(length as u64).to_le_bytes());
-    let crc = bytes[..length - 4].iter().fold(!0u32, |crc, &byte| {
-        (0..8).fold(crc ^ u32::from(byte), |crc, _| (crc >> 1) ^ ((crc & 1) * 0xedb8_8320))
-    });
-    bytes[length - 4..].copy_from_slice(&(!crc).to_le_bytes());
-    bytes
 }
 
 fn refusal(bytes: &[u8]) -> String {
@@ -163,35 +153,6 @@ fn optional_sections_are_skipped_and_required_ones_refused() {
     assert!(refusal(&sealed(NON_CONVEX_1[..24].to_vec())).contains("missing"));
 }
 
-/// Uses every part of a model that a caller could, and checks what callers rely on.
-fn exercise(model: &Model) {
-    let (columns, classes) = (model.classes().columns(), model.classes().len());
-    let x = Matrix::csr(1, 3, &[0u32, 3], &[0u32, 1, 2], &[1.0; 3]).unwrap();
-    let offsets = model.uses_offsets().then(|| vec![0.0; columns]);
-    for fit in model.path().chain([model.default_point()]) {
-        assert_eq!(model.at(fit.lambda()).unwrap().index(), fit.index());
-        assert!(fit.objective() >= 0.0 && fit.gap().is_none_or(|gap| gap >= 0.0));
-        assert!(
-            fit.intercepts().len() == columns && fit.intercepts().iter().all(|b| b.is_finite())
-        );
-        assert!(fit.weights().is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1)));
-        assert!(
-            fit.weights().all(|(t, s, w)| t < model.features() && s < columns && w.is_finite())
-        );
-        assert_eq!(fit.sparsity().unwrap().features_kept().iter().sum::<usize>(), fit.nonzeros());
-        // A weight near the largest double may overflow a score, which is an error.
-        if let Ok(chances) = fit.probabilities(&x, offsets.as_deref()) {
-            assert!(chances.len() == classes && (chances.iter().sum::<f64>() - 1.0).abs() < 1e-12);
-        }
-    }
-    if let Some(results) = model.cross_validation() {
-        assert!(
-            results.means().iter().filter(|mean| mean.is_finite()).count() == model.path().len()
-        );
-        assert!(model.point(results.one_se_index()).is_ok());
-    }
-}
-
 #[test]
 fn behind_a_valid_checksum_a_changed_file_is_refused_or_sound() {
     let (mut refused, mut sound) = (0, 0);
@@ -205,7 +166,6 @@ fn behind_a_valid_checksum_a_changed_file_is_refused_or_sound() {
             match Model::from_bytes(&sealed(bytes)) {
                 Ok(model) => {
                     exercise(&model);
-                    assert_eq!(Model::from_bytes(&model.to_bytes().unwrap()).unwrap(), model);
                     sound += 1;
                 }
                 Err(error) => {

@@ -46,6 +46,7 @@ fn every_way_to_write_a_file_gives_the_same_data() {
         "\u{feff}# title\n\u{feff}#title\n1 1:1 3:0.5 # 9:9\n-1 2:-1#9:9\n1#9:9\n  # end",
         "  1\t1:1 \t 3:0.5 \n\n \n-1\t2:-1\t\n1 \n\n",
         "1 qid:4 1:1 3:0.5\n-1 qid:5 2:-1\n1 qid:5\n",
+        "1 1:1 3:0.5\n-1 2:-1\n\u{feff}1#c\n",
         "1 3:0.5 1:1\n-1 2:-1 1:0\n1 3:-0.0\n",
         "1 01:1.000 3:5E-1\n-1 2:-1.\n+1\n",
     ] {

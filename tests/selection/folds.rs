@@ -28,7 +28,7 @@ fn folds_are_even_overall_and_in_every_class() {
 #[test]
 fn a_seed_keeps_its_folds_in_every_release() {
     let (sample, three) = (Sample::new(&[6, 4], 2), Selection::new().with_folds(3));
-    assert_eq!(fold_ids(&sample, three), [9; 10]);
+    assert_eq!(fold_ids(&sample, three), [0, 0, 1, 1, 2, 2, 2, 0, 0, 1]);
     assert_eq!(fold_ids(&sample, three.with_seed(0)), fold_ids(&sample, three));
     assert_ne!(fold_ids(&sample, three.with_seed(1)), fold_ids(&sample, three));
 }
