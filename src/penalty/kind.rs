@@ -70,9 +70,20 @@ impl FromStr for PenaltyKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.iter().copied().find(|kind| kind.name() == name).ok_or_else(|| {
-            let names: alloc::vec::Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();
-            error!(InvalidOption, "penalty is {name:?}; it must be one of {}", names.join(", "))
-        })
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|kind| kind.name() == name)
+            .ok_or_else(|| error!(InvalidOption, "penalty is {name:?}; it must be one of {Names}"))
+    }
+}
+
+/// The list of every kind.
+struct Names;
+
+impl fmt::Display for Names {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut kinds = PenaltyKind::ALL.iter().enumerate();
+        kinds.try_for_each(|(at, kind)| write!(f, "{}{kind}", if at == 0 { "" } else { ", " }))
     }
 }

@@ -4,7 +4,7 @@ use super::{Warning, WarningKind};
 use crate::error::{check_length, ensure};
 use crate::random::Random;
 use crate::{Dataset, Result, memory};
-use alloc::{format, vec::Vec};
+use alloc::vec::Vec;
 use core::fmt::Write;
 
 const DEFAULT_FOLDS: usize = 5;
@@ -86,7 +86,8 @@ impl Assignment {
             1 => ("a class is", self.count),
             _ => ("some classes are", self.count),
         };
-        let mut message = format!("{subject} missing from some of the {count} folds");
+        let mut message =
+            memory::format(format_args!("{subject} missing from some of the {count} folds"))?;
         for (at, (name, &(size, _, elsewhere))) in small().enumerate() {
             message.try_reserve(8 * name.len() + 64).map_err(|_| memory::exhausted())?;
             let separator = if at == 0 { ':' } else { ',' };

@@ -1,8 +1,7 @@
 //! The best lambda, and the simplest one that is nearly as good.
 
 use super::{CrossValidation, Measure, Warning, WarningKind};
-use crate::Model;
-use alloc::format;
+use crate::{Model, Result, memory};
 use alloc::vec::Vec;
 
 impl CrossValidation {
@@ -12,27 +11,38 @@ impl CrossValidation {
         measure: Measure,
         means: Vec<f64>,
         standard_errors: Vec<f64>,
-    ) -> Self {
+    ) -> Result<Self> {
         let cost = |at: usize| if measure.is_maximised() { -means[at] } else { means[at] };
         let best =
             (0..means.len()).fold(0, |best, at| if cost(at) < cost(best) { at } else { best });
         let one_se = (0..best).find(|&at| cost(at) <= cost(best) + standard_errors[best]);
-        let warnings = end_warning(model, best).into_iter().collect();
+        let warnings = memory::collect(end_warning(model, best)?)?;
         let one_se = one_se.unwrap_or(best);
-        Self { measure, folds: 1, fold_ids: None, means, standard_errors, best, one_se, warnings }
+        Ok(Self {
+            measure,
+            folds: 1,
+            fold_ids: None,
+            means,
+            standard_errors,
+            best,
+            one_se,
+            warnings,
+        })
     }
 }
 
-fn end_warning(model: &Model, best: usize) -> Option<Warning> {
+fn end_warning(model: &Model, best: usize) -> Result<Option<Warning>> {
     let (lambda, last) = (model.points[best].lambda, model.points.len() - 1);
     let (end, advice) = match best {
-        _ if last == 0 => return None,
+        _ if last == 0 => return Ok(None),
         0 if model.options.lambdas.is_some() => ("first", "a larger one may do better"),
         0 => ("first", "the features do not seem to help"),
-        _ if best < last => return None,
+        _ if best < last => return Ok(None),
         _ if model.options.lambdas.is_some() => ("last", "a smaller one may do better"),
         _ => ("last", "a smaller lambda-min-ratio may find a better one"),
     };
-    let message = format!("the best lambda, {lambda:.6e}, is the {end} of the path; {advice}");
-    Some(Warning { kind: WarningKind::BestAtEnd, message })
+    let message = memory::format(format_args!(
+        "the best lambda, {lambda:.6e}, is the {end} of the path; {advice}"
+    ))?;
+    Ok(Some(Warning { kind: WarningKind::BestAtEnd, message }))
 }

@@ -9,7 +9,7 @@ use crate::path::Path;
 use crate::progress::Monitor;
 use crate::solver::Problem;
 use crate::{Dataset, Model, Options, Progress, Result, Status, memory};
-use alloc::{format, vec::Vec};
+use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 /// One fold's held-out measure at each lambda, and whether each of its fits converged.
@@ -176,10 +176,12 @@ impl<'a> Folds<'a> {
         let summaries = || (0..lambdas).map(|index| self.summarise(scores, index));
         let means = memory::collect(summaries().map(|summary| summary.0))?;
         let standard_errors = memory::collect(summaries().map(|summary| summary.1))?;
-        let mut results = CrossValidation::choose(&model, self.measure, means, standard_errors);
+        let mut results = CrossValidation::choose(&model, self.measure, means, standard_errors)?;
         (results.folds, results.fold_ids) = (count, Some(memory::copied(self.ids())?));
-        results.warnings.extend(self.assignment.small_classes(&self.data, &self.data.shares()?)?);
-        results.warnings.extend(convergence_warning(&model, scores));
+        let small_classes = self.assignment.small_classes(&self.data, &self.data.shares()?)?;
+        for warning in small_classes.into_iter().chain(convergence_warning(&model, scores)?) {
+            memory::push(&mut results.warnings, warning)?;
+        }
         model.cross_validation = Some(results);
         Ok(model)
     }
@@ -198,14 +200,15 @@ impl<'a> Folds<'a> {
     }
 }
 
-fn convergence_warning(model: &Model, scores: &[FoldScores]) -> Option<Warning> {
+fn convergence_warning(model: &Model, scores: &[FoldScores]) -> Result<Option<Warning>> {
     let lambdas = model.points.len();
     let failures = |index: usize| scores.iter().filter(|fold| !fold.converged[index]).count();
-    let first = model.points[(0..lambdas).find(|&index| failures(index) > 0)?].lambda;
+    let Some(first) = model.path().find(|fit| failures(fit.index()) > 0) else { return Ok(None) };
     let (failed, all) = ((0..lambdas).map(failures).sum::<usize>(), lambdas * scores.len());
-    let message = format!(
+    let message = memory::format(format_args!(
         "{failed} of the {all} fits within the folds did not converge, the first at lambda \
-         {first:.6e}"
-    );
-    Some(Warning { kind: WarningKind::NotConverged, message })
+         {:.6e}",
+        first.lambda()
+    ))?;
+    Ok(Some(Warning { kind: WarningKind::NotConverged, message }))
 }

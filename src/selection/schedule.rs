@@ -69,10 +69,12 @@ fn conclude(
         return Ok(mark_stopped(model));
     }
     outcomes.sort_unstable_by_key(|outcome| outcome.0);
-    if let Some((_, _, Err(cause))) = outcomes.iter().find(|outcome| is_short(outcome)) {
+    if let Some(at) = outcomes.iter().position(is_short)
+        && let Err(cause) = core::mem::replace(&mut outcomes[at].2, Ok(()))
+    {
         return Err(match cause.kind() {
             crate::ErrorKind::InvalidInput => error!(InvalidInput, "within a fold, {cause}"),
-            _ => cause.clone(),
+            _ => cause,
         });
     }
     folds.combine(model, &memory::collect(outcomes.into_iter().map(|outcome| outcome.1))?)
@@ -138,7 +140,7 @@ impl Board<'_> {
 struct Crew<'a> {
     board: &'a Board<'a>,
     #[cfg(feature = "std")]
-    finished: std::sync::mpsc::Receiver<Outcome>,
+    finished: Option<std::sync::mpsc::Receiver<Outcome>>,
 }
 
 impl Drop for Crew<'_> {
@@ -152,8 +154,9 @@ impl Crew<'_> {
     /// Waits for their folds, and keeps reporting meanwhile.
     fn gather(&self, mut report: impl FnMut(), outcomes: &mut Vec<Outcome>) {
         use std::sync::mpsc::RecvTimeoutError::{Disconnected, Timeout};
+        let Some(finished) = &self.finished else { return };
         loop {
-            match self.finished.recv_timeout(core::time::Duration::from_millis(200)) {
+            match finished.recv_timeout(core::time::Duration::from_millis(200)) {
                 Ok(outcome) => outcomes.push(outcome),
                 Err(Timeout) => {}
                 Err(Disconnected) => return,
@@ -167,13 +170,17 @@ impl Crew<'_> {
 /// thread, the others do its share.
 #[cfg(feature = "std")]
 fn with_crew<T>(board: &Board<'_>, size: usize, lead: impl FnOnce(&Crew<'_>) -> T) -> T {
+    // A channel and a scope abort if they cannot allocate, so one thread does without.
+    if size == 0 {
+        return lead(&Crew { board, finished: None });
+    }
     let (sender, finished) = std::sync::mpsc::channel();
     std::thread::scope(|scope| {
         for sender in core::iter::repeat_n(sender, size) {
             let work = move || board.work(&mut |_| {}, |outcome| drop(sender.send(outcome)));
             drop(std::thread::Builder::new().spawn_scoped(scope, work));
         }
-        lead(&Crew { board, finished })
+        lead(&Crew { board, finished: Some(finished) })
     })
 }
 

@@ -42,7 +42,8 @@ pub(super) fn run(
         memory::push(&mut means, estimate.value)?;
         memory::push(&mut standard_errors, estimate.standard_error)?;
     }
-    model.cross_validation = Some(CrossValidation::choose(&model, measure, means, standard_errors));
+    model.cross_validation =
+        Some(CrossValidation::choose(&model, measure, means, standard_errors)?);
     Ok(model)
 }
 

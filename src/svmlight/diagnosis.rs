@@ -2,8 +2,7 @@
 
 use crate::error::error;
 use crate::{Error, Result};
-use alloc::string::String;
-use alloc::{format, vec::Vec};
+use core::fmt::{self, Write};
 
 pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -36,13 +35,28 @@ pub(super) fn plain_text(start: &[u8]) -> Result<&[u8]> {
 }
 
 /// A token in quotes, shortened, with anything unprintable escaped.
-pub(super) fn quoted(token: &[u8]) -> String {
-    const SHOWN: usize = 40;
-    let text = String::from_utf8_lossy(&token[..token.len().min(SHOWN)]);
-    format!("{text:?}{}", if token.len() > SHOWN { "..." } else { "" })
+pub(super) struct Quoted<'a>(pub &'a [u8]);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 40;
+        f.write_char('"')?;
+        for chunk in self.0[..self.0.len().min(SHOWN)].utf8_chunks() {
+            write!(f, "{}{}", chunk.valid().escape_debug(), chunk.invalid().escape_ascii())?;
+        }
+        f.write_str(if self.0.len() > SHOWN { "\"..." } else { "\"" })
+    }
 }
 
-const CSV: &str = "the file looks like CSV, but svmlight lines are like \"label 1:0.5 7:2\"";
+/// A fault, and then that the file looks like CSV.
+macro_rules! like_csv {
+    ($fault:literal) => {
+        concat!(
+            $fault,
+            "; the file looks like CSV, but svmlight lines are like \"label 1:0.5 7:2\""
+        )
+    };
+}
 
 /// Why a token that is not empty cannot be a label, if it cannot.
 pub(super) fn label_fault(token: &[u8]) -> Option<&'static str> {
@@ -67,30 +81,32 @@ pub(super) fn lone_label_fault(line: u64, label: &[u8]) -> Option<Error> {
         let mut cells = label.split(|&byte| byte == separator).skip(1);
         cells.any(|cell| super::number::general(cell).is_some())
     };
+    let fault = like_csv!("has separators");
     (numbers(b';') || numbers(b'|'))
-        .then(|| error!(InvalidInput, "line {line}: {} has separators: {CSV}", quoted(label)))
+        .then(|| error!(InvalidInput, "line {line}: {} {fault}", Quoted(label)))
 }
 
 /// Why a token is not an `index:value` pair.
-pub(super) fn pair_fault(token: &[u8]) -> String {
-    let parts: Vec<_> = token.splitn(2, |&byte| byte == b':').collect();
-    let fault = match parts[..] {
-        [text] if text.contains(&b',') => return format!("is not index:value; {CSV}"),
-        [text] if super::number::general(text).is_some() => {
+pub(super) fn pair_fault(token: &[u8]) -> &'static str {
+    let mut parts = token.splitn(2, |&byte| byte == b':');
+    match (parts.next().unwrap_or(token), parts.next()) {
+        (text, None) if text.contains(&b',') => like_csv!("is not index:value"),
+        (text, None) if super::number::general(text).is_some() => {
             "has no index; values must be written index:value (is this a CSV or TSV table?)"
         }
-        [b"", _] => "has no index before its colon",
-        [b"qid", _] => "has a query id that is not a whole number",
-        [index, _] if !index.iter().all(u8::is_ascii_digit) => {
+        (_, None) => "is not index:value (a label is one word; is this a CSV or TSV table?)",
+        (b"", _) => "has no index before its colon",
+        (b"qid", _) => "has a query id that is not a whole number",
+        (index, _) if !index.iter().all(u8::is_ascii_digit) => {
             "has an index that is not made of digits alone"
         }
-        [_, b""] => "has no value after its colon",
-        [_, value] if super::number::general(value).is_some() => "has a value that is not finite",
-        [_, value] if value.contains(&b',') => {
+        (_, Some(b"")) => "has no value after its colon",
+        (_, Some(value)) if super::number::general(value).is_some() => {
+            "has a value that is not finite"
+        }
+        (_, Some(value)) if value.contains(&b',') => {
             "has a comma; write decimals with a point, and put spaces between pairs"
         }
-        [_, _] => "has a value that is not a number",
-        _ => "is not index:value (a label is one word; is this a CSV or TSV table?)",
-    };
-    fault.into()
+        _ => "has a value that is not a number",
+    }
 }

@@ -1,6 +1,6 @@
 //! Collects a file's labels, keeping each spelling once.
 
-use super::diagnosis::quoted;
+use super::diagnosis::Quoted;
 use super::number;
 use crate::error::{ensure, error};
 use crate::{Classes, Result, memory};
@@ -67,7 +67,7 @@ impl Labels {
                 InvalidInput,
                 "line {}: the label {} is not a finite number, as the others are",
                 self.lines[id],
-                quoted(self.spellings[id].as_bytes())
+                Quoted(self.spellings[id].as_bytes())
             )),
             _ => Ok(()),
         }

@@ -55,7 +55,7 @@ impl Reader {
 
     /// Reads text that is in memory.
     pub fn parse(&self, text: &[u8]) -> Result<Data> {
-        let mut parser = Parser::new(*self);
+        let mut parser = Parser::new(*self)?;
         parser.feed(diagnosis::plain_text(text)?, true)?;
         parser.finish()
     }
@@ -65,7 +65,7 @@ impl Reader {
     pub fn read(&self, mut source: impl std::io::Read) -> Result<Data> {
         use std::io::Read;
         const PIECE: usize = 1 << 16;
-        let (mut parser, mut buffer) = (Parser::new(*self), memory::with_capacity(PIECE)?);
+        let (mut parser, mut buffer) = (Parser::new(*self)?, memory::with_capacity(PIECE)?);
         let mut is_first = true;
         loop {
             let mut piece = (&mut source).take((PIECE - buffer.len()) as u64);

@@ -1,6 +1,6 @@
 //! A parser that takes its text in pieces. Only an unfinished token is ever carried over.
 
-use super::diagnosis::{self, BYTE_ORDER_MARK, quoted};
+use super::diagnosis::{self, BYTE_ORDER_MARK, Quoted};
 use super::labels::Labels;
 use super::{Data, Reader, number};
 use crate::error::{ensure, error};
@@ -29,17 +29,17 @@ fn is_space(byte: u8) -> bool {
 }
 
 impl Parser {
-    pub fn new(reader: Reader) -> Self {
+    pub fn new(reader: Reader) -> Result<Self> {
         let data = Data {
             columns: 0,
-            starts: alloc::vec![0],
+            starts: memory::filled(1, 0)?,
             indices: Vec::new(),
             values: Vec::new(),
             labels: Vec::new(),
             classes: None,
             zero_based: reader.zero_based,
         };
-        Self {
+        Ok(Self {
             reader,
             line: 1,
             in_row: false,
@@ -48,7 +48,7 @@ impl Parser {
             lone_label: Vec::new(),
             data,
             labels: Labels::default(),
-        }
+        })
     }
 
     /// Reads a piece, and returns how many bytes at its end must start the next one.
@@ -111,8 +111,9 @@ impl Parser {
     /// A `#` starts a comment, except within a label that is a word, such as `C#`.
     fn before_comment<'a>(&self, word: &'a [u8]) -> &'a [u8] {
         let head = word.split(|&byte| byte == b'#').next().unwrap_or(word);
-        let is_word = || !head.contains(&b':') && number::general(head).is_none();
-        if self.in_row || head == BYTE_ORDER_MARK || !is_word() { head } else { word }
+        let label = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
+        let is_word = || !label.contains(&b':') && number::general(label).is_none();
+        if self.in_row || label.is_empty() || !is_word() { head } else { word }
     }
 
     fn token(&mut self, token: &[u8]) -> Result<()> {
@@ -124,7 +125,7 @@ impl Parser {
             self.start_row(token.strip_prefix(BYTE_ORDER_MARK).unwrap_or(token))?;
         }
         let short = token.len() <= most;
-        ensure!(short, TooLarge, "line {line}: {} is longer than {most} bytes", quoted(token));
+        ensure!(short, TooLarge, "line {line}: {} is longer than {most} bytes", Quoted(token));
         Ok(())
     }
 
@@ -139,12 +140,13 @@ impl Parser {
         if self.reader.skips_labels && label.contains(&b':') {
             return self.pair(label);
         }
+        memory::reserve(&mut self.lone_label, label.len())?;
         self.lone_label.extend_from_slice(label);
         if self.labels.push_known(label)? {
             return Ok(());
         }
         match diagnosis::label_fault(label) {
-            Some(fault) => Err(error!(InvalidInput, "line {line}: {} {fault}", quoted(label))),
+            Some(fault) => Err(error!(InvalidInput, "line {line}: {} {fault}", Quoted(label))),
             None if self.reader.skips_labels => Ok(()),
             None => self.labels.push_new(label, line),
         }
@@ -155,13 +157,13 @@ impl Parser {
         if token.strip_prefix(b"qid:").is_some_and(is_whole) {
             return Ok(());
         }
-        let (line, shown) = (self.line, || quoted(token));
+        let (line, shown) = (self.line, Quoted(token));
         let colon =
             token.iter().position(|&byte| byte == b':').filter(|&at| is_whole(&token[..at]));
         let value = colon.and_then(|at| number::general(&token[at + 1..]));
         let (Some(colon), Some(value)) = (colon, value.filter(|value| value.is_finite())) else {
             let fault = diagnosis::pair_fault(token);
-            return Err(error!(InvalidInput, "line {line}: {} {fault}", shown()));
+            return Err(error!(InvalidInput, "line {line}: {shown} {fault}"));
         };
         let index = token[..colon].iter().fold(0, |index: u64, digit| {
             index.saturating_mul(10).saturating_add(u64::from(digit - b'0'))
@@ -170,14 +172,12 @@ impl Parser {
             Some(column) => self.push(column, value),
             None if index == 0 => Err(error!(
                 InvalidInput,
-                "line {line}: {} has index 0, but indices start at 1 unless --zero-based is given \
-                 for the training data",
-                shown()
+                "line {line}: {shown} has index 0, but indices start at 1 unless --zero-based is given \
+                 for the training data"
             )),
             None => Err(error!(
                 TooLarge,
-                "line {line}: {} has too large an index; the limit is {} features",
-                shown(),
+                "line {line}: {shown} has too large an index; the limit is {} features",
                 Matrix::MAX_COLUMNS
             )),
         }

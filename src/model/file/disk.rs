@@ -21,7 +21,8 @@ impl Model {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display());
         let unreadable = |cause| error!(Io, "cannot read {name}: {cause}");
-        let located = |cause: Error| Error::new(cause.kind(), format!("{name}: {cause}"));
+        let located =
+            |cause: Error| Error::formatted(cause.kind(), format_args!("{name}: {cause}"));
         let file = File::open(path).map_err(unreadable)?;
         let read = |count: usize, bytes: &mut Vec<u8>| {
             (&file).take(count as u64).read_to_end(bytes).map_err(unreadable)
