@@ -6,7 +6,7 @@ use super::splitting::{self, State};
 use super::sweep::WorkingSet;
 use super::task::{Best, Meter, Task, Weights};
 use crate::random::Random;
-use crate::{Result, kernel, memory};
+use crate::{Result, memory};
 use alloc::vec::Vec;
 
 /// Every feature, row after row, with its scale of 1.
@@ -51,14 +51,7 @@ impl Block {
         }
         let best =
             Best { weights: weights.on(&weights.features, task.penalty.width)?, ..Best::default() };
-        // Weights near 1 should weigh as much as the duals do.
-        let tied = if task.penalty.takes_unequal_steps() { 1 } else { task.penalty.width };
-        let step = |class: usize| {
-            let duals = &duals[class / tied * tied * problem.rows..][..tied * problem.rows];
-            let step = libm::sqrt(tied as f64 / kernel::dot(duals, duals));
-            if step.is_finite() { step } else { problem.rows as f64 }
-        };
-        let steps = memory::collect((0..task.penalty.width).map(step))?;
+        let steps = splitting::first_steps(task, &duals)?;
         let state = State { weights, duals, steps, random: Random::new(0) };
         let progress = (f64::INFINITY, 0);
         Ok(Self {
@@ -72,8 +65,8 @@ impl Block {
         })
     }
 
-    pub fn duals(&self) -> &[f64] {
-        &self.state.duals
+    pub fn state(&self) -> &State {
+        &self.state
     }
 
     /// The minimum is at least 0, so an objective of 0 needs no allowance.
@@ -123,6 +116,12 @@ impl Block {
             for duals in self.state.duals.chunks_mut(task.shares.len()) {
                 super::null::concentrate(task.shares, duals, &mut self.state.random);
             }
+        }
+        // Iterates that have strayed, or a step that has, may not come back by themselves.
+        if self.progress.1 % 4 == 3 {
+            let state = &mut self.state;
+            state.weights = self.best.weights.on(&state.weights.features, task.penalty.width)?;
+            state.steps = splitting::first_steps(task, &state.duals)?;
         }
         let set = WorkingSet::new(task, all.0, &self.state, meter)?;
         self.sweeps += splitting::run(&set, &mut self.state, &mut self.best, goal, limit, meter)?;

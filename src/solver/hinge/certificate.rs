@@ -16,26 +16,47 @@ pub(super) struct Bound {
     pub point: Vec<f64>,
 }
 
-/// The bound over the features of `rows`, whose penalty factors are `factors` and whose columns
-/// were multiplied by `scales`. The weights only size the allowance for rounding.
+/// Some features' rows, the scales that their columns were multiplied by, and their penalty factors.
+pub(super) type Columns<'a> = (&'a Rows, &'a [f64], &'a [f64]);
+
+/// The bound over these columns. The weights size the allowance for rounding.
 pub(super) fn lower_bound(
     task: &Task<'_>,
-    (rows, scales, factors): (&Rows, &[f64], &[f64]),
+    columns: Columns<'_>,
     weights: &Weights,
     duals: &[f64],
     meter: &mut Meter<'_, '_>,
 ) -> Result<Bound> {
+    let plain = bound_with_free(task, columns, weights, duals, 0.0, meter)?;
+    // A penalty that is far below the tolerance may be easier to certify as none at all.
+    let length = weights.values.iter().map(|u| u.abs()).sum::<f64>();
+    let negligible = 0.01 * task.tolerance * kernel::sum(duals) / length.max(1.0);
+    let is_negligible = |&t: &u32| task.strength(t) > 0.0 && task.strength(t) <= negligible;
+    if !weights.features.iter().any(is_negligible) {
+        return Ok(plain);
+    }
+    let other = bound_with_free(task, columns, weights, duals, negligible, meter)?;
+    Ok(if other.value >= plain.value { other } else { plain })
+}
+
+/// The bound after balancing each held feature whose penalty is at most `negligible`.
+fn bound_with_free(
+    task: &Task<'_>,
+    (rows, scales, factors): Columns<'_>,
+    weights: &Weights,
+    duals: &[f64],
+    negligible: f64,
+    meter: &mut Meter<'_, '_>,
+) -> Result<Bound> {
+    let free = weights.features.iter().copied().filter(|&t| task.strength(t) <= negligible);
+    let free = memory::collect(free)?;
     let (mut duals, count) = (memory::copied(duals)?, factors.len());
     let mut gradient = memory::zeros(memory::area(count, task.penalty.width)?)?;
     let mut linear = 0.0;
     for (class, duals) in duals.chunks_mut(task.shares.len()).enumerate() {
         let signs = task.part(task.signs, class);
         let length = weights.class(class).iter().map(|u| u.abs()).sum::<f64>();
-        // A penalty that is far below the tolerance is best certified as none at all.
-        let negligible = 0.01 * task.tolerance * kernel::sum(duals) / length.max(1.0);
-        let strength = |t: &u32| task.penalty.strength(task.penalty.factors()[*t as usize]);
-        let free = weights.features.iter().copied().filter(|t| strength(t) <= negligible);
-        balance(task, &memory::collect(free)?, signs, duals, meter)?;
+        balance(task, &free, signs, duals, meter)?;
 
         let gradient = &mut gradient[class * count..][..count];
         meter.add(rows.combine(duals, signs, gradient));

@@ -146,17 +146,10 @@ impl<'a> Hinge<'a> {
         let factors = (0..design.features()).map(|t| factor(t).unwrap_or(f64::INFINITY));
         let (factors, mut sizes) = (memory::collect(factors)?, Vec::new());
         for (index, block) in self.blocks.iter().enumerate() {
-            let (task, columns) = (
-                Task::new(design, &penalty, index, tol),
-                (&self.all.0, &self.all.1[..], &factors[..]),
-            );
-            let bound = certificate::lower_bound(
-                &task,
-                columns,
-                &block.best.weights,
-                block.duals(),
-                meter,
-            )?;
+            let (task, state) = (Task::new(design, &penalty, index, tol), block.state());
+            let columns = (&self.all.0, &self.all.1[..], &factors[..]);
+            let bound =
+                certificate::lower_bound(&task, columns, &state.weights, &state.duals, meter)?;
             memory::push(&mut sizes, penalty.dual_norm(&bound.point))?;
         }
         // Blocks add their penalties, so their dual norms combine with the conjugate exponent.

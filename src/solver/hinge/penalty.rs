@@ -64,11 +64,6 @@ impl BlockPenalty {
         self.penalty.power()
     }
 
-    /// A feature's factor in the stronger of the two terms.
-    pub fn strength(&self, factor: f64) -> f64 {
-        factor * self.ridge.max(1.0)
-    }
-
     pub fn is_sum_over(&self, by: Grouping) -> bool {
         is_separable(self.penalty, self.norm, by)
     }

@@ -6,7 +6,7 @@
 use super::active;
 use super::certificate::lower_bound;
 use super::sweep::{Pair, Run, WorkingSet};
-use super::task::{Best, Meter, Weights};
+use super::task::{Best, Meter, Task, Weights};
 use crate::norm::vector::Exponent;
 use crate::random::Random;
 use crate::{Result, kernel, memory};
@@ -28,8 +28,14 @@ pub(super) struct State {
 struct Candidate {
     pair: Pair,
     shortfalls: Vec<f64>,
-    gap: f64,
+    objective: f64,
     bound: f64,
+}
+
+impl Candidate {
+    fn gap(&self) -> f64 {
+        self.objective - self.bound
+    }
 }
 
 /// Iterates until the gap on the working set is at most `goal`, or for about `limit` sweeps.
@@ -44,7 +50,7 @@ pub(super) fn run(
 ) -> Result<usize> {
     let (task, mut checks_began) = (set.task, meter.work);
     let first = check(set, set.pair(state)?, best, meter)?;
-    let (mut anchor_gap, mut last_gap, mut least_gap) = (first.gap, f64::INFINITY, first.gap);
+    let (mut anchor_gap, mut last_gap) = (first.gap(), f64::INFINITY);
     let (mut run, mut shortfalls) = (Run::new(first.pair)?, first.shortfalls);
     let (mut total, mut moved) = (0, 0);
     loop {
@@ -70,16 +76,15 @@ pub(super) fn run(
         let last = check(set, run.now.copy()?, best, meter)?;
         let mean = check(set, set.mean(&run, &state.steps, meter)?, best, meter)?;
         shortfalls = memory::copied(&last.shortfalls)?;
-        let chosen = if mean.gap <= last.gap { mean } else { last };
-        let gap = chosen.gap;
+        let chosen = if mean.gap() <= last.gap() { mean } else { last };
+        let gap = chosen.gap();
         let done = best.value.objective() - chosen.bound <= goal(best) || total >= limit;
         let restarts = gap <= 0.2 * anchor_gap
             || (gap <= 0.8 * anchor_gap && gap > last_gap)
             || run.sweeps as f64 >= 0.36 * total as f64;
-        (last_gap, least_gap) = (gap, least_gap.min(gap));
+        last_gap = gap;
         if restarts || done {
-            let may_rise = gap <= 2.0 * least_gap;
-            retune(set, &mut state.steps, &run.anchor, &chosen.pair, may_rise);
+            retune(set, &mut state.steps, &run.anchor, &chosen.pair);
             if done {
                 (state.weights, state.duals) = (set.weights(&chosen.pair.z)?, chosen.pair.duals);
                 return Ok(total);
@@ -103,13 +108,27 @@ fn check(
     let bound = lower_bound(task, columns, &weights, &pair.duals, meter)?.value;
     let objective = best.offer(task, weights, &shortfalls)?;
     meter.add(16 * shortfalls.len());
-    Ok(Candidate { pair, shortfalls, gap: objective - bound, bound })
+    Ok(Candidate { pair, shortfalls, objective, bound })
+}
+
+/// The number of classes that must share a step.
+fn tied_classes(task: &Task<'_>) -> usize {
+    if task.penalty.takes_unequal_steps() { 1 } else { task.penalty.width }
+}
+
+/// Steps under which weights near 1 weigh as much as these duals.
+pub(super) fn first_steps(task: &Task<'_>, duals: &[f64]) -> Result<Vec<f64>> {
+    let (tied, height) = (tied_classes(task), task.shares.len());
+    memory::collect(duals.chunks(tied * height).flat_map(|duals| {
+        let step = libm::sqrt(tied as f64 / kernel::dot(duals, duals));
+        core::iter::repeat_n(if step.is_finite() { step } else { height as f64 }, tied)
+    }))
 }
 
 /// Moves the step halfway, in its logarithm, to the one under which the weights and the duals have
 /// travelled equally far.
-fn retune(set: &WorkingSet<'_>, steps: &mut [f64], from: &Pair, to: &Pair, may_rise: bool) {
-    let tied = if set.task.penalty.takes_unequal_steps() { 1 } else { steps.len() };
+fn retune(set: &WorkingSet<'_>, steps: &mut [f64], from: &Pair, to: &Pair) {
+    let tied = tied_classes(set.task);
     let (count, height) = (tied * set.features.len(), tied * set.squares.len());
     for (at, steps) in steps.chunks_mut(tied).enumerate() {
         let weights = from.z[at * count..][..count].iter().zip(&to.z[at * count..]);
@@ -117,9 +136,12 @@ fn retune(set: &WorkingSet<'_>, steps: &mut [f64], from: &Pair, to: &Pair, may_r
         let moved = duals.zip(set.squares.iter().cycle()).filter(|((a, b), _)| a != b);
         let primal = Exponent::TWO.norm(weights.map(|(a, b)| a - b));
         let dual = Exponent::TWO.norm(moved.map(|((a, b), x)| (a - b) * libm::sqrt(*x)));
-        let ratio = (primal / dual / steps[0]).clamp(1e-2, if may_rise { 1e2 } else { 1.0 });
-        if !ratio.is_nan() {
-            steps.fill((steps[0] * libm::sqrt(ratio)).clamp(1e-100, 1e250));
-        }
+        let ratio = (primal / dual / steps[0]).clamp(1e-2, 1e2);
+        let step = if ratio.is_nan() { steps[0] } else { steps[0] * libm::sqrt(ratio) };
+        // While one side rests the step drifts. Past these limits rounding would swallow the moves
+        // that bring it back.
+        let largest = kernel::largest(&to.duals[at * height..][..height]);
+        let step = if largest > 0.0 { step.clamp(1e-5 / largest, 1e6 / largest) } else { step };
+        steps.fill(step.min(1e250));
     }
 }

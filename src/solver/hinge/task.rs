@@ -108,6 +108,11 @@ impl<'a> Task<'a> {
         exact(features.iter().map(|&feature| self.penalty.factors()[feature as usize]))
     }
 
+    /// A feature's factor in the stronger of the penalty's two terms.
+    pub fn strength(&self, feature: u32) -> f64 {
+        self.penalty.factors()[feature as usize] * self.penalty.ridge.max(1.0)
+    }
+
     /// `target − y·score` for each example: its loss, where positive.
     pub fn shortfalls(&self, weights: &Weights, meter: &mut Meter<'_, '_>) -> Result<Vec<f64>> {
         let mut values = memory::zeros(self.signs.len())?;
@@ -143,7 +148,8 @@ impl<'a> Task<'a> {
     pub fn best_stretch(&self, weights: &Weights, shortfalls: &[f64]) -> Result<f64> {
         let (main, ridge) =
             self.penalty.terms(&weights.values, &self.factors(&weights.features)?)?;
-        let (mut slope, mut kinks) = (self.penalty.power() * main + 2.0 * ridge, Vec::new());
+        let (power, mut slope, mut kinks) = (self.penalty.power(), 0.0, Vec::new());
+        let cost = |at: f64| power * main * libm::pow(at, power - 1.0) + 2.0 * ridge * at;
         for (class, shortfalls) in shortfalls.chunks(self.shares.len()).enumerate() {
             let terms = self.part(self.targets, class).iter().zip(self.shares);
             for (&shortfall, (target, share)) in shortfalls.iter().zip(terms) {
@@ -156,18 +162,19 @@ impl<'a> Task<'a> {
                 }
             }
         }
-        if slope >= 0.0 {
+        if slope + cost(1.0) >= 0.0 {
             return Ok(1.0);
         }
         kinks.sort_unstable_by(|a: &(f64, f64), b| a.0.total_cmp(&b.0));
-        let mut extra = 0.0;
-        for (at, rise) in kinks {
-            (extra, slope) = (at.max(extra), slope + rise);
-            if slope >= 0.0 {
+        // The last kink that the objective reaches while it still falls.
+        let mut stretch = 1.0;
+        for (extra, rise) in kinks {
+            if slope + cost(1.0 + extra) >= 0.0 {
                 break;
             }
+            (stretch, slope) = (1.0 + extra, slope + rise);
         }
-        Ok(1.0 + extra)
+        Ok(stretch)
     }
 }
 
