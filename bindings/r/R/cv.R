@@ -1,0 +1,119 @@
+# Cross-validation, in this process or over a cluster.
+
+# glmnet's names for the library's measures. The deviance is twice the log loss.
+measures <- data.frame(
+  type = c("default", "deviance", "class", "f1", "auc"),
+  library = c("auto", "log-loss", "error", "macro-f1", "auc"),
+  title = c(NA, "Deviance", "Misclassification error", "Macro F1", "AUC"),
+  scale = c(NA, 2, 1, 1, 1)
+)
+
+cv.proxfit <- function(x, y, ..., nfolds = 10, foldid = NULL,
+                       type.measure = c("default", "deviance", "class", "f1", "auc"),
+                       validation = NULL, cluster = NULL) {
+  problem <- problem_of(x, y, ...)
+  selection <- as_selection(problem$data, if (!missing(nfolds)) nfolds, foldid, validation)
+  type <- as_choice(type.measure, "type.measure", measures$type)
+  selection$measure <- as_code(measures$library[measures$type == type], "measure")
+  found <- if (is.null(cluster)) {
+    run_fit(problem, selection)
+  } else {
+    run_on_cluster(problem, selection, cluster)
+  }
+  if (found$folds == 0) fail("trace.it stopped the cross-validation before it had a result")
+  result <- new_cv(found, problem$data, match.call())
+  warn_unless_converged(result$proxfit.fit)
+  for (doubt in found$warnings) warn(in_r_terms(doubt))
+  result
+}
+
+# Matches arguments as proxfit() does, with its defaults.
+problem_of <- function(...) {
+  check <- proxfit
+  body(check) <- quote({
+    refuse_extra(..., .known = union(names(formals(proxfit)), names(formals(cv.proxfit))))
+    as_problem(environment())
+  })
+  check(...)
+}
+
+as_selection <- function(data, nfolds, foldid, validation) {
+  if (!is.null(validation)) {
+    if (!is.null(nfolds) || !is.null(foldid)) fail("validation does not go with nfolds or foldid")
+    return(list(folds = 0, seed = 0, validation = as_validation(validation, data)))
+  }
+  if (!is.null(nfolds)) nfolds <- as_count(nfolds, "nfolds", least = 2)
+  if (!is.null(foldid)) {
+    return(list(folds = 0, seed = 0, fold_ids = as_fold_ids(foldid, nfolds, data$x$rows)))
+  }
+  examples <- if (is.null(data$weights)) data$x$rows else sum(data$weights > 0)
+  list(folds = if (is.null(nfolds)) min(10, examples) else nfolds, seed = random_seed())
+}
+
+random_seed <- function() as.double(sample.int(.Machine$integer.max, 1))
+
+as_fold_ids <- function(foldid, nfolds, rows) {
+  if (!is.atomic(foldid)) fail("foldid must be a vector")
+  check_length(foldid, "foldid", rows)
+  if (anyNA(foldid)) fail("foldid is NA at position ", match(TRUE, is.na(foldid)))
+  folds <- sort(unique(as.vector(foldid)), method = "radix")
+  if (length(folds) < 2) fail("foldid names one fold; at least 2 are needed")
+  if (!is.null(nfolds) && nfolds != length(folds)) {
+    fail("nfolds is ", nfolds, ", but foldid names ", length(folds), " folds")
+  }
+  match(as.vector(foldid), folds)
+}
+
+as_validation <- function(validation, data) {
+  parts <- names(validation)
+  if (!is.list(validation) || !all(c("x", "y") %in% parts) ||
+        !all(parts %in% c("x", "y", "weights", "offset"))) {
+    fail("validation must be a list of x and y, and of weights and offset if there are any")
+  }
+  as_trial_data(outline_of(data), validation$x, validation$y, validation$weights,
+                validation$offset, prefix = "validation$")
+}
+
+# What a fit to this data will say of its features and classes.
+outline_of <- function(data) {
+  list(dim = data$x$columns, featurenames = data$features, classnames = data$classes,
+       classes = data$as_given, offset = !is.null(data$offsets))
+}
+
+# The library's three steps: fit all the data, score each fold, and combine. Each node is sent the
+# data once.
+run_on_cluster <- function(problem, selection, cluster) {
+  if (!inherits(cluster, "cluster")) fail("cluster must come from parallel::makeCluster()")
+  if (!is.null(selection$validation)) fail("cluster does not go with validation")
+  study <- list(data = problem$data, options = problem$options, selection = selection)
+  folds <- .Call(C_assign_folds, study)$folds
+  check_nodes(cluster)
+  fitted <- run_fit(problem)
+  if ("stopped" %in% status_names(fitted$status)) return(fitted)
+  study$lambda <- fitted$lambda
+  shares <- parallel::splitIndices(folds, min(folds, length(cluster)))
+  results <- do.call(c, parallel::clusterApply(cluster, shares, score_folds, study))
+  if (!all(vapply(results, is.list, NA))) fail(stale_cluster)
+  gather <- function(part) unlist(lapply(results, `[[`, part))
+  .Call(C_combine_folds, c(study, list(
+    model = fitted$model, scores = gather("scores"), converged = gather("converged")
+  )))
+}
+
+score_folds <- function(folds, study) {
+  lapply(folds, function(fold) .Call(C_score_fold, c(study, fold = fold - 1)))
+}
+
+stale_cluster <- "cluster is still answering an interrupted call; make a new one"
+
+check_nodes <- function(cluster) {
+  versions <- parallel::clusterEvalQ(cluster, {
+    if (requireNamespace("proxfit", quietly = TRUE)) getNamespaceVersion("proxfit") else "none"
+  })
+  if (!all(vapply(versions, is.character, NA))) fail(stale_cluster)
+  here <- getNamespaceVersion("proxfit")
+  node <- match(FALSE, unlist(versions) == here)
+  if (!is.na(node)) {
+    fail("node ", node, " of cluster needs proxfit ", here, ", and has ", versions[[node]])
+  }
+}

@@ -1,0 +1,135 @@
+# Penalties, norms, losses and the Lq operators, as plain functions. A vector is one column.
+
+as_dense <- function(w, name) {
+  if (isS4(w) || is.data.frame(w)) w <- as.matrix(w)
+  if (length(dim(w)) > 2) fail(name, " must be a vector or a matrix")
+  as_finite(w, name)
+}
+
+by_row <- function(w) if (is.matrix(w)) t(w) else w
+
+# Values that come row after row, in the shape and with the names of w.
+shaped_like <- function(w, values) {
+  w[] <- if (is.matrix(w)) matrix(values, nrow(w), byrow = TRUE) else values
+  w
+}
+
+matrix_kernel <- function(kernel, w, options, numbers = list()) {
+  w <- as_dense(w, "w")
+  value <- .Call(C_matrix_kernel, c(numbers, list(
+    kernel = kernel, w = by_row(w), columns = as.double(NCOL(w)), options = options
+  )))$value
+  if (kernel %in% c("prox", "project", "dual-maximiser")) shaped_like(w, value) else value
+}
+
+as_penalty <- function(penalty, p, q, by, unpowered = FALSE) {
+  as_options(list(penalty = penalty, p = p, q = q, by = by, unpowered = unpowered))
+}
+
+penalty_value <- function(w, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
+                          unpowered = FALSE) {
+  matrix_kernel("penalty", w, as_penalty(penalty, p, q, by, unpowered))
+}
+
+penalty_prox <- function(w, strength, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
+                         unpowered = FALSE) {
+  options <- as_penalty(penalty, p, q, by, unpowered)
+  matrix_kernel("prox", w, options, as_numbers(strength = strength))
+}
+
+penalty_conjugate <- function(w, strength = 1, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
+                              unpowered = FALSE) {
+  options <- as_penalty(penalty, p, q, by, unpowered)
+  matrix_kernel("conjugate", w, options, as_numbers(strength = strength))
+}
+
+norm_value <- function(w, p = 1, q = 2, by = "class") {
+  matrix_kernel("norm", w, as_penalty("mixed", p, q, by))
+}
+
+norm_dual <- function(w, p = 1, q = 2, by = "class") {
+  matrix_kernel("dual", w, as_penalty("mixed", p, q, by))
+}
+
+norm_dual_maximiser <- function(w, p = 1, q = 2, by = "class") {
+  matrix_kernel("dual-maximiser", w, as_penalty("mixed", p, q, by))
+}
+
+norm_project <- function(w, radius, p = 1, q = 2, by = "class") {
+  matrix_kernel("project", w, as_penalty("mixed", p, q, by), as_numbers(radius = radius))
+}
+
+as_loss <- function(loss, margin, nu) as_options(list(loss = loss, margin = margin, nu = nu))
+
+check_columns <- function(values, name, classes) {
+  if (length(classes) < 2) fail("y has one class; make it a factor with a level for each class")
+  if (NCOL(values) != weight_columns(classes)) {
+    fail(name, " has ", counted(NCOL(values), "column"), ", and the ", length(classes),
+         " classes of y need ", weight_columns(classes))
+  }
+}
+
+loss_value <- function(scores, y, loss = "log", margin = NULL, nu = NULL) {
+  scores <- as_dense(scores, "scores")
+  y <- as_label_vector(y, "y", NROW(scores))
+  classes <- classes_of(y)
+  check_columns(scores, "scores", classes)
+  found <- .Call(C_loss_value, list(
+    scores = by_row(scores), labels = match(y, classes) - 1, options = as_loss(loss, margin, nu)
+  ))
+  list(value = found$value, gradient = shaped_like(scores, found$gradient))
+}
+
+loss_mean <- function(x, y, w, b = numeric(NCOL(w)), weights = NULL, offset = NULL, loss = "log",
+                      margin = NULL, nu = NULL) {
+  data <- as_training_data(x, y, weights, offset, every.level = TRUE)
+  w <- as_dense(w, "w")
+  check_columns(w, "w", data$classes)
+  if (NROW(w) != data$x$columns) {
+    fail("w has ", counted(NROW(w), "row"), ", and x has ", counted(data$x$columns, "column"))
+  }
+  check_length(b, "b", NCOL(w), "column of w")
+  found <- .Call(C_loss_mean, list(
+    data = data, w = by_row(w), b = as_finite(b, "b"), options = as_loss(loss, margin, nu)
+  ))
+  list(value = found$value, w.gradient = shaped_like(w, found$w), b.gradient = found$b)
+}
+
+# `...` is the point and the parameter of a scalar function, by name. Either may be one number.
+lq_kernel <- function(kernel, ..., q = NULL) {
+  pair <- Map(as_finite, list(...), ...names())
+  sizes <- lengths(pair)
+  if (sizes[1] != sizes[2] && !1 %in% sizes) {
+    fail(paste(names(pair), collapse = " and "), " must have the same length, or one of them 1")
+  }
+  result <- pair[[if (sizes[1] == 1 && sizes[2] != 1) 2 else 1]]
+  result[] <- .Call(C_lq_kernel, list(
+    kernel = kernel, at = rep_len(pair[[1]], length(result)),
+    touch = rep_len(pair[[2]], length(result)), q = if (!missing(q)) as_number(q, "q")
+  ))$value
+  result
+}
+
+lq_smoothing <- function(w, gamma, q = 0.5) lq_kernel("smoothing", w = w, gamma = gamma, q = q)
+
+lq_quadratic_bound <- function(w, eta, q = 0.5) lq_kernel("quadratic", w = w, eta = eta, q = q)
+
+lq_linear_bound <- function(w, eta, q = 0.5) lq_kernel("linear", w = w, eta = eta, q = q)
+
+lq_jaakkola_jordan_bound <- function(z, xi) lq_kernel("jaakkola-jordan", z = z, xi = xi)
+
+lq_update <- function(x, y, lambda, q = 0.5, state = NULL, intercept = TRUE, weights = NULL,
+                      offset = NULL) {
+  data <- as_training_data(x, y, weights, offset)
+  features <- data$x$columns
+  if (is.null(state)) state <- list(w = numeric(features), b = 0, eta = rep(1, features))
+  if (!is.list(state)) fail("state must be a list of w, b and eta")
+  check_length(state[["w"]], "state$w", features, "column of x")
+  check_length(state[["eta"]], "state$eta", features, "column of x")
+  found <- .Call(C_lq_update, c(as_numbers(lambda = lambda, q = q), list(
+    data = data, w = as_finite(state$w, "state$w"), eta = as_finite(state$eta, "state$eta"),
+    b = if (as_flag(intercept, "intercept")) as_number(state[["b"]], "state$b")
+  )))
+  list(w = stats::setNames(found$w, data$features), b = c(found[["b"]], 0)[1], eta = found$eta,
+       objective = found$objective)
+}

@@ -1,0 +1,146 @@
+# The coefficient path, the cross-validation curve and the map of the support.
+
+plot.proxfit <- function(x, xvar = c("lambda", "norm", "dev"), label = FALSE, ...,
+                         type = c("path", "support"), s = NULL, top = NULL) {
+  fit <- path_of(x)
+  if (!is.null(top)) top <- as_count(top, "top", most = Inf)
+  if (as_choice(type, "type", c("path", "support")) == "support") {
+    if (!missing(xvar) || !missing(label)) fail('xvar and label go with type = "path"')
+    return(plot_support(fit, one_index(s, x), c(top, 60)[1], list(...)))
+  }
+  if (!is.null(s)) fail('s goes with type = "support"')
+  xvar <- as_choice(xvar, "xvar", c("lambda", "norm", "dev"))
+  plot_path(fit, xvar, as_flag(label, "label"), c(top, 500)[1], list(...))
+  invisible()
+}
+
+plot.cv.proxfit <- function(x, ..., type = c("curve", "path", "support")) {
+  path_of(x)
+  type <- as_choice(type, "type", c("curve", "path", "support"))
+  if (type != "curve") return(plot.proxfit(x, ..., type = type))
+  at <- log_lambda(x$lambda)
+  error_bars <- function() {
+    ends <- c(x$cvlo, x$cvup)
+    cap <- graphics::xinch(0.03)
+    graphics::segments(at, x$cvlo, at, x$cvup, col = "grey60")
+    graphics::segments(at - cap, ends, at + cap, ends, col = "grey60")
+  }
+  draw(plot, list(...), x = at, y = x$cvm, ylim = range(x$cvlo, x$cvup), xlab = "log(lambda)",
+       ylab = x$name, pch = 20, col = "#B2182B", panel.first = as.call(list(error_bars)))
+  feature_axis(at, x$nzero)
+  graphics::abline(v = at[x$index], lty = 2:3)
+  graphics::legend("top", c("lambda.min", "lambda.1se"), lty = 2:3, bg = "white", box.lty = 0,
+                   inset = 0.02, cex = 0.8)
+  invisible()
+}
+
+# Calls a plotting function. The user's settings replace the defaults in `...`.
+draw <- function(plotter, settings, ...) do.call(plotter, utils::modifyList(list(...), settings))
+
+log_lambda <- function(lambda) {
+  if (all(lambda == 0)) fail("lambda = 0 has no place on a logarithmic axis")
+  if (any(lambda == 0)) message("Leaving lambda = 0 off the logarithmic axis")
+  ifelse(lambda > 0, log(lambda), NA)
+}
+
+feature_axis <- function(at, features) {
+  shown <- unique(round(seq(1, length(at), length.out = 12)))
+  graphics::axis(3, at[shown], features[shown], tick = FALSE, mgp = c(0, 0.2, 0), cex.axis = 0.8)
+}
+
+# A panel for each class, twelve to a page.
+plot_path <- function(fit, xvar, label, top, settings) {
+  beta <- weights_by_class(fit)
+  axis <- switch(xvar,
+    lambda = list(at = log_lambda(fit$lambda), title = "log(lambda)"),
+    norm = list(at = Reduce(`+`, lapply(beta, function(w) rowSums(t(abs(w))))), title = "L1 norm"),
+    dev = list(at = fit$dev.ratio, title = "Share of the loss explained")
+  )
+  if (length(beta) > 1) {
+    old <- graphics::par(c("mfrow", "cex", "mar", "mgp", "ask"))
+    on.exit(graphics::par(old))
+    graphics::par(mfrow = rev(grDevices::n2mfrow(min(length(beta), 12))), mar = c(3, 3, 3, 1),
+                  mgp = c(1.8, 0.6, 0), ask = length(beta) > 12 && grDevices::dev.interactive())
+  }
+  for (at in seq_along(beta)) {
+    plot_class(fit, beta[[at]], names(beta)[at], axis, label, top, settings)
+  }
+}
+
+plot_class <- function(fit, weights, class, axis, label, top, settings) {
+  features <- unique(weights@i[order(-abs(weights@x))]) + 1L
+  title <- paste("Class", encodeString(class))
+  if (length(features) > top) title <- sprintf("%s (largest %d)", title, top)
+  features <- features[seq_len(min(top, length(features)))]
+  paths <- if (length(features) > 0) t(as.matrix(weights[features, , drop = FALSE])) else 0 * fit$df
+  # A feature has one colour in every panel.
+  colours <- grDevices::hcl((137.5 * c(features, 0)) %% 360, 70, 52)
+  last <- max(which(!is.na(axis$at)))
+  rightwards <- axis$at[last] >= axis$at[1]
+  room <- if (label) 0.22 * diff(range(axis$at, na.rm = TRUE)) else 0
+  draw(graphics::matplot, settings, x = axis$at, y = paths, type = if (last > 1) "l" else "p",
+       lty = 1, pch = 20, col = colours, xlab = axis$title, ylab = "Weight", main = title,
+       xlim = range(axis$at, na.rm = TRUE) + room * (rightwards - 1:0))
+  feature_axis(axis$at, diff(weights@p))
+  if (label && length(features) > 0) {
+    ends <- paths[last, ]
+    shown <- without_overlap(ends, graphics::strheight("X", cex = 0.8))
+    names <- encodeString(feature_labels(fit, features[shown]))
+    graphics::text(axis$at[last], ends[shown], names, cex = 0.7,
+                   pos = if (rightwards) 4 else 2, offset = 0.2, col = colours[shown], xpd = NA)
+  }
+}
+
+# The labels that have room, with the larger weights first.
+without_overlap <- function(heights, gap) {
+  shown <- integer()
+  for (at in order(-abs(heights))) {
+    if (all(abs(heights[shown] - heights[at]) > gap)) shown <- c(shown, at)
+  }
+  shown
+}
+
+# Classes by features. Each class's largest weights are taken in turn, and each feature stands with
+# the class that weighs it most.
+support_map <- function(fit, index, top) {
+  support <- support_at(fit, index)
+  rank <- sequence(tabulate(support$class, nlevels(support$class)))
+  features <- unique(support$column[order(rank)])
+  features <- features[seq_len(min(top, length(features)))]
+  support <- support[support$column %in% features, ]
+  map <- matrix(0, nlevels(support$class), length(features),
+                dimnames = list(levels(support$class), feature_labels(fit, features)))
+  map[cbind(as.integer(support$class), match(support$column, features))] <- support$weight
+  owner <- max.col(t(abs(map)), "first")
+  map[, order(owner, -map[cbind(owner, seq_along(features))]), drop = FALSE]
+}
+
+plot_support <- function(fit, index, top, settings) {
+  map <- support_map(fit, index, top)
+  if (ncol(map) == 0) fail("every weight is zero at lambda ", signif(fit$lambda[index], 6))
+  lines <- function(text) {
+    min(1.5 + max(graphics::strwidth(text, "inches", cex = 0.75)) / graphics::par("csi"), 9)
+  }
+  names <- lapply(dimnames(map), encodeString)
+  old <- graphics::par(mar = c(lines(names[[2]]), lines(names[[1]]), 4, 1))
+  on.exit(graphics::par(old))
+  # The square root, and a pale end that is not white, keep small weights apart from zeros.
+  shade <- sign(map) * sqrt(abs(map) / max(abs(map)))
+  shade[map == 0] <- NA
+  ramp <- function(from, to) grDevices::colorRampPalette(c(from, to))(32)
+  rows <- rev(seq_len(nrow(map)))
+  draw(graphics::image, settings, x = 0:ncol(map) + 0.5, y = 0:nrow(map) + 0.5,
+       z = t(shade[rows, , drop = FALSE]), zlim = c(-1, 1), axes = FALSE, xlab = "", ylab = "",
+       col = c(ramp("#08306B", "#C6DBEF"), ramp("#FCC5B0", "#99000D")),
+       main = sprintf("%s %s chosen at lambda %.3g",
+                      if (ncol(map) < fit$df[index]) paste(ncol(map), "of the") else "The",
+                      counted(fit$df[index], "feature"), fit$lambda[index]))
+  graphics::abline(h = rows + 0.5, col = "grey85")
+  graphics::box()
+  graphics::axis(1, seq_len(ncol(map)), names[[2]], FALSE, -0.6, las = 2, cex.axis = 0.7,
+                 gap.axis = 0)
+  graphics::axis(2, rows, names[[1]], FALSE, -0.6, las = 1, cex.axis = 0.75, gap.axis = 0)
+  graphics::mtext(sprintf("Red is positive, blue negative, white zero; the darkest is %.3g",
+                          max(abs(map))), line = 0.3, cex = 0.75)
+  invisible(map)
+}

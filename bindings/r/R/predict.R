@@ -1,0 +1,82 @@
+# Coefficients and predictions, in glmnet's shapes.
+
+predict.proxfit <- function(object, newx, s = NULL,
+                            type = c("link", "response", "class", "coefficients", "nonzero"), ...,
+                            newoffset = NULL, newdata, exact = FALSE, x = NULL, y = NULL,
+                            weights = NULL, offset = NULL) {
+  refuse_extra(..., .known = names(formals(predict.proxfit)))
+  fit <- path_of(object)
+  type <- as_choice(type, "type", eval(formals(predict.proxfit)$type))
+  lambdas <- as_lambdas(s, object)
+  if (!as_flag(exact, "exact")) {
+    if (any(lengths(list(x, y, weights, offset)) > 0)) {
+      fail("x, y, weights and offset go with exact = TRUE; new examples are newx and newoffset")
+    }
+  } else if (anyNA(places_on_path(lambdas, fit))) {
+    fit <- refit(fit, lambdas, x, y, weights, offset)
+  }
+  index <- indices_of(lambdas, fit, "To fit it, add exact = TRUE, x = and y =")
+  if (type == "coefficients") return(per_column(fit, coefficients_at, index))
+  if (type == "nonzero") return(per_column(fit, nonzero_at, index))
+  if (missing(newx) == missing(newdata)) fail("give the examples as newx, or else as newdata")
+  predictions(fit, if (missing(newx)) newdata else newx, newoffset, index, type)
+}
+
+predict.cv.proxfit <- function(object, newx, s = "lambda.1se", ...) {
+  predict.proxfit(object, newx, s, ...)
+}
+
+coef.proxfit <- function(object, s = NULL, ...) {
+  predict.proxfit(object, s = s, type = "coefficients", ...)
+}
+
+coef.cv.proxfit <- function(object, s = "lambda.1se", ...) coef.proxfit(object, s, ...)
+
+# The weights as a list by class, also for two classes, where they are those of the second.
+weights_by_class <- function(fit) {
+  if (is.list(fit$beta)) fit$beta else stats::setNames(list(fit$beta), fit$classnames[2])
+}
+
+feature_labels <- function(fit, features = seq_len(fit$dim[1])) {
+  if (is.null(fit$featurenames)) sprintf("V%d", features) else fit$featurenames[features]
+}
+
+# One result for two classes, and otherwise a list of them by class.
+per_column <- function(fit, extract, index) {
+  results <- extract(fit, index)
+  if (is.list(fit$beta)) results else results[[1]]
+}
+
+coefficients_at <- function(fit, index) {
+  intercepts <- rbind(fit$a0)
+  names <- list(c("(Intercept)", feature_labels(fit)), names(index))
+  beta <- weights_by_class(fit)
+  Map(function(weights, column) {
+    weights@Dimnames <- list(NULL, NULL)
+    joined <- methods::rbind2(unname(intercepts[column, index]), weights[, index, drop = FALSE])
+    joined@Dimnames <- names
+    joined
+  }, beta, seq_along(beta))
+}
+
+# The places in the slots of a dgCMatrix of one column's entries.
+entries_at <- function(weights, index) weights@p[index] + seq_len(diff(weights@p[index + 0:1]))
+
+nonzero_at <- function(fit, index) {
+  lapply(weights_by_class(fit), function(weights) {
+    lapply(index, function(at) weights@i[entries_at(weights, at)] + 1L)
+  })
+}
+
+predictions <- function(fit, newx, newoffset, index, type) {
+  x <- as_new_view(newx, fit, "newx")
+  value <- .Call(C_predict, list(
+    model = fit$model, index = index - 1, type = type, x = x,
+    offsets = as_new_offsets(newoffset, "newoffset", x$rows, fit)
+  ))$value
+  if (type == "class") value <- fit$classes[value + 1L]
+  by_class <- type != "class" && is.list(fit$beta)
+  dim(value) <- c(x$rows, if (by_class) length(fit$classes), length(index))
+  dimnames(value) <- c(list(x$names[[1]]), if (by_class) list(fit$classnames), list(names(index)))
+  value
+}

@@ -1,0 +1,116 @@
+# Printing, and the summary of the features that each class chose.
+
+print_call <- function(call) {
+  if (is.null(call)) return()
+  # do.call() puts whole data sets in a call.
+  lines <- deparse(call, width.cutoff = 70, nlines = 5)
+  cat("Call: ", paste(c(utils::head(lines, 4), if (length(lines) > 4) "..."), collapse = "\n"),
+      "\n\n", sep = "")
+}
+
+describe_model <- function(fit) {
+  options <- fit$options
+  details <- options[intersect(c("p", "q", "by", "alpha"), names(options))]
+  if (options$alpha == 1) details$alpha <- NULL
+  details <- c(sprintf("%s = %s", names(details), details), if (options$unpowered) "unpowered")
+  sprintf("Penalty %s%s, %s loss; %s, %s", options$penalty,
+          if (length(details) > 0) sprintf(" (%s)", toString(details)) else "", options$loss,
+          counted(length(fit$classes), "class", "classes"), counted(fit$dim[1], "feature"))
+}
+
+print.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  fit <- path_of(x)
+  print_call(fit$call)
+  cat(describe_model(fit), "\n", sep = "")
+  if (!is.na(fit$lambda.max)) {
+    cat("lambda.max = ", format(fit$lambda.max, digits = digits),
+        ": from there up, every penalised weight is zero\n", sep = "")
+  }
+  table <- data.frame(
+    Df = fit$df,
+    "%Dev" = sprintf("%.2f", round(100 * fit$dev.ratio, 2) + 0),
+    Lambda = formatC(fit$lambda, digits = digits, format = "g"),
+    check.names = FALSE
+  )
+  if (fit$options$loss != "log") names(table)[2] <- "%Loss"
+  if (!anyNA(fit$gap)) table$Gap <- formatC(fit$gap, digits = 1, format = "e")
+  if (any(fit$status != "converged")) table$Status <- fit$status
+  cat("\n")
+  print(table, ...)
+  invisible(x)
+}
+
+print.cv.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
+  fit <- path_of(x)
+  print_call(x$call)
+  held_out <- if (is.null(x$foldid)) "on a validation set" else paste("in", max(x$foldid), "folds")
+  cat(describe_model(fit), "\nMeasure: ", x$name, ", ", held_out, "\n\n", sep = "")
+  index <- x$index[, 1]
+  print(digits = digits, ..., x = data.frame(
+    Lambda = x$lambda[index], Index = index, Measure = x$cvm[index], SE = x$cvsd[index],
+    Nonzero = x$nzero[index]
+  ))
+  invisible(x)
+}
+
+# The non-zero weights at one lambda: by class, and then from the largest down.
+support_at <- function(fit, index) {
+  beta <- weights_by_class(fit)
+  entries <- lapply(beta, function(weights) {
+    at <- entries_at(weights, index)
+    at[order(-abs(weights@x[at]))]
+  })
+  gather <- function(slot) {
+    unlist(Map(function(weights, at) methods::slot(weights, slot)[at], beta, entries), FALSE, FALSE)
+  }
+  column <- gather("i") + 1L
+  data.frame(
+    class = factor(rep(names(beta), lengths(entries)), names(beta)),
+    feature = feature_labels(fit, column),
+    column = column,
+    weight = gather("x")
+  )
+}
+
+summary.proxfit <- function(object, s = NULL, ...) {
+  refuse_extra(..., .known = c("object", "s"))
+  fit <- path_of(object)
+  index <- one_index(s, object)
+  structure(class = "summary.proxfit", list(
+    description = describe_model(fit),
+    lambda = fit$lambda[index],
+    status = fit$status[index],
+    objective = fit$objective[index],
+    gap = fit$gap[index],
+    features = support_at(fit, index)
+  ))
+}
+
+summary.cv.proxfit <- summary.proxfit
+
+print.summary.proxfit <- function(x, top = 8, digits = 3, ...) {
+  refuse_extra(..., .known = c("x", "top", "digits"))
+  top <- as_count(top, "top", most = Inf)
+  number <- function(value) trimws(formatC(value, digits = digits, format = "g"))
+  quality <- if (is.na(x$gap)) {
+    "not convex, so no global minimum is claimed"
+  } else {
+    paste("at most", number(x$gap), "above the minimum")
+  }
+  cat(x$description, "\nAt lambda ", number(x$lambda), ": ",
+      counted(nrow(x$features), "weight"), " on ",
+      counted(length(unique(x$features$column)), "feature"), "\nObjective ", number(x$objective),
+      ", ", quality, " (", x$status, ")\n", sep = "")
+  by_class <- split(x$features, x$features$class)
+  for (at in seq_along(by_class)) {
+    chosen <- by_class[[at]]
+    shown <- chosen[seq_len(min(top, nrow(chosen))), ]
+    cat("\n", encodeString(names(by_class)[at]), ": ", counted(nrow(chosen), "feature"), "\n",
+        sep = "")
+    items <- c(sprintf("%s %s", encodeString(shown$feature), number(shown$weight)),
+               if (nrow(chosen) > top) paste("and", nrow(chosen) - top, "more"))
+    if (length(items) == 0) next
+    cat(paste0(items, c(rep(",", length(items) - 1), "")), fill = TRUE, labels = " ")
+  }
+  invisible(x)
+}

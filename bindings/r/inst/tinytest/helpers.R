@@ -1,0 +1,39 @@
+# Small problems with known answers, and a generator of larger ones.
+
+library(proxfit)
+
+case_a <- list(x = cbind(c(1, -1)), y = c(1, 0))
+case_b <- list(x = cbind(10:13), y = c(0, 0, 0, 1))
+case_m <- list(x = diag(3), y = c("a", "b", "c"))
+
+# A tight fit without standardising. Arguments in `...` replace the case's.
+solve_case <- function(case, ...) {
+  defaults <- c(case, list(penalty = "lasso", standardize = FALSE, tol = 1e-11))
+  do.call(proxfit, utils::modifyList(defaults, list(...)))
+}
+
+# The intercepts above the weights, at the last lambda.
+last_coef <- function(fit) {
+  found <- coef(fit, s = min(fit$lambda))
+  drop(unname(sapply(if (is.list(found)) found else list(found), as.vector)))
+}
+
+# The largest absolute difference, of things that have the same size.
+distance <- function(found, expected) {
+  stopifnot(length(found) > 0, length(expected) %in% c(1, length(found)))
+  max(abs(as.vector(found) - as.vector(expected)))
+}
+
+# Overlapping classes, and features on different scales of which half the entries are zero.
+simulate <- function(classes, rows = 90, features = 8, seed = 1) {
+  set.seed(seed)
+  x <- matrix(rnorm(rows * features, 0.5) * rbinom(rows * features, 1, 0.5), rows)
+  scores <- x %*% matrix(rnorm(features * classes) * rbinom(features * classes, 1, 0.5), features)
+  y <- factor(letters[max.col(scale(scores, scale = FALSE) + rlogis(rows * classes))])
+  stopifnot(nlevels(y) == classes)
+  x <- x %*% diag(seq(0.5, 3, length.out = features))
+  colnames(x) <- paste0("g", seq_len(features))
+  list(x = x, y = y)
+}
+
+as_sparse <- function(x) as(as(x, "CsparseMatrix"), "generalMatrix")

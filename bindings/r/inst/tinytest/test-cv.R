@@ -1,0 +1,65 @@
+# Folds, threads and clusters.
+source("helpers.R", local = TRUE)
+
+data <- simulate(3)
+run <- function(seed = 1, threads = 1, cluster = NULL) {
+  set.seed(seed)
+  cv.proxfit(data$x, data$y, nlambda = 12, nfolds = 4, weights = 1:90, threads = threads,
+             cluster = cluster)
+}
+cv <- run()
+expect_identical(run(threads = 4), cv)
+expect_false(identical(run(seed = 2)$foldid, cv$foldid))
+
+# The folds are stratified, and the ones that come back give the same result.
+expect_identical(sort(unique(cv$foldid)), 1:4)
+expect_true(all(apply(table(data$y, cv$foldid), 1, function(sizes) diff(range(sizes))) <= 1))
+seed <- .Random.seed
+again <- cv.proxfit(data$x, data$y, nlambda = 12, weights = 1:90, foldid = 10 * cv$foldid)
+parts <- c("cvm", "cvsd", "foldid", "lambda.min", "lambda.1se")
+expect_identical(again[parts], cv[parts])
+
+# Without folds to draw, R's generator is left alone, and threads change nothing.
+path <- function(threads) proxfit(data$x, data$y, nlambda = 12, threads = threads)
+expect_identical(path(4), path(1))
+expect_identical(.Random.seed, seed)
+forks <- parallel::mclapply(c(2, 2), path, mc.cores = 2)
+expect_identical(forks, list(path(1), path(1)))
+
+# Methods use lambda.1se unless they are told otherwise.
+expect_true(cv$lambda.1se >= cv$lambda.min)
+expect_identical(cv$cvm[cv$index[1]], min(cv$cvm))
+expect_equivalent(predict(cv, data$x), predict(cv$proxfit.fit, data$x, cv$lambda.1se))
+expect_identical(coef(cv, "lambda.min"), coef(cv$proxfit.fit, c(lambda.min = cv$lambda.min)))
+expect_identical(predict(cv, newdata = data$x), predict(cv, data$x))
+expect_identical(summary(cv)$lambda, cv$lambda.1se)
+expect_identical(update(again$proxfit.fit)$beta, cv$proxfit.fit$beta)
+expect_stdout(print(cv), "Deviance, in 4 folds")
+
+held <- list(x = data$x[1:30, 8:1], y = data$y[1:30])
+cv <- cv.proxfit(data$x[-(1:30), ], data$y[-(1:30)], nlambda = 12, validation = held)
+expect_equal(cv$cvm, 2 * assess.proxfit(cv, held$x, held$y, cv$lambda)$log.loss)
+expect_null(cv$foldid)
+
+# A class of one example is fitted, and named in a warning.
+rare <- replace(as.character(data$y), 1, "rare")
+expect_warning(cv <- cv.proxfit(data$x, rare, nlambda = 12, type.measure = "f1"), '"rare"')
+expect_identical(names(coef(cv)), c("a", "b", "c", "rare"))
+expect_identical(max(cv$foldid), 10L)
+
+refused <- function(...) cv.proxfit(data$x, data$y, nlambda = 5, ...)
+expect_warning(refused(lambda.min.ratio = 0.5), "a smaller lambda.min.ratio")
+expect_error(refused(nfolds = 91), "^nfolds is 91")
+expect_error(refused(nfolds = 3, foldid = rep(1:2, 45)), "foldid names 2 folds")
+expect_error(refused(foldid = c(1, NA, 1:88)), "foldid is NA at position 2")
+expect_error(refused(type.measure = "auc"), "^type.measure auc needs two classes")
+expect_error(refused(type.measure = "mse"), "must be one of")
+expect_error(refused(p = 2), "exclusive takes no p")
+expect_error(refused(validation = held, nfolds = 3), "does not go with")
+expect_error(refused(cluster = 2), "makeCluster")
+expect_error(refused(trace.it = function(...) FALSE), "stopped")
+
+cluster <- parallel::makeCluster(2)
+parallel::clusterCall(cluster, eval, bquote(.libPaths(.(.libPaths()))))
+expect_identical(run(cluster = cluster), run())
+parallel::stopCluster(cluster)

@@ -1,0 +1,72 @@
+# Saved objects and model files.
+source("helpers.R", local = TRUE)
+
+data <- simulate(3)
+cv <- cv.proxfit(data$x, data$y, nlambda = 10, nfolds = 3)
+file <- tempfile()
+
+saveRDS(cv, file)
+expect_identical(readRDS(file), cv)
+expect_identical(predict(readRDS(file), data$x), predict(cv, data$x))
+
+# A model file holds all but the call and the number of examples.
+write_proxfit(cv, file)
+cv["call"] <- cv$proxfit.fit["call"] <- list(NULL)
+cv$proxfit.fit$nobs <- NA_integer_
+expect_identical(read_proxfit(file), cv)
+for (labels in list(c(1e6, -0.5), c("\u00e9", "b"))) {
+  write_proxfit(solve_case(case_a, y = labels, lambda = 0.1), file)
+  expect_identical(as.vector(predict(read_proxfit(file), case_a$x, type = "class")), labels)
+}
+
+# The decimal mark plays no part.
+model_of <- function() solve_case(case_a, y = c(1.5, 0.5), lambda = 0.1)$model
+expected <- model_of()
+old <- options(OutDec = ",", scipen = -5)
+found <- model_of()
+options(old)
+expect_identical(found, expected)
+
+writeBin(utils::head(expected, -5), file)
+expect_error(read_proxfit(file), "cut off")
+writeBin(replace(expected, 40, !expected[40]), file)
+expect_error(read_proxfit(file), "damaged")
+expect_error(read_proxfit(tempfile("absent")), "absent")
+expect_error(write_proxfit(cv, file.path(tempfile("absent"), "model")), "absent")
+expect_error(write_proxfit(list(), file), "must come from")
+expect_error(coef(replace(cv, "format", 1000L)), "later release")
+
+# Objects that each format's first release saved, with what they gave then. Never remake these.
+for (format in seq_len(cv$format)) {
+  saved <- readRDS(sprintf("fixtures/format-%d.rds", format))
+  for (case in saved$cases) {
+    expect_equal(predict(case$object, saved$x, type = "response"), case$response)
+    expect_equal(lapply(c(coef(case$object)), as.matrix), case$coef)
+    expect_equal(summary(case$object)$features, case$features)
+    expect_stdout(print(case$object), "Penalty")
+  }
+}
+
+# Files pass both ways with the command and with a C program, if the caller says where they are.
+run <- function(variable, ...) system2(Sys.getenv(variable), shQuote(c(...)), stdout = TRUE)
+if (nzchar(Sys.getenv("PROXFIT_COMMAND"))) {
+  command <- function(...) run("PROXFIT_COMMAND", ...)
+  examples <- tempfile()
+  pairs <- apply(data$x, 1, function(row) paste(sprintf("%d:%.17g", 1:8, row), collapse = " "))
+  writeLines(paste(data$y, pairs), examples)
+  agree <- function(object, s) {
+    printed <- read.csv(text = command("predict", file, examples, "--type=probability"))
+    expect_true(distance(as.matrix(printed), predict(object, data$x, s, type = "response")) < 1e-14)
+  }
+  write_proxfit(cv, file)
+  agree(cv, "lambda.min")
+  command("fit", examples, "--lambda=0.01", "--standardize", "--tol=1e-10", "-o", file)
+  agree(read_proxfit(file), 0.01)
+  direct <- proxfit(data$x, data$y, lambda = 0.01, tol = 1e-10)
+  expect_true(distance(last_coef(read_proxfit(file)), last_coef(direct)) < 1e-4)
+}
+if (nzchar(Sys.getenv("PROXFIT_C_PEER"))) {
+  fit <- write_proxfit(solve_case(case_a, lambda = 0.2), file)
+  expect_identical(as.numeric(run("PROXFIT_C_PEER", file)), last_coef(fit)[2])
+  expect_true(distance(last_coef(read_proxfit(file)), c(0, log(9))) < 1e-4)
+}

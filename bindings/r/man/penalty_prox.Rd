@@ -1,0 +1,51 @@
+\name{penalty_prox}
+\alias{penalty_prox}
+\alias{penalty_value}
+\alias{penalty_conjugate}
+\alias{norm_value}
+\alias{norm_dual}
+\alias{norm_dual_maximiser}
+\alias{norm_project}
+\title{Penalties, Norms and Their Operators}
+\description{
+The penalties of \code{\link{proxfit}} and the mixed norms, for use in your own algorithms.
+}
+\usage{
+penalty_value(w, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
+              unpowered = FALSE)
+penalty_prox(w, strength, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
+             unpowered = FALSE)
+penalty_conjugate(w, strength = 1, penalty = "exclusive", p = NULL, q = NULL,
+                  by = NULL, unpowered = FALSE)
+norm_value(w, p = 1, q = 2, by = "class")
+norm_dual(w, p = 1, q = 2, by = "class")
+norm_dual_maximiser(w, p = 1, q = 2, by = "class")
+norm_project(w, radius, p = 1, q = 2, by = "class")
+}
+\arguments{
+\item{w}{a matrix of features by classes. A vector is one class.}
+\item{penalty, p, q, by, unpowered}{as for \code{\link{proxfit}}. A mixed norm is the lq norm of the
+  lp norms of the columns (\code{by = "class"}) or of the rows (\code{"feature"}).}
+\item{strength}{the multiple of the penalty.}
+\item{radius}{the radius of the ball.}
+}
+\value{
+\code{penalty_value}, \code{norm_value} and \code{norm_dual} return a number.
+\code{penalty_conjugate} returns the supremum over \code{x} of
+\code{sum(w * x) - strength * penalty(x)}, which may be infinite.
+
+The others return something shaped like \code{w}. \code{penalty_prox}: the minimiser of
+\code{sum((x - w)^2) / 2 + strength * penalty(x)}, with exact zeros; \code{"exclusive-lq"} has none.
+\code{norm_project}: the nearest point of the ball. \code{norm_dual_maximiser}: \code{d} of dual norm
+1 for which \code{sum(d * w)} is the norm of \code{w}.
+}
+\examples{
+w <- cbind(c(3, -1, 0.5), c(0, 2, -4))
+penalty_value(w)
+penalty_prox(w, 0.5)
+penalty_prox(w, 0.5, "lq", q = 0.5)
+penalty_conjugate(w, 2, "ridge")
+norm_value(norm_project(w, 1, p = 3, q = Inf), p = 3, q = Inf)
+norm_dual(norm_dual_maximiser(w))
+}
+\keyword{optimize}

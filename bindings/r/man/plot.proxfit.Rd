@@ -1,0 +1,33 @@
+\name{plot.proxfit}
+\alias{plot.proxfit}
+\alias{plot.cv.proxfit}
+\title{Plot the Path, the Cross-Validation Curve or the Support}
+\description{
+\code{"path"} draws the weights along the path, in a panel for each class. \code{"curve"} draws the
+held-out measure with its standard error. The top axis of both counts features. \code{"support"} maps
+the weights at one lambda, by class and feature.
+}
+\usage{
+\method{plot}{proxfit}(x, xvar = c("lambda", "norm", "dev"), label = FALSE, ...,
+     type = c("path", "support"), s = NULL, top = NULL)
+\method{plot}{cv.proxfit}(x, ..., type = c("curve", "path", "support"))
+}
+\arguments{
+\item{x}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
+\item{xvar}{the path's horizontal axis: log lambda, the l1 norm of all weights, or the share of the
+  loss explained.}
+\item{label}{whether to name the curves that have room.}
+\item{...}{graphical parameters. For a cross-validation, also the arguments of \code{plot.proxfit}.}
+\item{type}{what to draw.}
+\item{s}{the map's lambda. The default is \code{"lambda.1se"}, or a plain fit's last.}
+\item{top}{the most features to draw, by the size of their weights: by default 500 in each panel of
+  the path, and 60 in the map. The title says when some are left out.}
+}
+\value{
+The map returns its matrix of classes by features, invisibly.
+}
+\examples{
+plot(proxfit(iris[1:4], iris$Species, "lasso"), label = TRUE)
+plot(proxfit(digits$x, digits$y, lambda = 0.02), type = "support")
+}
+\keyword{hplot}

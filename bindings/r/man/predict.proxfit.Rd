@@ -1,0 +1,51 @@
+\name{predict.proxfit}
+\alias{predict.proxfit}
+\alias{predict.cv.proxfit}
+\alias{coef.proxfit}
+\alias{coef.cv.proxfit}
+\title{Coefficients and Predictions}
+\description{
+Coefficients, scores, probabilities or classes at some lambdas, in glmnet's shapes.
+}
+\usage{
+\method{predict}{proxfit}(object, newx, s = NULL,
+        type = c("link", "response", "class", "coefficients", "nonzero"), ...,
+        newoffset = NULL, newdata, exact = FALSE, x = NULL, y = NULL,
+        weights = NULL, offset = NULL)
+\method{predict}{cv.proxfit}(object, newx, s = "lambda.1se", ...)
+\method{coef}{proxfit}(object, s = NULL, ...)
+\method{coef}{cv.proxfit}(object, s = "lambda.1se", ...)
+}
+\arguments{
+\item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
+\item{newx, newdata}{new examples under either name, in any form that \code{x} may take. A vector is
+  one example. If they and the model both have column names, columns are matched by name and others
+  are ignored.}
+\item{s}{lambdas, \code{"lambda.1se"} or \code{"lambda.min"}. \code{NULL} is the whole path. A lambda
+  that is not on the path, to a relative \code{1e-6}, is an error unless \code{exact} is set.}
+\item{type}{see \sQuote{Value}.}
+\item{...}{the other arguments of \code{predict.proxfit}.}
+\item{newoffset}{the offset of the new examples, if the fit had one.}
+\item{exact, x, y, weights, offset}{with \code{exact = TRUE} and the original data, lambdas off the
+  path are fitted.}
+}
+\value{
+For \eqn{n} examples, \eqn{K} classes and \eqn{L} lambdas:
+\tabular{lll}{
+\bold{type} \tab \bold{two classes} \tab \bold{more} \cr
+\code{"link"} \tab \eqn{n} by \eqn{L} scores of the second class \tab \eqn{n} by \eqn{K} by \eqn{L} \cr
+\code{"response"} \tab \eqn{n} by \eqn{L} probabilities of the second class \tab \eqn{n} by \eqn{K} by \eqn{L} \cr
+\code{"class"} \tab \eqn{n} by \eqn{L} labels \tab the same \cr
+\code{"coefficients"} \tab a sparse matrix of \eqn{L} columns, intercept first \tab a list of those by class \cr
+\code{"nonzero"} \tab a list of \eqn{L} vectors of column numbers \tab a list of those by class
+}
+Labels have the type that \code{y} had, except that a factor's are character.
+}
+\examples{
+x <- iris[1:4]
+fit <- proxfit(x, iris$Species, "lasso", lambda = c(0.1, 0.03))
+coef(fit, s = 0.03)
+predict(fit, x[c(1, 51), ], s = 0.03, type = "response")
+predict(fit, s = 0.05, type = "nonzero", exact = TRUE, x = x, y = iris$Species)
+}
+\keyword{models}

@@ -1,0 +1,145 @@
+\name{proxfit}
+\alias{proxfit}
+\alias{proxfit-package}
+\title{Fit a Path of Sparse Linear Classifiers}
+\description{
+Minimises the weighted mean loss plus \code{lambda} times a penalty, for a falling sequence of
+\code{lambda}. The weights \eqn{W} have a row for each feature and a column for each class. Two
+classes have one column, for the second. The intercept is never penalised.
+}
+\usage{
+proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
+        alpha = 1, lambda = NULL, nlambda = NULL, lambda.min.ratio = NULL,
+        standardize = TRUE, intercept = TRUE, penalty.factor = NULL,
+        family = NULL, p = NULL, q = NULL, by = NULL, unpowered = FALSE,
+        loss = "log", margin = NULL, nu = NULL, solver = "auto", tol = NULL,
+        maxit = NULL, threads = 1, trace.it = FALSE, memory.limit = NULL,
+        gamma = NULL, norm.bound = NULL, keep.trace = FALSE,
+        check.curvature = FALSE)
+}
+\arguments{
+\item{x}{examples by features: a matrix, any \pkg{Matrix} class or a numeric data frame. A vector is
+  one feature. A sparse matrix is never made dense.}
+\item{y}{a label for each row: a factor, or a character, logical or numeric vector. Classes are
+  ordered by level, by value if all labels are numbers, and otherwise by bytes. Of two classes, the
+  second is the positive one. Unused levels are dropped with a message.}
+\item{penalty}{one of the names under \sQuote{Penalties}.}
+\item{...}{must be empty. The arguments after it need their full names.}
+\item{weights}{a weight of at least 0 for each row. Only their ratios matter.}
+\item{offset}{fixed terms added to the scores: a vector for two classes, and otherwise a matrix with
+  a column for each class.}
+\item{alpha}{fits \code{alpha} times the penalty plus \code{1 - alpha} times \code{"ridge"}.}
+\item{lambda}{the values to fit, in place of the default path.}
+\item{nlambda}{the length of the path: by default 100, or 20 where solutions are dense.}
+\item{lambda.min.ratio}{the last lambda over the first. Without it, the path ends once the training
+  loss is nearly gone.}
+\item{standardize}{whether to penalise as if each feature had a standard deviation of 1.
+  Coefficients are always on the original scale.}
+\item{intercept}{whether to fit intercepts.}
+\item{penalty.factor}{a finite factor \eqn{f \ge 0}{f >= 0} for each feature: the penalty sees
+  \eqn{f w} in place of \eqn{w}. 0 leaves a feature unpenalised.}
+\item{family}{never needed. \code{"binomial"} checks that \code{y} has two classes, and
+  \code{"multinomial"} that it has more.}
+\item{p, q, by, unpowered}{the parameters of the last three penalties.}
+\item{loss}{\code{"log"}, or \code{"hinge"} for the sum of one-against-the-rest hinges. The hinge
+  goes with convex penalties, and gives no probabilities.}
+\item{margin, nu}{the log loss of scores \eqn{z} is
+  \eqn{\log(1 + \sum_{k \ne y} e^{\nu (margin + z_k - z_y)}) / \nu}{log(1 + sum over k != y of
+  exp(nu (margin + z_k - z_y))) / nu}. The defaults, 0 and 1, give logistic and multinomial
+  regression.}
+\item{solver}{\code{"auto"} picks the fastest. \code{"forward-backward"} and \code{"fista"} are plain
+  proximal gradient methods. \code{"linear-bound"}, \code{"search"} and, for two classes,
+  \code{"smooth"} and \code{"quadratic-bound"} fit \code{"lq"}.}
+\item{tol}{a convex fit has converged when its duality gap is at most \code{tol} times its
+  objective. The default is \code{1e-4}, or \code{1e-3} for the hinge loss.}
+\item{maxit}{the most iterations at each lambda.}
+\item{threads}{the threads to use. The result does not depend on it.}
+\item{trace.it}{\code{TRUE} for a progress bar. Or a \code{function(done, total, lambda)}, called
+  after each lambda and about every 0.2 seconds. If that returns \code{FALSE}, the fit ends with the
+  lambdas so far, and an unfinished one has the status \code{"stopped"}.}
+\item{memory.limit}{the bytes that the solver may keep for the path's weights, 2 GiB by default. A
+  longer path ends early with a warning. The R object holds the weights twice.}
+\item{gamma}{the smoothing constant of the solver \code{"smooth"}.}
+\item{norm.bound}{for \code{"lq"}: in place of a path, the best model found whose Lq norm is at most
+  this.}
+\item{keep.trace}{whether to keep the objective after each iteration.}
+\item{check.curvature}{for the Lq penalties: whether to find the least eigenvalue of the Hessian in
+  the non-zero weights.}
+}
+\section{Penalties}{
+\tabular{lll}{
+\code{"exclusive"} \tab half the sum of the classes' squared l1 norms \tab a few features for each class \cr
+\code{"lasso"} \tab the sum of \eqn{|w|} \tab few weights overall \cr
+\code{"group"} \tab the sum of the features' l2 norms \tab few features, shared by all classes \cr
+\code{"ridge"} \tab half the sum of \eqn{w^2} \tab no selection \cr
+\code{"exclusive-feature"} \tab half the sum of the features' squared l1 norms \tab few classes for each feature \cr
+\code{"group-class"} \tab the sum of the classes' l2 norms \tab whole classes \cr
+\code{"mixed"} \tab \eqn{\|W\|^q / q}{norm^q / q} \tab depends on \code{p} and \code{q} \cr
+\code{"lq"} \tab the sum of \eqn{|w|^q} \tab very few weights \cr
+\code{"exclusive-lq"} \tab half the sum of the classes' squared sums of \eqn{|w|^q} \tab very few for each class
+}
+The mixed norm is the lq norm of the lp norms of the groups, which are \code{by = "class"} (the
+default) or \code{"feature"}. \code{p} (default 1) and \code{q} (default 2) run from 1 to \code{Inf}.
+With \code{unpowered = TRUE} or \code{q = Inf} the penalty is the plain norm.
+
+The Lq penalties take \code{q} above 0 and up to 1, by default 0.5. They are not convex, so their
+fits have a \code{certificate} in place of a gap, and claim no global minimum.
+
+A penalty such as \code{"exclusive"} never empties the model. Its path starts where the weights are
+too small to matter, and its \code{lambda.max} is \code{NA}.
+}
+\section{Differences from glmnet}{
+\itemize{
+\item The default penalty is \code{"exclusive"}. glmnet's is \code{"lasso"}, and its
+  \code{type.multinomial = "grouped"} is \code{"group"}. Lambda is on the same scale.
+\item glmnet rescales \code{penalty.factor} to a mean of 1, and \code{proxfit} does not. Divide by
+  the mean to get glmnet's lambdas.
+\item With \code{alpha} below 1, a factor enters the ridge term squared. In glmnet it enters once.
+\item \code{tol} replaces \code{thresh}, and \code{maxit} counts at each lambda.
+\item The default path goes deeper.
+\item An argument that is unknown, or would have no effect, is an error.
+}
+}
+\value{
+A list of class \code{"proxfit"}. It is ordinary data, and \code{\link{saveRDS}} keeps it for every
+later release. Vectors have an element for each lambda.
+\item{a0, beta}{the intercepts, and a sparse matrix of features by lambdas. For more than two
+  classes, a matrix of classes by lambdas, and a list by class.}
+\item{lambda, lambda.max}{the path, and the lambda from which every penalised weight is zero.}
+\item{df, dfmat}{the features in use, and those of each class if there are more than two.}
+\item{objective, loss, dev.ratio}{the objective, the mean training loss, and the share of the null
+  model's loss that is explained.}
+\item{gap}{a bound on how far the objective is above its minimum; \code{NA} if it is not convex.}
+\item{status, iterations}{\code{"converged"}, \code{"max-iter"}, \code{"stalled"},
+  \code{"memory-limit"} or \code{"stopped"}, and the iterations taken. The middle three come with a
+  warning.}
+\item{certificate}{for a non-convex penalty, a data frame of \code{stationarity} (the largest
+  derivative in a non-zero weight), \code{coordinate.minimum} (no weight is moved by its own prox
+  step), \code{beats.null}, \code{min.eigenvalue} and \code{power.sum} (the sum of \eqn{|w|^q}).}
+\item{trace}{with \code{keep.trace}, a list of the objectives at each lambda.}
+\item{classes, classnames, featurenames}{the labels in their own type and as text, and the column
+  names of \code{x}.}
+\item{dim, nobs, offset, options, call}{the numbers of features and lambdas, the number of rows,
+  whether there was an offset, the options in force, and the call.}
+\item{model, format}{the bytes of the model file, which predictions use, and the version of this
+  list.}
+}
+\references{
+Vatashsky and Crammer (2013), Multi Class Learning with Individual Sparsity.
+}
+\seealso{
+\code{\link{cv.proxfit}}, \code{\link{predict.proxfit}}, \code{\link{summary.proxfit}},
+\code{\link{plot.proxfit}}, \code{\link{assess.proxfit}}, \code{\link{certified_radii}},
+\code{\link{penalty_prox}}
+}
+\examples{
+fit <- proxfit(iris[1:4], iris$Species, nlambda = 10)
+fit
+summary(fit, s = fit$lambda[4])
+
+# Two classes and a non-convex penalty
+fit <- proxfit(digits$x, digits$y == 0, "lq", lambda = c(0.02, 0.005))
+summary(fit)
+}
+\keyword{models}
+\keyword{classif}

@@ -1,0 +1,121 @@
+// Fits and cross-validations, and how they are interrupted.
+
+#include "call.h"
+
+#include <setjmp.h>
+
+// The state of the progress callback, which runs on R's thread with Rust's frames below it.
+typedef struct Watch {
+  SEXP function;
+  // Holds a jump that R began, until Rust has returned.
+  SEXP continuation;
+  jmp_buf landing;
+  int jumped;
+  int stop;
+  size_t done;
+  size_t total;
+  double lambda;
+} Watch;
+
+static SEXP ask_r(void *pointer) {
+  Watch *watch = pointer;
+  R_CheckUserInterrupt();
+  if (Rf_isNull(watch->function)) return R_NilValue;
+  SEXP question = PROTECT(Rf_lang4(watch->function, R_NilValue, R_NilValue, R_NilValue));
+  SETCADR(question, Rf_ScalarReal(watch->done));
+  SETCADDR(question, Rf_ScalarReal(watch->total));
+  SETCADDDR(question, Rf_ScalarReal(watch->lambda));
+  SEXP answer = Rf_eval(question, R_BaseEnv);
+  watch->stop = Rf_isLogical(answer) && Rf_xlength(answer) == 1 && LOGICAL_ELT(answer, 0) == FALSE;
+  UNPROTECT(1);
+  return R_NilValue;
+}
+
+static void catch_jump(void *pointer, Rboolean jumping) {
+  if (jumping) longjmp(((Watch *)pointer)->landing, 1);
+}
+
+// An interrupt or an error in R would skip Rust's destructors, so it becomes a request to stop.
+static int report(const proxfit_progress *progress, void *pointer) {
+  Watch *watch = pointer;
+  if (watch->jumped) return 1;
+  proxfit_progress_get(progress, &watch->done, &watch->total, &watch->lambda, NULL);
+  if (setjmp(watch->landing)) {
+    watch->jumped = 1;
+    return 1;
+  }
+  R_UnwindProtect(ask_r, watch, catch_jump, watch, watch->continuation);
+  return watch->stop;
+}
+
+static void start_watch(Call *call, Watch *watch) {
+  watch->function = item(call->arguments, "progress", CLOSXP);
+  watch->continuation = PROTECT(R_MakeUnwindCont());
+  CHECKED(proxfit_options_set_callback, get_options(call), report, watch);
+}
+
+static void end_watch(Call *call, Watch *watch, int code) {
+  if (watch->jumped) R_ContinueUnwind(watch->continuation);
+  UNPROTECT(1);
+  check(call, code);
+}
+
+static proxfit_selection get_selection(Call *call) {
+  SEXP given = item(call->arguments, "selection", VECSXP);
+  SEXP fold_ids = item(given, "fold_ids", INTSXP), validation = item(given, "validation", VECSXP);
+  if (!Rf_isNull(validation)) data_from(call, validation, &call->validation);
+  return (proxfit_selection){.size = sizeof(proxfit_selection),
+                             .measure = (int)whole(given, "measure"),
+                             .folds = whole(given, "folds"),
+                             .seed = whole(given, "seed"),
+                             .fold_ids = Rf_isNull(fold_ids) ? NULL : INTEGER_RO(fold_ids),
+                             .count = Rf_xlength(fold_ids),
+                             .validation = call->validation};
+}
+
+// Cross-validates if there is a selection.
+void r_fit(Call *call) {
+  int selects = !Rf_isNull(item(call->arguments, "selection", VECSXP));
+  proxfit_selection selection = selects ? get_selection(call) : (proxfit_selection){0};
+  proxfit_data *data = get_data(call);
+  Watch watch = {0};
+  start_watch(call, &watch);
+  int code =
+      selects ? proxfit_cross_validate(data, call->options, &selection, &call->made, &call->error)
+              : proxfit_fit(data, call->options, &call->made, &call->error);
+  end_watch(call, &watch, code);
+  describe(call, call->made);
+}
+
+void r_assign_folds(Call *call) {
+  proxfit_selection selection = get_selection(call);
+  size_t examples, features, classes, folds;
+  CHECKED(proxfit_data_shape, get_data(call), &examples, &features, &classes);
+  int *ids = (int *)R_alloc(examples, sizeof *ids);
+  CHECKED(proxfit_folds_assign, call->data, get_options(call), &selection, ids, examples, &folds);
+  put_number(call, "folds", folds);
+}
+
+void r_score_fold(Call *call) {
+  proxfit_selection selection = get_selection(call);
+  proxfit_data *data = get_data(call);
+  Numbers lambdas = numbers(call->arguments, "lambda");
+  size_t fold = whole(call->arguments, "fold"), scored;
+  double *scores = put_numbers(call, "scores", lambdas.count);
+  int *converged = INTEGER(put(call, "converged", Rf_allocVector(INTSXP, lambdas.count)));
+  Watch watch = {0};
+  start_watch(call, &watch);
+  int code = proxfit_folds_score(data, call->options, &selection, fold, lambdas.values,
+                                 lambdas.count, scores, converged, &scored, &call->error);
+  end_watch(call, &watch, code);
+}
+
+void r_combine_folds(Call *call) {
+  proxfit_selection selection = get_selection(call);
+  Numbers scores = numbers(call->arguments, "scores");
+  SEXP converged = item(call->arguments, "converged", INTSXP);
+  if ((size_t)Rf_xlength(converged) != scores.count) Rf_error("the folds' results are incomplete");
+  CHECKED(proxfit_folds_combine, get_data(call), get_options(call), &selection, get_model(call),
+          scores.values, INTEGER_RO(converged), scores.count, &call->made);
+  describe(call, call->made);
+}

@@ -1,0 +1,76 @@
+// Predictions and metrics.
+
+#include "call.h"
+
+#include <string.h>
+
+// The library checks a plain matrix at every lambda, and a data handle only when it is made.
+static proxfit_matrix checked_once(Call *call, proxfit_matrix x) {
+  if (x.rows == 0) return x;
+  int *labels = (int *)S_alloc(x.rows, sizeof *labels);
+  CHECKED(proxfit_data_new, &x, labels, x.rows, 1, &call->data);
+  return (proxfit_matrix){.data = call->data};
+}
+
+// For each index: the class of each row, or a rows-by-columns slab of scores or probabilities.
+void r_predict(Call *call) {
+  proxfit_model *model = get_model(call);
+  proxfit_summary summary = summary_of(call, model);
+  Numbers indices = numbers(call->arguments, "index");
+  Numbers offsets = numbers(call->arguments, "offsets");
+  const char *type = word(call->arguments, "type");
+  proxfit_matrix given = matrix_from(item(call->arguments, "x", VECSXP));
+  proxfit_matrix x = checked_once(call, given);
+  size_t rows = given.rows, classes = summary.classes;
+
+  if (strcmp(type, "class") == 0) {
+    int *labels = INTEGER(put(call, "value", Rf_allocVector(INTSXP, rows * indices.count)));
+    for (size_t at = 0; at < indices.count && rows > 0; at++, labels += rows) {
+      R_CheckUserInterrupt();
+      CHECKED(proxfit_predict, model, (size_t)indices.values[at], &x, offsets.values, offsets.count,
+              labels, rows);
+    }
+    return;
+  }
+
+  double *out = put_numbers(call, "value", rows * summary.columns * indices.count);
+  double *by_row = (double *)R_alloc(rows * classes, sizeof *by_row);
+  for (size_t at = 0; at < indices.count && rows > 0; at++) {
+    R_CheckUserInterrupt();
+    CHECKED((strcmp(type, "link") == 0 ? proxfit_predict_scores : proxfit_predict_probabilities),
+            model, (size_t)indices.values[at], &x, offsets.values, offsets.count, by_row,
+            rows * classes);
+    for (size_t k = classes - summary.columns; k < classes; k++) {
+      for (size_t row = 0; row < rows; row++) *out++ = by_row[row * classes + k];
+    }
+  }
+}
+
+void r_assess(Call *call) {
+  proxfit_metrics metrics = {.size = sizeof metrics};
+  proxfit_sparsity sparsity = {.size = sizeof sparsity};
+  enum { MEASURES = 9 };
+  Numbers indices = numbers(call->arguments, "index");
+  double *out = put_numbers(call, "value", MEASURES * indices.count);
+  for (size_t at = 0; at < indices.count; at++) {
+    R_CheckUserInterrupt();
+    size_t index = (size_t)indices.values[at];
+    CHECKED(proxfit_assess, get_model(call), index, get_data(call), &metrics);
+    CHECKED(proxfit_model_sparsity, call->model, index, &sparsity, NULL, 0);
+    double row[MEASURES] = {metrics.accuracy,       metrics.macro_precision, metrics.macro_recall,
+                            metrics.macro_f1,       metrics.log_loss,        metrics.auc,
+                            sparsity.zero_fraction, sparsity.std_class,      sparsity.std_feature};
+    for (int measure = 0; measure < MEASURES; measure++) *out++ = or_na(row[measure]);
+  }
+}
+
+void r_assess_classes(Call *call) {
+  size_t index = whole(call->arguments, "index"), examples, features, classes;
+  CHECKED(proxfit_data_shape, get_data(call), &examples, &features, &classes);
+  int confusion = strcmp(word(call->arguments, "table"), "confusion") == 0;
+  size_t count = classes * (confusion ? classes : 4);
+  double *table = put_numbers(call, "value", count);
+  Memzero(table, count);
+  CHECKED((confusion ? proxfit_assess_confusion : proxfit_assess_classes), get_model(call), index,
+          call->data, table, count);
+}
