@@ -47,7 +47,7 @@ fn working_sets_find_the_minimum_over_all_features() {
     for penalty in [Penalty::EXCLUSIVE, Penalty::LASSO, Penalty::GROUP] {
         let problem = wide(penalty);
         let model = problem.fit();
-        // The same norm with q a hair larger keeps every feature in play.
+        // The same norm with exponents a hair larger keeps every feature in play.
         let norm = penalty.norm().unwrap();
         let (p, q) = (norm.p() + 1e-13, norm.q() + 1e-13);
         let nearby = Penalty::mixed(proxfit::MixedNorm::new(p, q, norm.by()).unwrap());

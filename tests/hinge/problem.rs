@@ -184,9 +184,13 @@ impl Arbitrary for Problem {
         // A high power of the norm is out of range for most weights.
         let norm = AnyNorm::arbitrary(g).0;
         let moderate = MixedNorm::new(norm.p(), norm.q().min(6.0), norm.by()).unwrap();
-        let named = pick(g, &NAMED);
+        let (named, robust) =
+            (pick(g, &NAMED), Penalty::unpowered(Penalty::EXCLUSIVE.norm().unwrap()));
         Self {
-            penalty: pick(g, &[named, named, Penalty::mixed(moderate), Penalty::unpowered(norm)]),
+            penalty: pick(
+                g,
+                &[named, named, named, robust, Penalty::mixed(moderate), Penalty::unpowered(norm)],
+            ),
             alpha: pick(g, &[1.0, 1.0, 1.0, 0.9, 0.3, 0.0]),
             sparse: pick(g, &[false, true]),
             intercept: pick(g, &[true, true, false]),

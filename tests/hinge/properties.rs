@@ -1,8 +1,8 @@
 //! What holds on every problem, whatever its penalty and options.
 
 use crate::problem::{Problem, Row, assert_same_minimum};
-use crate::support::check;
-use crate::support::generate::{Seed, below, decades};
+use crate::support::generate::{AnyNorm, Seed, below, decades, pick};
+use crate::support::{check, plain};
 use crate::{CASES, OBJECTIVE, TOL};
 use proxfit::guarantee::{Classifier, NoiseSet};
 use proxfit::{Dataset, Penalty, Status};
@@ -67,7 +67,7 @@ fn features_may_have_any_scale() {
 fn lambda_and_the_factors_may_have_any_size() {
     check(CASES, |(mut problem, seed): (Problem, Seed)| {
         let g = &mut seed.generator();
-        let range = [3.0, 20.0, 300.0][below(g, 3)];
+        let range = pick(g, &[3.0, 20.0, 300.0]);
         problem.lambda = if below(g, 4) == 0 { 0.0 } else { decades(g, -range, range) };
         problem
             .factors
@@ -80,17 +80,31 @@ fn lambda_and_the_factors_may_have_any_size() {
     });
 }
 
+#[test]
+fn offsets_and_example_weights_may_have_any_size() {
+    check(CASES, |(mut problem, seed): (Problem, Seed)| {
+        let g = &mut seed.generator();
+        let [weights, offsets] = [(); 2].map(|()| pick(g, &[0.0, 3.0, 20.0, 150.0]));
+        for row in &mut problem.rows {
+            row.weight *= decades(g, -weights, weights);
+            row.offsets.iter_mut().for_each(|offset| *offset *= decades(g, -offsets, offsets));
+        }
+        let [a, b] = [1, 6].map(|count| problem.fit_with(&problem.options().with_max_iter(count)));
+        assert_same_minimum(a.default_point(), b.default_point());
+        // Scores cancel against the offsets.
+        let size = problem.rows.iter().fold(1.0, |top, row| plain::largest(&row.offsets).max(top));
+        let objective = problem.objective(b.default_point());
+        OBJECTIVE.equal(b.default_point().objective(), objective, size, "objective");
+    });
+}
+
 /// Theorem 1, repaired: with lambda = M/n the objective is the worst case under a budget of M.
 #[test]
 fn an_unpowered_fit_minimises_the_worst_case() {
-    check(CASES, |seed: Seed| {
+    check(CASES, |(AnyNorm(norm), seed): (AnyNorm, Seed)| {
         let g = &mut seed.generator();
-        let (norm, classes) = (
-            <Problem as quickcheck::Arbitrary>::arbitrary(g).penalty.norm().unwrap(),
-            2 + below(g, 3),
-        );
-        let problem =
-            Problem { penalty: Penalty::unpowered(norm), ..Problem::random(g, 30, 3, classes) };
+        let (penalty, classes) = (Penalty::unpowered(norm), 2 + below(g, 3));
+        let problem = Problem { penalty, ..Problem::random(g, 30, 3, classes) };
         let model = problem.fit();
         let robust = problem.with_data(|data| {
             let unweighted = Dataset::new(data.x(), data.labels(), data.classes()).unwrap();
@@ -99,7 +113,7 @@ fn an_unpowered_fit_minimises_the_worst_case() {
             let classifier = Classifier::from(model.default_point());
             classifier.robust_loss(&data, norm, 30.0 * problem.lambda, NoiseSet::Repaired).unwrap()
         });
-        // A class whose margins all pass 1 at the fit does so by no more than the tolerance allows.
+        // Were every margin of a class above 1, shorter weights would do better.
         let objective = model.default_point().objective();
         OBJECTIVE.equal(robust.regularised(), objective, objective.max(1.0), "regularised");
         OBJECTIVE.at_most(objective * (1.0 - 100.0 * TOL), robust.value(), 1.0, "worst case");

@@ -1,21 +1,29 @@
 //! The prox of a block's penalty, with a step for each class and a factor for each feature.
 //!
-//! Entry `z` of class `k` and factor `φ` feels the pull `τₖφ`. The six named penalties take any
-//! pulls. The others go through [`Penalty::prox`], which needs equal steps within a group.
+//! Entry `z` of class `k` and factor `φ` feels the pull `τₖφ`. The named penalties and the plain
+//! exclusive norm take unequal pulls. The others go through [`Penalty::prox`], which needs equal
+//! pulls within a group.
 
 use super::penalty::BlockPenalty;
+use crate::kernel::{self, vectorized};
 use crate::norm::vector::{Exponent, signed};
-use crate::{Grouping, Penalty, Result, kernel, memory};
+use crate::{Grouping, Penalty, Result, memory};
 
 impl BlockPenalty {
+    /// Whether this is the exclusive norm without its square, as in robust training.
+    fn is_plain_exclusive(&self) -> bool {
+        self.penalty.norm() == Penalty::EXCLUSIVE.norm() && self.power() == 1.0
+    }
+
     /// Whether the penalised features' factors may differ.
     pub fn takes_unequal_factors(&self) -> bool {
-        self.is_sum_over(Grouping::Feature) || self.penalty == Penalty::EXCLUSIVE
+        self.is_sum_over(Grouping::Feature) || self.penalty.norm() == Penalty::EXCLUSIVE.norm()
     }
 
     /// Whether the classes' steps may differ.
     pub fn takes_unequal_steps(&self) -> bool {
         [Penalty::GROUP, Penalty::EXCLUSIVE_FEATURE].contains(&self.penalty)
+            || self.is_plain_exclusive()
     }
 
     /// About the multiply-adds that the prox takes for each entry. Other exponents need roots.
@@ -37,6 +45,9 @@ impl BlockPenalty {
         let pull = |step: f64, f: f64| {
             kernel::min(if is_mixed { step / damping(step, f) * f } else { step * f }, f64::MAX)
         };
+        if self.is_plain_exclusive() {
+            return plain_exclusive_prox(z, factors, steps, pull);
+        }
         if self.takes_unequal_steps() {
             return self.prox_of_rows(z, factors, steps, pull);
         }
@@ -106,6 +117,48 @@ impl BlockPenalty {
         }
         Ok(())
     }
+}
+
+/// Shrinks class `k` at the level `Lₖ = ℓₖ/‖ℓ‖₂`, where `ℓₖ = Σ φ (|z| − Lₖ·pull)₊` is its l1 norm.
+///
+/// With the kept entries fixed, `‖ℓ‖₂` solves the equation of [`group_length`]. Choosing them again
+/// at the levels which that gives can only raise it, so the rounds end at the root.
+fn plain_exclusive_prox(
+    z: &mut [f64],
+    factors: &[f64],
+    steps: &[f64],
+    pull: impl Fn(f64, f64) -> f64,
+) -> Result<()> {
+    let count = factors.len().max(1);
+    let (mut sums, mut length) = (memory::filled(steps.len(), (0.0, 0.0))?, 0.0);
+    let level = |(size, pull): (f64, f64), length: f64| {
+        if size > 0.0 { size / (length + pull) } else { 0.0 }
+    };
+    for _ in 0..100 {
+        let mut has_changed = false;
+        for ((z, &step), sum) in z.chunks(count).zip(steps).zip(&mut sums) {
+            let level = level(*sum, length);
+            let kept = |z: f64, f: f64| if z.abs() > level * pull(step, f) { f } else { 0.0 };
+            let new = vectorized!((
+                kernel::sum_of(z, factors, |z, f| kept(z, f) * z.abs()),
+                kernel::sum_of(z, factors, |z, f| kept(z, f) * pull(step, f)),
+            ));
+            if new.0 > 0.0 && new != *sum {
+                (*sum, has_changed) = (new, true);
+            }
+        }
+        if !has_changed {
+            break;
+        }
+        length = group_length(&sums);
+    }
+    for ((z, &step), &sum) in z.chunks_mut(count).zip(steps).zip(&sums) {
+        let level = if length > 0.0 { level(sum, length) } else { f64::MAX };
+        z.iter_mut()
+            .zip(factors)
+            .for_each(|(z, &f)| *z = signed(z.abs() - level * pull(step, f), *z));
+    }
+    Ok(())
 }
 
 /// The root of `L = Σ φ (|z| − L·pull)₊`, over entries `(z, φ, pull)`. Newton's method from 0 rises
