@@ -24,11 +24,23 @@ fn it_reaches_norms_that_no_lambda_does() {
                 (model.path().len(), model.default_point().status()),
                 (1, Status::Converged)
             );
-            // Where the bound is slack, the path's last lambda still pulls a little.
-            let allowed = Allowed(if bound == weight { 1e-12 } else { 1e-5 });
+            // Where the bound is slack, the fit is unpenalised and good to its tolerance.
+            assert_eq!(model.default_point().lambda() == 0.0, bound > weight);
+            let allowed = Allowed(if bound == weight { 1e-12 } else { 1e-8 });
             allowed.close(Point::of(model.default_point()).weights[0], weight, solver);
         }
     }
+}
+
+#[test]
+fn at_a_small_q_it_spends_the_norm_on_one_weight() {
+    // Both weights enter at one lambda. Scaled together to norm 2, each would be 2e-6.
+    let rows: [(&[f64], u32); 4] =
+        [(&[1.0, 0.0], 1), (&[-1.0, 0.0], 0), (&[0.0, 1.0], 1), (&[0.0, -1.0], 0)];
+    let problem = Problem { q: 0.05, ..Problem::plain(&rows, 0.0) };
+    let model = problem.fit_with(&problem.path_options(Solver::Auto).with_norm_bound(2.0));
+    let expected = 0.5 * (2f64.ln() + (-2f64).exp().ln_1p());
+    SAME_MINIMUM.close(model.default_point().loss(), expected, "the loss");
 }
 
 #[test]
@@ -40,7 +52,7 @@ fn the_model_is_feasible_and_beats_every_feasible_fit_on_the_way() {
         let (fit, size) = (model.default_point(), bound.powf(problem.q));
         let (at, problem) = (Point::of(fit), Problem { lambda: fit.lambda(), ..problem });
         assert!(problem.sizes(&at).iter().sum::<f64>() <= size);
-        assert_eq!(fit.status(), Status::Converged);
+        assert!(fit.status() == Status::Converged || problem.is_stationary_to_rounding(&at));
         OBJECTIVE.close(fit.objective(), problem.objective(&at), "the objective");
         let path = problem.fit_with(&options);
         for other in path.path().take_while(|fit| fit.certificate().unwrap().power_sum() <= size) {
@@ -61,7 +73,9 @@ fn at_q_1_it_finds_the_lasso_of_that_norm() {
             let (fit, expected) = (model.default_point(), lasso.default_point());
             assert_eq!(fit.status(), Status::Converged);
             assert!(fit.gap().unwrap() <= 1e-8 * fit.objective());
-            SAME_MINIMUM.equal(fit.loss(), expected.loss(), expected.objective(), "the loss");
+            let (loss, scale) = (expected.loss(), expected.objective());
+            SAME_MINIMUM.at_most(fit.loss(), loss, scale, "the loss");
+            SAME_MINIMUM.at_most(loss - expected.gap().unwrap(), fit.loss(), scale, "the lasso");
         }
     });
 }

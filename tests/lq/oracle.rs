@@ -86,6 +86,16 @@ impl Problem {
         largest
     }
 
+    /// Whether the objective's derivatives are down to the rounding of the scores. At a tiny lambda
+    /// that can still be more than a tolerance allows, and the fit then rightly says it stalled.
+    pub fn is_stationary_to_rounding(&self, at: &Point) -> bool {
+        let largest = |values: &[f64]| values.iter().fold(0.0f64, |top, v| top.max(v.abs()));
+        let x = self.examples.iter().map(|example| largest(&example.x)).fold(1.0, f64::max);
+        let score = 1.0 + x * largest(&at.weights) + largest(&at.intercepts);
+        let intercepts = if self.intercept { largest(&self.loss(at).1.intercepts) } else { 0.0 };
+        self.stationarity(at).0.max(intercepts) <= 16.0 * f64::EPSILON * self.nu * x * score
+    }
+
     /// The most that any weight gains, on a grid, under the quadratic bound on the loss.
     pub fn best_bounded_move(&self, at: &Point) -> f64 {
         let (gradient, total) =

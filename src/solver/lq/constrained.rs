@@ -1,12 +1,13 @@
 //! The constrained form: the lowest loss found with `‖w‖_q ≤ A`.
 //!
 //! Penalised fits jump as lambda falls, so none need have the norm `A`. The two on either side of
-//! it are therefore scaled onto the sphere `Σ|w|^q = A^q`, and improved there.
+//! it, and the largest weights of the outer one, are therefore scaled onto the sphere
+//! `Σ|w|^q = A^q`, and improved there.
 
 use super::descent::Progress;
 use super::method::LqMethod;
 use super::run::Run;
-use super::state::State;
+use super::state::{State, Weight};
 use super::support::{Gradient, Newton};
 use super::survey::Survey;
 use super::sweep::{LEAST_GAIN, Moves, sweep};
@@ -16,11 +17,13 @@ use crate::model::Point;
 use crate::path::Plan;
 use crate::progress::Monitor;
 use crate::solver::{Method, Problem};
-use crate::{Options, Result, Status};
+use crate::{Options, Result, Status, memory};
 use alloc::vec::Vec;
 
 /// The most times that the support is revised on the sphere.
 const MOST_REVISIONS: usize = 100;
+/// A weight below this share of the largest does next to nothing for the loss.
+const NEGLIGIBLE: f64 = 1e-6;
 
 /// A point, with its lambda and how its solve ended.
 struct Fit<'a> {
@@ -64,13 +67,23 @@ pub(crate) fn fit_within(
             break;
         }
     }
-    let inside = (best.state.size() > 0.0).then(|| best.state.try_clone()).transpose()?;
-    for state in [inside, outside].into_iter().flatten() {
+    let mut starts = memory::with_capacity(4)?;
+    starts.push(best.state.try_clone()?);
+    if let Some(outside) = outside {
+        let pruned = pruned(&outside, size)?;
+        let count = outside.weights.len();
+        starts.push(outside);
+        starts.extend(pruned.into_iter().filter(|state| state.weights.len() < count));
+    }
+    for state in starts.into_iter().filter(|state| state.size() > 0.0) {
         let run = method.run(0.0, monitor);
         let fit = on_sphere(state, size, &mut method.survey, run)?;
-        if fit.lambda > 0.0 && fit.state.loss < best.state.loss {
+        if fit.lambda > 0.0 && fit.state.loss < best.state.loss * (1.0 - LEAST_GAIN) {
             best = fit;
         }
+    }
+    if !options.penalty.is_convex() {
+        best = relaxed(&best.state, size, method.run(0.0, monitor))?.unwrap_or(best);
     }
 
     let Fit { state, lambda, status, iterations, trace } = best;
@@ -90,6 +103,57 @@ pub(crate) fn fit_within(
         intercepts,
         weights,
     })
+}
+
+/// A point's largest weights: as many as fit within `size`, and one more. At a small `q` a few
+/// weights use up the size, and scaling them all would leave each next to nothing.
+fn pruned<'a>(state: &State<'a>, size: f64) -> Result<[State<'a>; 2]> {
+    let (q, mut weights) = (state.shape.q, memory::copied(&state.weights)?);
+    let rank = |weight: &Weight| if weight.is_penalised() { -weight.size(q) } else { f64::MIN };
+    weights.sort_unstable_by(|a, b| rank(a).total_cmp(&rank(b)).then(a.place.cmp(&b.place)));
+    let mut total = 0.0;
+    let fits = |weight: &&Weight| {
+        total += weight.size(q);
+        total <= size
+    };
+    let within = weights.iter().take_while(fits).count();
+    let first = |count: usize| -> Result<State<'a>> {
+        let weights = memory::copied(&weights[..count.min(weights.len())])?;
+        let mut kept = State { weights, ..state.try_clone()? };
+        kept.refresh();
+        Ok(kept)
+    };
+    Ok([first(within)?, first(within + 1)?])
+}
+
+/// The unpenalised fit on a point's support, if that is within `size` too: the bound is then slack,
+/// and its multiplier 0. A weight that only soaks up the spare size is dropped first.
+fn relaxed<'a>(from: &State<'a>, size: f64, mut run: Run<'_, '_>) -> Result<Option<Fit<'a>>> {
+    let mut state = from.try_clone()?;
+    let largest = state.weights.iter().fold(0.0f64, |top, weight| top.max(weight.value.abs()));
+    state.weights.retain(|w| !w.is_penalised() || w.value.abs() > NEGLIGIBLE * largest);
+    state.refresh();
+    run.note(state.loss)?;
+    let mut progress = Progress::default();
+    while state.size() > 0.0 && state.size() <= size && run.ending().is_none() {
+        let gradient = Gradient::at(&state, 0.0)?;
+        if gradient.error <= run.tol && state.loss <= from.loss * (1.0 + 1e-3 * run.tol) {
+            let (iterations, trace) = (run.iterations, run.trace.unwrap_or_default());
+            return Ok(Some(Fit {
+                state,
+                lambda: 0.0,
+                status: Status::Converged,
+                iterations,
+                trace,
+            }));
+        }
+        if progress.has_stalled(state.loss, gradient.error) {
+            break;
+        }
+        Newton::free(0.0, &gradient).take(&mut state, &gradient, run.monitor)?;
+        run.record(state.loss)?;
+    }
+    Ok(None)
 }
 
 /// Scales a point onto the sphere and descends there. Its support is revised by sweeps at the
