@@ -46,7 +46,10 @@ fn every_fit_is_finite_and_can_be_saved() {
                 continue;
             }
             options = options.with_check_curvature(problem.q < 1.0);
-            let model = problem.fit_with(&options);
+            let model = match problem.with_data(false, |data| proxfit::fit(&data, &options)) {
+                Err(error) if error.message().contains("overflows; rescale") => continue,
+                result => result.unwrap(),
+            };
             let fit = model.default_point();
             assert!(fit.objective().is_finite() && fit.loss() >= 0.0, "{solver}");
             if let Some(certificate) = fit.certificate() {

@@ -154,6 +154,14 @@ fn of_two_equal_columns_search_keeps_one() {
 }
 
 #[test]
+fn search_finds_a_minimum_far_out_on_barely_separable_data() {
+    let rows: [(&[f64], u32); 4] = [(&[-1.0], 0), (&[-0.001], 0), (&[0.001], 1), (&[1.0], 1)];
+    let problem = Problem { q: 0.05, ..Problem::plain(&rows, 0.1) };
+    assert!(only_weight(&problem, Solver::Auto) < 100.0);
+    assert!(only_weight(&problem, Solver::Search) > 1000.0);
+}
+
+#[test]
 fn gamma_decides_which_minimum_the_smooth_method_finds() {
     let problem = Problem { lambda: 0.01, q: 0.3, ..Problem::random(&mut seeded(3), 30, 40, 2) };
     let objectives = [1e-10, 10.0].map(|gamma| {

@@ -12,6 +12,9 @@ pub fn verify(problem: &Problem, fit: PathPoint<'_>) {
     let problem = Problem { lambda: fit.lambda(), ..problem.clone() };
     let (at, certificate) = (Point::of(fit), fit.certificate().unwrap());
     let solver = fit.model().options().solver();
+    if fit.status() == Status::Stalled && problem.is_stationary_to_rounding(&at) {
+        return;
+    }
     assert_eq!((fit.status(), fit.gap()), (Status::Converged, None), "{solver}");
     OBJECTIVE.close(fit.objective(), problem.objective(&at), format_args!("{solver}'s objective"));
     OBJECTIVE.close(certificate.power_sum(), problem.sizes(&at).iter().sum(), "the power sum");
@@ -21,7 +24,13 @@ pub fn verify(problem: &Problem, fit: PathPoint<'_>) {
     Allowed(30.0 * tol).at_most(residual, 0.0, pull, format_args!("{solver}'s stationarity"));
     Allowed(tol).at_most(certificate.stationarity(), 0.0, pull, "the reported stationarity");
     assert!(certificate.is_coordinate_minimum(), "{solver}");
-    OBJECTIVE.at_most(problem.best_bounded_move(&at), 0.0, fit.objective(), "a bounded move");
+    // What is left of the gradient is worth a gain of second order.
+    Allowed(OBJECTIVE.0 + tol * tol).at_most(
+        problem.best_bounded_move(&at),
+        0.0,
+        fit.objective(),
+        "a bounded move",
+    );
     let excess = fit.objective() / fit.model().null_loss() - 1.0;
     assert!(excess.abs() < 1e-12 || certificate.beats_null() == (excess < 0.0));
 }

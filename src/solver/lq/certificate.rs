@@ -1,10 +1,9 @@
 //! What can be proved of a point under a non-convex penalty.
 
-use super::line::curvature_bound;
 use super::state::{State, Weight};
 use super::support::{Gradient, Hessian};
 use super::survey::Survey;
-use super::sweep::same_side;
+use super::sweep::{safe_step, same_side};
 use crate::progress::Monitor;
 use crate::solver::linear::{Operator, Symmetric};
 use crate::{LocalCertificate, Result, memory};
@@ -29,14 +28,18 @@ pub(super) fn certify(
 }
 
 /// Whether no weight's prox step, under its curvature bound, jumps to, from or across zero.
-fn is_coordinate_minimum(state: &State<'_>, survey: &mut Survey, lambda: f64) -> Result<bool> {
+pub(super) fn is_coordinate_minimum(
+    state: &State<'_>,
+    survey: &mut Survey,
+    lambda: f64,
+) -> Result<bool> {
     let (problem, residuals) = (state.problem, state.residuals()?);
     let stays = |weight: Weight| {
         let (column, feature) = (weight.place.column, weight.place.feature);
         let rest = state.sizes[column] - weight.size(state.shape.q);
         let cost = state.shape.coordinate(lambda, weight.factor, rest);
         let slope = problem.dot_column(feature, problem.part(&residuals, column));
-        same_side(weight.value, cost.prox(weight.value, slope, curvature_bound(problem, feature)))
+        same_side(weight.value, safe_step(state, weight, cost, slope))
     };
     survey.update(state)?;
     let zeros = survey.candidates(state, lambda)?;

@@ -28,6 +28,8 @@ pub(crate) struct LqMethod<'a> {
     pub(super) null: State<'a>,
     /// From this lambda up the fit is the null model.
     lambda_max: f64,
+    /// The null model after its best coordinate move.
+    entered: State<'a>,
     /// The last fit of the solvers that follow a warm path, and its lambda.
     warm: State<'a>,
     warm_lambda: f64,
@@ -47,6 +49,7 @@ impl<'a> LqMethod<'a> {
             problem,
             options,
             survey: Survey::default(),
+            entered: null.try_clone()?,
             warm: null.try_clone()?,
             null,
             lambda_max: 0.0,
@@ -70,7 +73,9 @@ impl<'a> LqMethod<'a> {
         let (lambda, solver) = (run.lambda, self.options.solver);
         if lambda >= self.lambda_max {
             run.note(self.null.loss)?;
-            let settled = Gradient::at(&self.null, lambda)?.error <= run.tol;
+            let settled = Gradient::at(&self.null, lambda)?.error <= run.tol
+                && (self.options.penalty.is_convex()
+                    || certificate::is_coordinate_minimum(&self.null, &mut self.survey, lambda)?);
             let status = if settled { Status::Converged } else { Status::Stalled };
             return Ok((self.null.try_clone()?, status));
         }
@@ -91,7 +96,10 @@ impl<'a> LqMethod<'a> {
     }
 
     fn follow_path(&mut self, run: &mut Run<'_, '_>) -> Result<(State<'a>, Status)> {
-        let mut state = self.warm.try_clone()?;
+        let leaves_null = self.warm.size() == 0.0
+            && self.entered.size() > 0.0
+            && self.entered.objective(run.lambda) < self.warm.loss;
+        let mut state = if leaves_null { &self.entered } else { &self.warm }.try_clone()?;
         if matches!(self.options.solver, Solver::Auto | Solver::Search) {
             approach(&mut state, &mut self.survey, self.warm_lambda, run)?;
         }
@@ -148,7 +156,7 @@ impl<'a> LqMethod<'a> {
     /// The best of several starts, after local moves.
     fn search(&mut self, run: &mut Run<'_, '_>) -> Result<State<'a>> {
         let lambda = run.lambda;
-        let mut starts = memory::with_capacity(5)?;
+        let mut starts = memory::with_capacity(6)?;
         starts.push(self.follow_path(&mut run.aside(lambda))?.0);
         starts.push(self.convex_start(&mut run.aside(lambda))?);
         starts.push(self.null.try_clone()?);
@@ -157,7 +165,9 @@ impl<'a> LqMethod<'a> {
         if features * columns <= FEW_WEIGHTS {
             let place = |at: usize| Place { column: at / features, feature: at % features };
             let places = memory::collect((0..features * columns).map(place))?;
-            starts.push(search::with_weights(&self.null, &places, 8, run)?);
+            for free_steps in [8, search::FAR_STEPS] {
+                starts.push(search::with_weights(&self.null, &places, free_steps, run)?);
+            }
         }
         search::best_from(starts, &mut self.survey, run)
     }
@@ -213,10 +223,11 @@ impl Method for LqMethod<'_> {
         self.warm = self.null.try_clone()?;
         let mut start = start::proven(&self.null, &null::gradient(problem, &self.null.slopes)?)?;
         if let Some(lambda) = &mut start.lambda {
-            self.warm_lambda = match shape.degree() < 1.0 {
-                true => start::first_entry(&self.null, &mut self.survey, monitor)?.min(*lambda),
-                false => *lambda,
-            };
+            self.warm_lambda = *lambda;
+            if shape.degree() < 1.0 {
+                let (entry, entered) = start::first_entry(&self.null, &mut self.survey, monitor)?;
+                (self.warm_lambda, self.entered) = (entry.min(*lambda), entered);
+            }
             if self.options.solver == Solver::Auto {
                 *lambda = self.warm_lambda;
             }

@@ -1,5 +1,5 @@
-//! Local search among local minima: add a weight, drop one, swap two, or pass through another
-//! lambda. Each move is refitted, and kept if the objective is then lower.
+//! Local search among local minima: add a weight, drop one, swap two, pass through another lambda,
+//! or stretch the weights. Each move is refitted, and kept if the objective is then lower.
 
 use super::descent::{descend, roughly, settle};
 use super::line::Line;
@@ -16,6 +16,8 @@ const DETOURS: [f64; 4] = [0.7, 1.4, 0.4, 2.5];
 const MOST_ROUNDS: usize = 200;
 /// The work of a pass over the support, up to which refits count as cheap.
 const CHEAP: usize = 4000;
+/// Unpenalised Newton steps that carry the weights far out, where the data is barely separable.
+pub(super) const FAR_STEPS: usize = 40;
 /// The share of the objective that a move must gain.
 const LEAST_GAIN: f64 = 1e-9;
 
@@ -60,7 +62,8 @@ fn improve(state: &mut State<'_>, survey: &mut Survey, run: &mut Run<'_, '_>) ->
     let mut search = Search { best: state, survey, run };
     for _ in 0..rounds {
         if search.run.ending().is_some()
-            || !(search.detours()? | search.additions()? | search.drops_and_swaps()?)
+            || !(search.detours()? | search.additions()? | search.drops_and_swaps()?
+                || search.stretch()?)
         {
             break;
         }
@@ -98,6 +101,16 @@ impl<'a> Search<'_, 'a, '_, '_> {
             improved |= self.offer(trial)?;
         }
         Ok(improved)
+    }
+
+    /// At a small `q` large weights cost little, so the same support may have a minimum far out.
+    fn stretch(&mut self) -> Result<bool> {
+        if self.best.work() > CHEAP {
+            return Ok(false);
+        }
+        let places = memory::collect(self.best.weights.iter().map(|weight| weight.place))?;
+        let trial = with_weights(self.best, &places, FAR_STEPS, self.run)?;
+        self.offer(trial)
     }
 
     fn additions(&mut self) -> Result<bool> {
@@ -144,8 +157,8 @@ impl<'a> Search<'_, 'a, '_, '_> {
     }
 }
 
-/// `base` refitted with more weights. They go unpenalised for the first `free_steps`, so that they
-/// come down to their local minimum from outside, rather than being held at zero.
+/// `base` refitted with weights at these places. They go unpenalised for the first `free_steps`,
+/// and so come down to their local minimum from outside, rather than being held at zero.
 pub(super) fn with_weights<'a>(
     base: &State<'a>,
     places: &[Place],
@@ -153,11 +166,15 @@ pub(super) fn with_weights<'a>(
     run: &mut Run<'_, '_>,
 ) -> Result<State<'a>> {
     let mut trial = base.try_clone()?;
-    for &place in places.iter().filter(|&&place| base.position(place).is_none()) {
-        memory::push(&mut trial.weights, Weight { place, factor: 0.0, value: 0.0 })?;
+    for &place in places {
+        match base.position(place) {
+            Some(position) => trial.weights[position].factor = 0.0,
+            None => memory::push(&mut trial.weights, Weight { place, factor: 0.0, value: 0.0 })?,
+        }
     }
-    trial.weights.sort_unstable_by_key(|weight| weight.place);
-    settle(&mut trial, 1e-3, free_steps, run)?;
+    trial.refresh();
+    // The way out may lead over a plateau, so a small gradient does not end it.
+    settle(&mut trial, 1e-10, free_steps, run)?;
     for weight in &mut trial.weights {
         *weight = Weight::new(base.problem, weight.place, weight.value);
     }

@@ -1,7 +1,7 @@
 //! Where an Lq path starts.
 
 use super::line::{Line, curvature_bound};
-use super::state::State;
+use super::state::{State, Weight};
 use super::survey::Survey;
 use super::sweep::{LEAST_GAIN, Rivals, in_column};
 use crate::progress::Monitor;
@@ -36,11 +36,12 @@ pub(super) fn proven(null: &State<'_>, gradient: &[f64]) -> Result<Start> {
 
 /// The lambda below which some weight leaves the null model by a coordinate move: the largest ratio
 /// of a move's gain to its penalty, by Dinkelbach's iteration. For penalties of degree under 1.
-pub(super) fn first_entry(
-    null: &State<'_>,
+/// Also returns the point after the best move tried, which a sweep just below that lambda may miss.
+pub(super) fn first_entry<'a>(
+    null: &State<'a>,
     survey: &mut Survey,
     monitor: &mut Monitor<'_>,
-) -> Result<f64> {
+) -> Result<(f64, State<'a>)> {
     let (problem, shape) = (null.problem, null.shape);
     let (p, residuals) = (shape.degree(), null.residuals()?);
     // The lambda at which the prox under the curvature bound moves a weight.
@@ -56,6 +57,7 @@ pub(super) fn first_entry(
     });
     let candidates = survey.candidates(null, lambda)?;
     let (mut line, mut rivals) = (Line::new(problem)?, Rivals::new(null)?);
+    let mut first = None;
     for column in 0..problem.columns {
         rivals.turn_to(column, null, &mut line);
         for place in in_column(&candidates, column, |&place| place) {
@@ -66,10 +68,16 @@ pub(super) fn first_entry(
                 let least_gain = LEAST_GAIN * null.loss;
                 let Some(probe) = line.entry(place.feature, here, cost, least_gain) else { break };
                 lambda *= -probe.change / cost.cost(probe.value);
+                first = Some(Weight::new(problem, *place, probe.value));
             }
             monitor.should_stop(core::mem::take(&mut line.work));
         }
         rivals.leave(&line);
     }
-    Ok(lambda * (1.0 + 1e-12))
+    let mut entered = null.try_clone()?;
+    if let Some(weight) = first {
+        memory::push(&mut entered.weights, weight)?;
+        entered.refresh();
+    }
+    Ok((lambda * (1.0 + 1e-12), entered))
 }

@@ -4,7 +4,7 @@
 
 use super::line::weighted_squares;
 use super::state::{Place, State};
-use super::sweep::same_side;
+use super::sweep::{LEAST_GAIN, same_side};
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
 use crate::solver::linear::{ConjugateGradients, Operator};
@@ -270,7 +270,8 @@ impl Newton {
         if !(promise > 0.0 && promise.is_finite()) {
             return Ok(false);
         }
-        let rounding = 16.0 * f64::EPSILON * before;
+        // Large weights cancel in the scores, which costs the objective more than its last digit.
+        let rounding = 0.5 * LEAST_GAIN * before;
         let ceiling = if promise < 16.0 * rounding { before + rounding } else { before };
         let boundary = first_zero(state, |_| 0.0, &step).unwrap_or(0.0);
         let (mut trial, mut length) = (state.try_clone()?, 1.0);
@@ -292,7 +293,9 @@ impl Newton {
                 *state = trial;
                 return Ok(true);
             }
-            if length * promise < rounding || monitor.should_stop(4 * state.work()) {
+            if length * promise < 16.0 * f64::EPSILON * before
+                || monitor.should_stop(4 * state.work())
+            {
                 break;
             }
             length = if length > boundary { boundary.max(0.5 * length) } else { 0.5 * length };

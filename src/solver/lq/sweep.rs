@@ -89,12 +89,22 @@ fn visit(
     } else if moves.greedy && line.exit(feature, here, cost, least_gain) {
         return 0.0;
     }
-    // This step minimises a bound on the objective, so it needs no trial.
-    let safe = cost.prox(value, here.slope, curvature_bound(state.problem, feature));
+    let safe = safe_step(state, weight, cost, here.slope);
     if value == 0.0 || !same_side(value, safe) {
         return safe;
     }
     line.refine(feature, here, cost, moves.least_refinement).unwrap_or(value)
+}
+
+/// A weight's prox step under the curvature bound. It minimises a bound on the objective, so it
+/// needs no trial. A zero stays if the step would change the loss by less than rounding.
+pub(super) fn safe_step(state: &State<'_>, weight: Weight, cost: Coordinate, slope: f64) -> f64 {
+    let next = cost.prox(weight.value, slope, curvature_bound(state.problem, weight.place.feature));
+    if weight.value == 0.0 && (slope * next).abs() <= f64::EPSILON * state.loss {
+        0.0
+    } else {
+        next
+    }
 }
 
 /// Whether two numbers are both zero, both positive or both negative.
