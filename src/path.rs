@@ -78,8 +78,10 @@ impl<'a> Path<'a> {
     }
 
     /// Five decades below a lambda_max; eight below a start where the weights are merely small.
+    /// The weights grow by about three decades, so each further power of their norm takes three more.
     fn default_ratio(&self) -> f64 {
-        if self.start.is_lambda_max { 1e-5 } else { 1e-8 }
+        let further = (self.problem.penalty.power() - 2.0).clamp(0.0, 90.0);
+        if self.start.is_lambda_max { 1e-5 } else { 1e-8 * libm::pow(1e-3, further) }
     }
 
     /// A model that has yet to get its fits.

@@ -3,7 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-use proxfit::{Classes, Dataset, Loss, Matrix, MixedNorm, Options, Penalty, Status};
+use proxfit::{Classes, Dataset, Grouping, Loss, Matrix, MixedNorm, Options, Penalty, Status};
 use serde_json::Value;
 use support::allowed::Allowed;
 
@@ -93,24 +93,62 @@ for_both_losses! {
     options,
 }
 
-#[test]
-fn a_mixed_norm_with_a_name_takes_that_penaltys_solver() {
-    let x: Vec<f64> = (0..120).map(|at| f64::from(at * at % 17) / 8.0).collect();
+/// Thirty examples of three classes, each of which has a feature that tends to be larger.
+fn with_small_data(task: impl Fn(&Dataset<'_>)) {
+    let value = |at: u32| f64::from(at * at % 17) / 8.0 + f64::from(at % 4 == at / 4 % 3);
+    let x: Vec<f64> = (0..120).map(value).collect();
     let labels: Vec<u32> = (0..30).map(|row| row % 3).collect();
     let classes = Classes::numbered(3).unwrap();
-    let data = Dataset::new(Matrix::row_major(30, 4, &x).unwrap(), &labels, &classes).unwrap();
-    let sparse = [Penalty::EXCLUSIVE, Penalty::LASSO, Penalty::GROUP];
-    let dense = [Penalty::RIDGE, Penalty::EXCLUSIVE_FEATURE, Penalty::GROUP_CLASS];
-    for named in [sparse, dense].concat() {
-        for loss in [Loss::LOG, Loss::HINGE] {
-            let path = |penalty| {
-                let options = Options::new().with_loss(loss).with_penalty(penalty).with_n_lambda(4);
-                let model = proxfit::fit(&data, &options).unwrap();
-                let fits =
-                    model.path().map(|fit| (fit.iterations(), Vec::from_iter(fit.weights())));
-                fits.collect::<Vec<_>>()
-            };
-            assert_eq!(path(Penalty::mixed(named.norm().unwrap())), path(named), "{named}");
+    task(&Dataset::new(Matrix::row_major(30, 4, &x).unwrap(), &labels, &classes).unwrap());
+}
+
+/// Such a penalty is nearly a limit of 1 on the norm, and its power of any other scale overflows.
+#[test]
+fn a_very_high_power_converges() {
+    with_small_data(|data| {
+        for (loss, alpha) in
+            [Loss::LOG, Loss::HINGE].map(|loss| [(loss, 1.0), (loss, 0.5)]).concat()
+        {
+            let norm = MixedNorm::new(1.5, 3000.0, Grouping::Class).unwrap();
+            let options = Options::new().with_loss(loss).with_penalty(Penalty::mixed(norm));
+            let model =
+                proxfit::fit(data, &options.with_alpha(alpha).with_lambdas([0.01])).unwrap();
+            assert_eq!(model.default_point().status(), Status::Converged, "{loss:?}, {alpha}");
         }
-    }
+    });
+}
+
+#[test]
+fn a_default_path_goes_as_deep_at_any_power() {
+    with_small_data(|data| {
+        let last_loss = |q: f64| {
+            let penalty = Penalty::mixed(MixedNorm::new(2.0, q, Grouping::Class).unwrap());
+            let options = Options::new().with_loss(Loss::HINGE).with_penalty(penalty);
+            proxfit::fit(data, &options).unwrap().default_point().loss()
+        };
+        for q in [3.0, 8.0] {
+            Allowed(0.05).close(last_loss(q), last_loss(2.0), q);
+        }
+    });
+}
+
+#[test]
+fn a_mixed_norm_with_a_name_takes_that_penaltys_solver() {
+    with_small_data(|data| {
+        let sparse = [Penalty::EXCLUSIVE, Penalty::LASSO, Penalty::GROUP];
+        let dense = [Penalty::RIDGE, Penalty::EXCLUSIVE_FEATURE, Penalty::GROUP_CLASS];
+        for named in [sparse, dense].concat() {
+            for loss in [Loss::LOG, Loss::HINGE] {
+                let path = |penalty| {
+                    let options =
+                        Options::new().with_loss(loss).with_penalty(penalty).with_n_lambda(4);
+                    let model = proxfit::fit(data, &options).unwrap();
+                    let fits =
+                        model.path().map(|fit| (fit.iterations(), Vec::from_iter(fit.weights())));
+                    fits.collect::<Vec<_>>()
+                };
+                assert_eq!(path(Penalty::mixed(named.norm().unwrap())), path(named), "{named}");
+            }
+        }
+    });
 }

@@ -126,11 +126,14 @@ impl BlockPenalty {
             return Ok(plain);
         }
         // Any split g = y + x bounds the conjugate of the sum by Ω*(y) + ½‖x/ρ‖², so an inexact
-        // prox cannot make the bound false. The best x is the prox of g at strength ρ^(2 − 2r).
-        let mut y = memory::copied(point)?;
-        let strength = libm::pow(self.ridge, 2.0 - 2.0 * power).min(f64::MAX);
-        self.penalty.prox(&mut y, self.width, strength)?;
-        y.iter_mut().zip(point).for_each(|(y, g)| *y = g - *y);
+        // prox cannot make the bound false. The best x is ρ² times the prox of g/ρ² at strength 1/ρ².
+        let square = self.ridge * self.ridge;
+        if !(square.is_normal() && (size / square).is_finite()) {
+            return Ok(plain);
+        }
+        let mut y = exact(point.iter().map(|g| g / square))?;
+        self.penalty.prox(&mut y, self.width, 1.0 / square)?;
+        y.iter_mut().zip(point).for_each(|(y, g)| *y = g - square * *y);
         let size = dual.measure(&y, self.width);
         let kept = if power == 1.0 { 1.0 / size.max(1.0) } else { 1.0 };
         let rest = Exponent::TWO.norm(point.iter().zip(&y).map(|(g, y)| g - kept * y)) / self.ridge;

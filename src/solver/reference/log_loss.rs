@@ -44,7 +44,14 @@ impl<'a> PenalisedLogLoss<'a> {
     }
 
     pub fn set_lambda(&mut self, lambda: f64) {
-        self.regulariser = Regulariser::new(self.problem, lambda).in_units_of(self.unit);
+        let unit = self.unit / self.prox_unit();
+        self.regulariser = Regulariser::new(self.problem, lambda).in_units_of(unit);
+    }
+
+    /// What a point is multiplied by for the prox. A high power of the unit would be out of range,
+    /// so then the prox works on the weights as the penalty sees them.
+    fn prox_unit(&self) -> f64 {
+        if self.problem.penalty.power() > 2.0 { self.unit.clamp(1e-100, 1e100) } else { 1.0 }
     }
 
     fn split(&self) -> usize {
@@ -106,7 +113,10 @@ impl Composite for PenalisedLogLoss<'_> {
         };
         let kept = memory::collect(free().map(|at| core::mem::take(&mut weights[at])))?;
         if !weights.is_empty() {
-            self.regulariser.prox(weights, step)?;
+            let unit = self.prox_unit();
+            weights.iter_mut().for_each(|weight| *weight *= unit);
+            self.regulariser.prox(weights, (step * unit * unit).min(f64::MAX))?;
+            weights.iter_mut().for_each(|weight| *weight /= unit);
         }
         free().zip(kept).for_each(|(at, value)| weights[at] = value);
         Ok(())
