@@ -120,18 +120,18 @@ pub(crate) fn add_scaled(y: &mut [f64], scale: f64, x: &[f64]) {
 
 /// For lengths that are multiples of 16.
 #[inline(always)]
-pub(crate) fn dot_f32(a: &[f32], b: &[f32]) -> f32 {
+pub(crate) fn dot_f32<A: Copy + Into<f32>>(a: &[A], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b[..a.len()].as_chunks::<32>());
     let mut lanes = [0.0; 32];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..32 {
-            lanes[lane] += a[lane] * b[lane];
+            lanes[lane] += a[lane].into() * b[lane];
         }
     }
     let mut lanes = core::hint::black_box(lanes);
     if let (Some(a), Some(b)) = (a_rest.first_chunk::<16>(), b_rest.first_chunk::<16>()) {
         for lane in 0..16 {
-            lanes[lane] += a[lane] * b[lane];
+            lanes[lane] += a[lane].into() * b[lane];
         }
     }
     fold(lanes)
@@ -139,8 +139,8 @@ pub(crate) fn dot_f32(a: &[f32], b: &[f32]) -> f32 {
 
 /// `y += scale·x`.
 #[inline(always)]
-pub(crate) fn add_scaled_f32(y: &mut [f32], scale: f32, x: &[f32]) {
-    for (y, x) in y.iter_mut().zip(x) {
-        *y += scale * x;
+pub(crate) fn add_scaled_f32(y: &mut [f32], scale: f32, x: &[i16]) {
+    for (y, &x) in y.iter_mut().zip(x) {
+        *y += scale * f32::from(x);
     }
 }

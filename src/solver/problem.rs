@@ -12,7 +12,7 @@ use crate::error::ensure;
 use crate::kernel::{self, vectorized};
 use crate::model::SparseWeights;
 use crate::threads::Threads;
-use crate::{Dataset, Loss, Options, Penalty, Result, memory};
+use crate::{Dataset, Loss, LossKind, Options, Penalty, Result, memory};
 use alloc::vec::Vec;
 
 pub(crate) struct Problem {
@@ -161,8 +161,9 @@ impl Problem {
         let mut weights = SparseWeights::with_capacity(iterate.nonzeros())?;
         for (feature, row) in iterate.rows() {
             let index = self.x.features()[feature];
-            for (column, value) in row.iter().enumerate().filter(|(_, value)| **value != 0.0) {
-                let weight = value / self.scales[feature];
+            let shift = if self.factors[feature] == 0.0 { self.common_shift(row) } else { 0.0 };
+            for (column, value) in row.iter().enumerate().filter(|(_, value)| **value != shift) {
+                let weight = (value - shift) / self.scales[feature];
                 intercepts[column] -= self.centres[feature] * weight;
                 ensure!(
                     weight.is_finite() && intercepts[column].is_finite(),
@@ -174,7 +175,15 @@ impl Problem {
                 }
             }
         }
+        let shift = self.common_shift(&intercepts);
+        intercepts.iter_mut().for_each(|intercept| *intercept -= shift);
         Ok((intercepts, weights))
+    }
+
+    /// The part of an unpenalised row that a softmax cannot see. Without it the row has mean 0.
+    fn common_shift(&self, row: &[f64]) -> f64 {
+        let is_softmax = self.columns > 1 && self.loss.kind() == LossKind::Log;
+        if is_softmax { row.iter().map(|value| value / self.columns as f64).sum() } else { 0.0 }
     }
 }
 

@@ -7,7 +7,20 @@ use super::Problem;
 use crate::kernel::{self, max, min, vectorized};
 
 /// Examples handled at a time, so that their scores stay in cache between passes.
-pub(crate) const BLOCK: usize = 256;
+pub(crate) const BLOCK: usize = 512;
+
+/// Where a Newton model takes its gradient, and where its Hessian.
+#[derive(Clone, Copy)]
+pub(crate) struct Slopes<'a> {
+    pub gradient: &'a [f64],
+    pub hessian: &'a [f64],
+}
+
+impl<'a> Slopes<'a> {
+    pub fn exact(slopes: &'a [f64]) -> Self {
+        Self { gradient: slopes, hessian: slopes }
+    }
+}
 
 impl Problem {
     /// The log loss's ν.
@@ -88,6 +101,18 @@ impl Problem {
             for i in 0..count {
                 let term = if labels[i] == class as u32 { -rest[i] } else { slopes[i] };
                 slopes[i] = term * inverse[i];
+            }
+        }
+    }
+
+    /// The slopes of probabilities that have moved the share `blur` of the way to uniform ones.
+    pub fn blur_slopes(&self, slopes: &[f64], blur: f64, out: &mut [f64]) {
+        let uniform = 1.0 / self.columns.max(2) as f64;
+        for (column, out) in out.chunks_mut(self.rows).enumerate() {
+            let terms = self.part(slopes, column).iter().zip(&self.labels);
+            for (out, (slope, &label)) in out.iter_mut().zip(terms) {
+                let truth = f64::from(u8::from(label == self.class_of(column)));
+                *out = (1.0 - blur) * slope + blur * (uniform - truth);
             }
         }
     }

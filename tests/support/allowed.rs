@@ -36,6 +36,18 @@ pub const FINITE_DIFFERENCE: Allowed = Allowed(1e-9);
 /// A radius, a worst-case loss or a bound, against another way to compute it: sums of up to a few
 /// hundred terms, after scores that may cancel.
 pub const GUARANTEE: Allowed = Allowed(1e-12);
+/// A fit's objective, against its definition on the returned weights: the solver's scores come from
+/// centred columns and sums of steps, and a score's error is absolute where the loss is small.
+pub const SOLVED_OBJECTIVE: Allowed = Allowed(1e-11);
+/// One fit's lower bound above another's objective. The bound allows for its own rounding, so this
+/// covers only that of restating the problem: shares, scales and lambda.
+pub const SAME_MINIMUM: Allowed = Allowed(1e-13);
+/// The distance between two fits' weights, beyond what their gaps allow: undoing the scaling.
+pub const SOLVED_WEIGHT: Allowed = Allowed(16.0 * ULP);
+/// An objective against CVXPY's: our tolerance is 1e-8, and its interior point stops about as near.
+pub const AGAINST_CVXPY: Allowed = Allowed(5e-8);
+/// A weight or lambda_max against glmnet's, absolute: the root of our tolerance of 1e-11.
+pub const AGAINST_GLMNET: Allowed = Allowed(3e-6);
 /// A seeded Monte Carlo mean, in standard errors: chance passes five about once in two million.
 pub const MONTE_CARLO: Allowed = Allowed(5.0);
 

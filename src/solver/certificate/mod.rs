@@ -20,9 +20,9 @@ use screen::Screen;
 
 pub(crate) struct Certifier {
     /// The features that were near their thresholds or in the iterate, rising.
-    pub features: Vec<u32>,
+    features: Vec<u32>,
     /// Their rows of the dual point's gradient, as the penalty sees it; 0 if unpenalised.
-    pub gradient: Vec<f64>,
+    gradient: Vec<f64>,
     /// For each column, the gradient above which a zero weight should move. Sparse penalties only.
     pub thresholds: Vec<f64>,
     /// Stands in for the threshold of an exclusive class that has no weights yet.
@@ -68,6 +68,11 @@ impl Certifier {
         memory::resize(&mut self.hint, self.slopes.len(), 0.0)?;
         self.has_hint = true;
         Ok(&mut self.hint)
+    }
+
+    /// The slopes of the last dual point.
+    pub fn slopes(&self) -> &[f64] {
+        &self.slopes
     }
 
     pub fn forget_hint(&mut self) {
@@ -117,6 +122,19 @@ impl Certifier {
         }
         let magnitude = bound + position.loss + position.score_sensitivity(problem);
         Ok((bound - ROUNDING * magnitude).max(0.0))
+    }
+
+    /// Each listed feature with its gradient, and its weights if the iterate holds any.
+    pub fn listed<'a>(
+        &'a self,
+        iterate: &'a Iterate,
+    ) -> impl Iterator<Item = (u32, &'a [f64], Option<&'a [f64]>)> {
+        let mut held = iterate.rows().peekable();
+        let gradients = self.features.iter().zip(self.gradient.chunks(iterate.columns()));
+        gradients.map(move |(&feature, gradient)| {
+            while held.next_if(|row| row.0 < feature as usize).is_some() {}
+            (feature, gradient, held.next_if(|row| row.0 == feature as usize).map(|row| row.1))
+        })
     }
 
     fn find_gradient(

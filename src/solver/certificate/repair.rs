@@ -56,7 +56,8 @@ impl Repair {
         if problem.columns == 1 {
             // The class with too much is the second if the excess is positive, else the first.
             let (sign, class) = if excesses[0] > 0.0 { (1.0, 1) } else { (-1.0, 0) };
-            return Ok(take_excess(problem, from, to, moved, class, sign, excesses[0].abs()));
+            take_excess(problem, from, to, moved, class, sign, excesses[0].abs());
+            return Ok(());
         }
         let shortfall: f64 = excesses.iter().map(|excess| (-excess).max(0.0)).sum();
         let columns = from.chunks(problem.rows).zip(to.chunks_mut(problem.rows)).zip(&excesses);

@@ -1,10 +1,12 @@
 //! Anderson acceleration of sweeps: the affine combination of their last results whose combined
 //! move is shortest.
 
-use super::{Coordinate, State};
+use super::State;
 use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
+use core::array::from_fn;
+use core::ops::{Add, Mul, Sub};
 
 const WINDOW: usize = 6;
 
@@ -30,8 +32,8 @@ impl Anderson {
         copy(&mut self.moves[self.sweeps % WINDOW], &state.steps)
     }
 
-    /// Records a sweep's result, and says whether there is a proposal.
-    pub fn extrapolate(&mut self, state: &State, coordinates: &[Coordinate]) -> Result<bool> {
+    /// Records a sweep's result, and proposes a point if it can. Its means are left unset.
+    pub fn extrapolate(&mut self, state: &State) -> Result<Option<&mut State>> {
         let newest = self.sweeps % WINDOW;
         self.sweeps += 1;
         let count = self.sweeps.min(WINDOW);
@@ -48,32 +50,30 @@ impl Anderson {
                 (self.products[newest][other], self.products[other][newest]) = (product, product);
             }
         });
-        let _ = coordinates;
-        if self.sweeps < 3 || self.sweeps % 1 != 0 {
-            return Ok(false);
+        if self.sweeps < 3 || !(self.sweeps - 1).is_multiple_of(2) {
+            return Ok(None);
         }
-        let Some(shares) = self.shares(count) else { return Ok(false) };
-        copy(&mut self.proposal.steps, &state.steps)?;
-        copy(&mut self.proposal.changes, &state.changes)?;
-        // Differences from the newest result leave a weight that has stayed at zero exactly there.
-        vectorized!(for other in (0..count).filter(|&other| other != newest) {
-            let (result, share) = (&self.results[other], shares[other]);
-            for (out, (old, new)) in
-                self.proposal.steps.iter_mut().zip(result.steps.iter().zip(&state.steps))
-            {
-                *out += share * (old - new);
-            }
-            for (out, (old, new)) in
-                self.proposal.changes.iter_mut().zip(result.changes.iter().zip(&state.changes))
-            {
-                *out += share as f32 * (old - new);
-            }
+        let Some(shares) = self.shares(count) else { return Ok(None) };
+        // The unused places repeat the newest result, and so add nothing.
+        let result = |at: usize| &self.results[if at < count { at } else { newest }];
+        memory::resize(&mut self.proposal.steps, state.steps.len(), 0.0)?;
+        memory::resize(&mut self.proposal.changes, state.changes.len(), 0.0)?;
+        vectorized!({
+            combine(
+                &mut self.proposal.steps,
+                &state.steps,
+                from_fn(|at| &result(at).steps[..]),
+                shares,
+            );
+            let narrow = shares.map(|share| share as f32);
+            combine(
+                &mut self.proposal.changes,
+                &state.changes,
+                from_fn(|at| &result(at).changes[..]),
+                narrow,
+            );
         });
-        Ok(true)
-    }
-
-    pub fn swap_proposal(&mut self, state: &mut State) {
-        core::mem::swap(state, &mut self.proposal);
+        Ok(Some(&mut self.proposal))
     }
 
     /// Solves `products·shares ∝ 1` with sum 1, by elimination on a slightly raised diagonal.
@@ -101,4 +101,21 @@ fn copy<T: Copy>(to: &mut Vec<T>, from: &[T]) -> Result<()> {
     memory::reserve(to, from.len())?;
     to.extend_from_slice(from);
     Ok(())
+}
+
+/// `Σ share·result`, as differences from the newest: a weight that has stayed at zero is left there.
+#[inline(always)]
+fn combine<T>(out: &mut [T], newest: &[T], mut results: [&[T]; WINDOW], shares: [T; WINDOW])
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
+{
+    let newest = &newest[..out.len()];
+    results.iter_mut().for_each(|result| *result = &result[..out.len()]);
+    for i in 0..out.len() {
+        let mut change = shares[0] * (results[0][i] - newest[i]);
+        for at in 1..WINDOW {
+            change = change + shares[at] * (results[at][i] - newest[i]);
+        }
+        out[i] = newest[i] + change;
+    }
 }

@@ -3,8 +3,8 @@
 //!
 //! The model has the softmax's full Hessian, `diag(p) − pp'` for each example. With `U` the change
 //! of the scores and `mᵢ = Σₖ pᵢₖUᵢₖ`, a visit to class `k` needs only `pᵢₖ(Uᵢₖ − mᵢ)`, so it costs no
-//! more than the diagonal would. The gradient is exact and double precision; the Hessian is single
-//! precision, which can slow Newton's method but cannot move its answer.
+//! more than the diagonal would. The gradient is exact and double precision; the Hessian is
+//! coarse, which can slow Newton's method but cannot move its answer.
 
 mod anderson;
 mod class;
@@ -13,12 +13,14 @@ mod sample;
 
 pub(crate) use rule::{L1Rule, Rule};
 
+use super::softmax::Slopes;
 use super::{Iterate, Problem};
+use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use anderson::Anderson;
-use class::ClassModel;
+use class::{ClassModel, Visit};
 use sample::Sample;
 
 /// One weight of the working set.
@@ -51,6 +53,8 @@ struct State {
     steps: Vec<f64>,
     /// `U`, for each class's kept examples in turn.
     changes: Vec<f32>,
+    /// `m`, for each example.
+    means: Vec<f64>,
 }
 
 pub(crate) struct CoordinateModel {
@@ -58,8 +62,6 @@ pub(crate) struct CoordinateModel {
     coordinates: Vec<Coordinate>,
     classes: Vec<ClassModel>,
     state: State,
-    /// `m`, for each example.
-    means: Vec<f64>,
     sample: Sample,
     anderson: Anderson,
 }
@@ -72,7 +74,6 @@ impl CoordinateModel {
             coordinates: Vec::new(),
             classes: memory::collect((0..problem.columns).map(ClassModel::new))?,
             state: State::default(),
-            means: memory::zeros(problem.rows)?,
             sample: Sample::default(),
             anderson: Anderson::default(),
         })
@@ -117,11 +118,24 @@ impl CoordinateModel {
     /// With `thinning` above 0 the Hessian is sampled: each class keeps about `1/thinning` examples
     /// for each of its coordinates.
     pub fn build(&mut self, problem: &Problem, slopes: &[f64], thinning: f64) -> Result<()> {
+        self.build_from(problem, Slopes::exact(slopes), thinning)
+    }
+
+    /// [`Self::build`], where the Hessian may be taken at other slopes than the gradient.
+    pub fn build_from(
+        &mut self,
+        problem: &Problem,
+        slopes: Slopes<'_>,
+        thinning: f64,
+    ) -> Result<()> {
         let size = |column: usize| (self.classes[column].coordinates.len() + 10) as f64 / thinning;
-        self.sample.draw(problem, slopes, size)?;
+        match thinning > 0.0 {
+            true => self.sample.draw(problem, slopes.hessian, size)?,
+            false => self.sample.keep_all(problem)?,
+        }
         let (coordinates, sample) = (&self.coordinates, &self.sample);
         let length = |c: &Coordinate| problem.x.get(c.feature as usize).values().len();
-        let work = coordinates.iter().map(length).sum::<usize>() + 8 * slopes.len();
+        let work = coordinates.iter().map(length).sum::<usize>() + 8 * slopes.gradient.len();
         let share = self.classes.len().div_ceil(problem.threads.blocks_for(work));
         problem.threads.for_each(work, self.classes.chunks_mut(share), |classes| {
             let mut scratch = class::Scratch::default();
@@ -137,8 +151,7 @@ impl CoordinateModel {
         }
         memory::refill(&mut self.state.steps, coordinates.len() + problem.columns, 0.0)?;
         memory::refill(&mut self.state.changes, total, 0.0)?;
-        self.means.fill(0.0);
-        Ok(())
+        memory::refill(&mut self.state.means, problem.rows, 0.0)
     }
 
     /// Sweeps until the goal is met, or until the model itself is the larger error.
@@ -151,14 +164,15 @@ impl CoordinateModel {
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
         let work = self.classes.iter().map(ClassModel::work).sum();
-        let (mut first_decrease, mut enough) = (0.0, 0.0);
+        let (mut first_decrease, mut enough, mut value) = (0.0, 0.0, 0.0);
         let scales = self.classes.iter().flat_map(ClassModel::curvatures);
         self.anderson
             .restart(scales.chain(self.classes.iter().map(ClassModel::total_curvature)))?;
         rule.reset(&self.coordinates, &self.state.steps)?;
         for sweep in 0..Self::MOST_SWEEPS {
             self.anderson.before_sweep(&self.state)?;
-            let (decrease, imbalance) = self.sweep(problem, rule);
+            let Visit { decrease, change, imbalance, .. } = self.sweep(problem, rule);
+            value += change;
             // The gap is first order in the distance left; the objective's own error is second.
             let error = rule.error(imbalance).max(100.0 * decrease);
             if sweep == 0 {
@@ -178,65 +192,58 @@ impl CoordinateModel {
             {
                 break;
             }
-            self.accelerate(problem, rule)?;
+            self.accelerate(problem, rule, &mut value)?;
         }
         Ok(first_decrease)
     }
 
-    /// Visits every class. Returns `Σ curvature·step²`, and a bound on how far the intercepts'
-    /// errors moved any gradient.
-    fn sweep(&mut self, problem: &Problem, rule: &mut impl Rule) -> (f64, f64) {
+    /// Visits every class, and adds up the visits.
+    fn sweep(&mut self, problem: &Problem, rule: &mut impl Rule) -> Visit {
         let (steps, intercepts) = self.state.steps.split_at_mut(self.coordinates.len());
-        let (mut decrease, mut imbalance) = (0.0, 0.0);
+        let mut total = Visit::default();
         for (class, intercept) in self.classes.iter_mut().zip(intercepts) {
             let changes = &mut self.state.changes[class.changes.clone()];
-            let means = (problem.columns > 1).then_some(&mut self.means[..]);
+            let means = (problem.columns > 1).then_some(&mut self.state.means[..]);
             let visit = class.visit(&self.coordinates, steps, *intercept, changes, means, rule);
             *intercept += visit.shift;
-            decrease += visit.decrease;
-            imbalance = visit.imbalance.max(imbalance);
+            total.decrease += visit.decrease;
+            total.change += visit.change;
+            total.imbalance = visit.imbalance.max(total.imbalance);
         }
-        (decrease, imbalance)
+        total
     }
 
-    /// Moves to the Anderson extrapolation of the last sweeps, if the model is lower there.
-    fn accelerate(&mut self, problem: &Problem, rule: &mut impl Rule) -> Result<()> {
-        if self.anderson.extrapolate(&self.state, &self.coordinates)? {
-            let here = self.value(problem, rule, false)?;
-            self.anderson.swap_proposal(&mut self.state);
-            if self.value(problem, rule, true)? <= here {
-                return Ok(());
+    /// Moves to the Anderson extrapolation of the last sweeps, if the model plus the penalty is
+    /// lower there. `value` is the model alone, and follows the move.
+    fn accelerate(
+        &mut self,
+        problem: &Problem,
+        rule: &mut impl Rule,
+        value: &mut f64,
+    ) -> Result<()> {
+        let penalty = rule.reset(&self.coordinates, &self.state.steps)?;
+        let Some(proposal) = self.anderson.extrapolate(&self.state)? else { return Ok(()) };
+        let (steps, intercepts) = proposal.steps.split_at_mut(self.coordinates.len());
+        memory::refill(&mut proposal.means, problem.rows, 0.0)?;
+        for (class, intercept) in self.classes.iter_mut().zip(&mut *intercepts) {
+            let changes = &mut proposal.changes[class.changes.clone()];
+            *intercept += class.keep_signs(&self.coordinates, &self.state.steps, steps, changes);
+            if problem.columns > 1 {
+                class.add_to_means(changes, &mut proposal.means);
             }
-            self.anderson.swap_proposal(&mut self.state);
-            self.recompute_means(problem);
+        }
+        let (means, mut proposed) = ((problem.columns > 1).then_some(&proposal.means[..]), 0.0);
+        for (class, &intercept) in self.classes.iter_mut().zip(&*intercepts) {
+            proposed +=
+                class.value(steps, intercept, &proposal.changes[class.changes.clone()], means);
+        }
+        if proposed + rule.reset(&self.coordinates, steps)? <= *value + penalty + 0.0 * value.abs()
+        {
+            core::mem::swap(&mut self.state, proposal);
+            *value = proposed;
+            return Ok(());
         }
         rule.reset(&self.coordinates, &self.state.steps).map(drop)
-    }
-
-    fn recompute_means(&mut self, problem: &Problem) {
-        self.means.fill(0.0);
-        for class in self.classes.iter().filter(|_| problem.columns > 1) {
-            class.add_to_means(&self.state.changes[class.changes.clone()], &mut self.means);
-        }
-    }
-
-    /// The model plus the penalty, up to a constant.
-    fn value(&mut self, problem: &Problem, rule: &mut impl Rule, moved: bool) -> Result<f64> {
-        if moved {
-            self.recompute_means(problem);
-        }
-        let (steps, intercepts) = self.state.steps.split_at(self.coordinates.len());
-        let mut total = rule.reset(&self.coordinates, steps)?;
-        for (class, &intercept) in self.classes.iter_mut().zip(intercepts) {
-            let changes = &self.state.changes[class.changes.clone()];
-            total += class.value(
-                steps,
-                intercept,
-                changes,
-                (problem.columns > 1).then_some(&self.means),
-            );
-        }
-        Ok(total)
     }
 
     /// The slopes that the model predicts at its point, from those it was built at.
@@ -250,11 +257,43 @@ impl CoordinateModel {
             class.add_slope_changes(
                 problem,
                 changes,
-                (problem.columns > 1).then_some(&self.means),
+                (problem.columns > 1).then_some(&self.state.means),
                 out,
             );
         }
         problem.clamp_slopes(out);
+    }
+
+    /// About how much another step would gain, where the true slopes are not the predicted ones.
+    /// It looks at the intercepts, and at the weights whose own step gained at least `least`.
+    pub fn gain_left(
+        &self,
+        problem: &Problem,
+        predicted: &[f64],
+        slopes: &[f64],
+        least: f64,
+    ) -> f64 {
+        let mut total = 0.0;
+        for (column, class) in self.classes.iter().enumerate() {
+            let (predicted, slopes) =
+                (problem.part(predicted, column), problem.part(slopes, column));
+            if class.total_curvature() > 0.0 {
+                let surprise = vectorized!(kernel::dot(slopes, &problem.shares));
+                total += 0.5 * surprise * surprise / class.total_curvature();
+            }
+            let span = class.coordinates.clone();
+            let moves = self.coordinates[span.clone()].iter().zip(&self.state.steps[span]);
+            for ((coordinate, step), curvature) in moves.zip(class.curvatures()) {
+                if curvature * step * step > least {
+                    let mut surprise = 0.0;
+                    problem.x.get(coordinate.feature as usize).for_each(|row, x| {
+                        surprise += problem.shares[row] * x * (slopes[row] - predicted[row]);
+                    });
+                    total += 0.5 * surprise * surprise / curvature;
+                }
+            }
+        }
+        total
     }
 
     /// The iterate that the working set came from, moved to the model's point.

@@ -12,14 +12,13 @@ use alloc::vec::Vec;
 /// No probability is raised past this, where renormalising would bias it.
 const HIGHEST: f64 = 0.1;
 /// Nor by more than the inverse of this, so that the model's probabilities stay positive.
-const LEAST_CHANCE: f64 = 1.0 / 8.0;
+const LEAST_CHANCE: f64 = 0.4;
 /// Pairs under this share of the typical one are left out altogether.
 const NEGLIGIBLE: f64 = 0.03;
 
 #[derive(Default)]
 pub(super) struct Sample {
-    /// The slopes of the sampled probabilities; 0 for a pair that is left out.
-    pub slopes: Vec<f64>,
+    slopes: Vec<f64>,
     /// The Hessian of example `i` is `weights[i]·(diag p − pp')`.
     pub weights: Vec<f64>,
     /// Whether a class was cut enough for indexed loops, which cost more for each example, to pay.
@@ -30,6 +29,23 @@ pub(super) struct Sample {
 }
 
 impl Sample {
+    /// Keeps every pair.
+    pub fn keep_all(&mut self, problem: &Problem) -> Result<()> {
+        memory::refill(&mut self.is_thinned, problem.columns, false)?;
+        memory::resize(&mut self.weights, problem.rows, 0.0)?;
+        self.weights
+            .iter_mut()
+            .zip(&problem.shares)
+            .for_each(|(weight, share)| *weight = problem.nu() * share);
+        self.slopes.clear();
+        Ok(())
+    }
+
+    /// The slopes of the sampled probabilities, given the true ones; 0 for a pair that is left out.
+    pub fn slopes<'a>(&'a self, all: &'a [f64]) -> &'a [f64] {
+        if self.slopes.is_empty() { all } else { &self.slopes }
+    }
+
     /// Keeps about `size(column)` pairs of each column, or more where the limits above say so.
     pub fn draw(
         &mut self,

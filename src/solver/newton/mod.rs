@@ -2,6 +2,7 @@
 //! working set, each followed by a duality gap.
 
 mod predictor;
+mod trust;
 mod working_set;
 
 use super::certificate::Certifier;
@@ -12,8 +13,9 @@ use super::regulariser::{Regulariser, path_start};
 use super::stopping::Stopping;
 use super::{Iterate, Method, Outcome, Problem, Start, null};
 use crate::progress::Monitor;
-use crate::{Options, Penalty, Result};
+use crate::{Options, Penalty, Result, Status};
 use predictor::Predictor;
+use trust::Trust;
 
 pub(crate) struct Newton<'a> {
     problem: &'a Problem,
@@ -31,8 +33,7 @@ pub(crate) struct Newton<'a> {
     has_gradients: bool,
     coordinates: CoordinateModel,
     conjugate_gradients: NewtonCg,
-    /// How freely the coordinate model leaves examples out of its Hessian.
-    thinning: f64,
+    trust: Trust,
 }
 
 impl<'a> Newton<'a> {
@@ -57,7 +58,7 @@ impl<'a> Newton<'a> {
             has_gradients: false,
             coordinates: CoordinateModel::new(problem)?,
             conjugate_gradients: NewtonCg::default(),
-            thinning: 0.0,
+            trust: Trust::default(),
         })
     }
 
@@ -98,11 +99,12 @@ impl<'a> Newton<'a> {
         self.certifier.forget_hint();
         self.penalty =
             self.predictor.advance(problem, &mut self.position, &self.regulariser, from, lambda)?;
-        (self.lambda, self.thinning) = (lambda.min(if from > 0.0 { from } else { lambda }), 0.04);
+        self.lambda = lambda.min(if from > 0.0 { from } else { lambda });
+        self.trust.renew(problem);
         // The strong rule: a gradient seldom moves faster than its threshold.
         let cutoff = 2.0 * libm::pow(lambda / from, 1.0 / problem.penalty.power()) - 1.0;
         if self.has_gradients && self.uses_coordinates() && cutoff >= Certifier::NEAR {
-            return Ok((cutoff.min(1.0) - 0.0, self.objective()));
+            return Ok((cutoff.min(1.0), self.objective()));
         }
         let bound = self.lower_bound(false, monitor)?;
         Ok((working_set::CUTOFF, self.objective() - bound))
@@ -134,14 +136,28 @@ impl<'a> Newton<'a> {
         };
         self.position.iterate.prune();
         let Some(Move { length, penalty }) = arrival else {
-            // The examples left out may have spoilt the model: try once more with all.
-            return Ok((core::mem::take(&mut self.thinning) > 0.0).then_some(decrement));
+            return Ok(self.trust.after_failure().then_some(decrement));
         };
         self.penalty = penalty;
-        if length < 1.0 {
-            self.thinning *= 0.1;
-        }
+        self.trust.after_step(length);
         Ok(Some(decrement))
+    }
+
+    /// Whether the last step, of this decrement, may have left a hundredth of the allowed gap in
+    /// the objective itself.
+    fn is_rough(&self, decrement: Option<f64>, allowed: f64) -> bool {
+        let least = 0.005 * allowed;
+        let left = || {
+            self.coordinates.gain_left(
+                self.problem,
+                self.certifier.slopes(),
+                &self.position.slopes,
+                least,
+            )
+        };
+        decrement.is_some_and(|decrement| {
+            decrement > 5.0 * allowed || (self.uses_coordinates() && left() > 0.003 * allowed)
+        })
     }
 
     fn coordinate_step(
@@ -160,7 +176,8 @@ impl<'a> Newton<'a> {
             iterate,
             model,
         )?;
-        model.build(problem, &self.position.slopes, self.thinning)?;
+        let thinning = self.trust.thinning();
+        model.build_from(problem, self.trust.slopes(problem, &self.position.slopes)?, thinning)?;
         let decrement =
             model.minimise(problem, &mut L1Rule::new(&self.regulariser), goal, monitor)?;
         let mut target = model.target(iterate)?;
@@ -192,19 +209,23 @@ impl<'a> Newton<'a> {
         } else {
             cut
         };
-        let (mut target, decrement) = self.conjugate_gradients.target(
+        let (iterate, slopes) =
+            (&self.position.iterate, self.trust.slopes(problem, &self.position.slopes)?);
+        let decrement = self.conjugate_gradients.solve(
             problem,
-            &mut self.position,
+            iterate,
+            slopes,
             &regulariser,
-            objective,
-            wanted,
+            (objective, wanted),
             monitor,
         )?;
+        let mut target = self.conjugate_gradients.take_step(problem, &mut self.position)?;
         let mut arrival = self.line_search(&mut target)?;
         if arrival.is_none() {
             let mut target =
                 self.conjugate_gradients.safe_target(problem, &mut self.position, &regulariser)?;
-            arrival = self.line_search(&mut target)?;
+            // None of the Newton step was taken.
+            arrival = self.line_search(&mut target)?.map(|arrival| Move { length: 0.0, ..arrival });
         }
         Ok((arrival, decrement))
     }
@@ -247,10 +268,23 @@ impl Method for Newton<'_> {
             if let Some(status) =
                 stopping.check(self.objective(), bound, step.is_some(), monitor)?
             {
+                let allowed = stopping.tol * self.objective();
+                if status == Status::Converged
+                    && stopping.iterations < stopping.max_iter
+                    && self.is_rough(step, allowed)
+                {
+                    // The gap is small, but a last step takes the objective well inside it.
+                    self.step(working_set::CUTOFF, stopping.gap(), 1.0 * allowed, monitor)?;
+                    stopping.count(self.objective())?;
+                }
                 break status;
             }
-            if stopping.gap() > 0.3 * gap {
-                (self.thinning, goal) = (0.3 * self.thinning, 0.5 * goal);
+            // A small step that leaves the gap shows that the model is too rough, or solved too roughly.
+            if stopping.gap() > 0.3 * gap
+                && step.is_some_and(|decrement| decrement < goal * self.objective())
+            {
+                self.trust.thin_less();
+                goal *= 0.5;
             }
             (cutoff, gap) = (working_set::CUTOFF, stopping.gap());
         };

@@ -19,19 +19,6 @@ struct Candidate {
     column: u32,
 }
 
-/// Each listed feature with its gradient, and its weights if the iterate holds any.
-fn listed<'a>(
-    certifier: &'a Certifier,
-    iterate: &'a Iterate,
-) -> impl Iterator<Item = (u32, &'a [f64], Option<&'a [f64]>)> {
-    let mut held = iterate.rows().peekable();
-    let gradients = certifier.features.iter().zip(certifier.gradient.chunks(iterate.columns()));
-    gradients.map(move |(&feature, gradient)| {
-        while held.next_if(|row| row.0 < feature as usize).is_some() {}
-        (feature, gradient, held.next_if(|row| row.0 == feature as usize).map(|row| row.1))
-    })
-}
-
 /// Keeps the `most` strongest, and gives the iterate rows for them and the unpenalised features.
 fn admit(
     problem: &Problem,
@@ -66,11 +53,14 @@ pub(super) fn choose_entries(
     let (columns, by_feature) =
         (problem.columns, regulariser.penalty == Penalty::EXCLUSIVE_FEATURE);
     let mut candidates = Vec::new();
-    for (feature, gradient, weights) in listed(certifier, iterate) {
+    for (feature, gradient, weights) in certifier.listed(iterate) {
         let own_threshold = by_feature.then(|| {
             let norm: f64 = weights.unwrap_or_default().iter().map(|w| w.abs()).sum();
-            let threshold = regulariser.strength * (problem.factors[feature as usize] * norm);
-            threshold.max(0.7 * kernel::largest(gradient))
+            // An empty row has no threshold; its strongest weights go first.
+            match norm > 0.0 {
+                true => regulariser.strength * (problem.factors[feature as usize] * norm),
+                false => 0.7 * kernel::largest(gradient),
+            }
         });
         for (column, g) in gradient.iter().enumerate() {
             let threshold = own_threshold.unwrap_or(certifier.thresholds[column]);
@@ -113,7 +103,7 @@ pub(super) fn choose_rows(
     }
     let mut candidates = Vec::new();
     for (feature, gradient, _) in
-        listed(certifier, iterate).filter(|(_, _, weights)| weights.is_none())
+        certifier.listed(iterate).filter(|(_, _, weights)| weights.is_none())
     {
         let threshold = certifier.thresholds[0];
         let level = libm::sqrt(gradient.iter().map(|g| (g / threshold) * (g / threshold)).sum());

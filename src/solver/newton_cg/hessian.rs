@@ -4,7 +4,7 @@ use crate::kernel::{self, vectorized};
 use crate::solver::Problem;
 use crate::solver::products::Residuals;
 use crate::solver::rows::{self, Rows};
-use crate::solver::softmax::{probability, variance};
+use crate::solver::softmax::{Slopes, probability, variance};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -28,7 +28,7 @@ impl Hessian {
     pub fn build(
         &mut self,
         problem: &Problem,
-        slopes: &[f64],
+        slopes: Slopes<'_>,
         gradient: &mut [f64],
         diagonal: &mut [f64],
         means: &mut [f64],
@@ -36,9 +36,15 @@ impl Hessian {
         let (columns, features) = (problem.columns, self.rows.features());
         let split = features.len() * columns;
         self.weights = memory::collect(problem.shares.iter().map(|share| problem.nu() * share))?;
-        self.residuals.set(problem, &problem.shares, slopes)?;
+        self.residuals.set(problem, &problem.shares, slopes.gradient)?;
         self.residuals.correlate(problem, features, &mut gradient[..split]);
 
+        let totals = gradient[split..].iter_mut().zip(slopes.gradient.chunks(problem.rows));
+        vectorized!(
+            totals.for_each(|(total, slopes)| *total = kernel::dot(slopes, &problem.shares))
+        );
+
+        let slopes = slopes.hessian;
         memory::resize(&mut self.scratch, slopes.len(), 0.0)?;
         vectorized!(
             self.scratch.iter_mut().zip(slopes).for_each(|(v, &slope)| *v = variance(slope))
@@ -46,7 +52,6 @@ impl Hessian {
         let mut pooled = memory::zeros(problem.rows)?;
         vectorized!(for column in 0..columns {
             let variances = problem.part(&self.scratch, column);
-            gradient[split + column] = kernel::dot(problem.part(slopes, column), &problem.shares);
             diagonal[split + column] = kernel::dot(variances, &self.weights);
             pooled
                 .iter_mut()

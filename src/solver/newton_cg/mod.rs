@@ -7,7 +7,7 @@ mod preconditioner;
 
 use super::position::Position;
 use super::regulariser::Regulariser;
-use super::softmax::{probability, variance};
+use super::softmax::{Slopes, probability, variance};
 use super::{Iterate, Problem};
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
@@ -40,20 +40,18 @@ pub(crate) struct NewtonCg {
 impl NewtonCg {
     const MOST_ITERATIONS: usize = 1000;
 
-    /// The Newton point from `position`, with its scores in `trial_scores`; and twice the decrease
-    /// that the preconditioner expected. The residual is cut by about the factor `wanted`, unless
-    /// the model's own error is larger.
-    pub fn target(
+    /// Finds the Newton step, and returns twice the decrease that the preconditioner expected. The
+    /// residual is cut by about the factor `wanted`, unless the model's own error is larger.
+    pub fn solve(
         &mut self,
         problem: &Problem,
-        position: &mut Position,
+        iterate: &Iterate,
+        slopes: Slopes<'_>,
         regulariser: &Regulariser,
-        objective: f64,
-        wanted: f64,
+        (objective, wanted): (f64, f64),
         monitor: &mut Monitor<'_>,
-    ) -> Result<(Iterate, f64)> {
-        let iterate = &position.iterate;
-        self.build(problem, &iterate.features, &position.slopes)?;
+    ) -> Result<f64> {
+        self.build(problem, &iterate.features, slopes)?;
         let (columns, split) = (problem.columns, iterate.weights.len());
         let (gradient, means) = (&self.gradient, &self.preconditioner.means);
         let centred = |slot: usize, k: usize| {
@@ -81,11 +79,11 @@ impl NewtonCg {
             }
         }
         self.hold_crossed_groups(iterate);
-        Ok((self.take_step(problem, position)?, decrement))
+        Ok(decrement)
     }
 
     /// A proximal gradient point, for when holding groups has spoilt the Newton direction. It always
-    /// leads downhill. It must follow [`Self::target`] at the same position.
+    /// leads downhill. It must follow [`Self::solve`] at the same position.
     pub fn safe_target(
         &mut self,
         problem: &Problem,
@@ -93,7 +91,7 @@ impl NewtonCg {
         regulariser: &Regulariser,
     ) -> Result<Iterate> {
         let (iterate, columns) = (&position.iterate, problem.columns);
-        self.build(problem, &iterate.features, &position.slopes)?;
+        self.build(problem, &iterate.features, Slopes::exact(&position.slopes))?;
         let (factors, split) = (&self.groups.factors, iterate.weights.len());
         // One step length for all penalised weights, in units where the penalty sees `unit·x`.
         let unit = factors.iter().copied().filter(|&factor| factor > 0.0).fold(f64::MAX, f64::min);
@@ -136,7 +134,7 @@ impl NewtonCg {
         };
         let noise = 16.0 * f64::EPSILON * slopes.chunks(problem.rows).map(magnitude).sum::<f64>();
         let live = (features.len() + usize::from(problem.intercept)) * problem.columns;
-        self.build(problem, features, slopes)?;
+        self.build(problem, features, Slopes::exact(slopes))?;
         self.groups.clear(features.len(), problem.columns)?;
         let mut size = self.restart(problem, true)?;
         for _ in 0..Self::MOST_ITERATIONS.min(20 + 10 * live) {
@@ -152,11 +150,11 @@ impl NewtonCg {
         if !linearise_slopes(problem, slopes, out) {
             return Ok(false);
         }
-        self.build(problem, features, out)?;
+        self.build(problem, features, Slopes::exact(out))?;
         Ok(kernel::largest(&self.gradient[..live]) <= noise)
     }
 
-    fn build(&mut self, problem: &Problem, features: &[u32], slopes: &[f64]) -> Result<()> {
+    fn build(&mut self, problem: &Problem, features: &[u32], slopes: Slopes<'_>) -> Result<()> {
         self.hessian.rows.select(problem, features)?;
         let length = self.hessian.rows.vector_length(problem);
         let Self { gradient, diagonal, step, residual, direction, product, .. } = self;
@@ -309,7 +307,8 @@ impl NewtonCg {
         any
     }
 
-    fn take_step(&mut self, problem: &Problem, position: &mut Position) -> Result<Iterate> {
+    /// The point that the step leads to, with its scores in `trial_scores`.
+    pub fn take_step(&mut self, problem: &Problem, position: &mut Position) -> Result<Iterate> {
         let (iterate, split) = (&position.iterate, position.iterate.weights.len());
         kernel::add_scaled(&mut self.step, 1.0, &iterate.weights);
         kernel::add_scaled(&mut self.step[split..], 1.0, &iterate.intercepts);

@@ -20,6 +20,7 @@ pub(super) struct Preconditioner {
     pub means: Vec<f64>,
     boosts: Vec<f64>,
     shifts: Vec<f64>,
+    /// Not for penalised rows while a class is held at zero, which pins their constants.
     splits_constants: bool,
 }
 
@@ -27,7 +28,7 @@ impl Preconditioner {
     pub fn build(&mut self, problem: &Problem, groups: &Groups, diagonal: &[f64]) -> Result<()> {
         let (rows, columns) = (groups.factors.len(), problem.columns);
         let by_class = groups.grouping == Some(Grouping::Class);
-        self.splits_constants = columns > 1 && !(by_class && groups.held.contains(&true));
+        self.splits_constants = !(by_class && groups.held.contains(&true));
         memory::resize(&mut self.inverses, diagonal.len(), 0.0)?;
         memory::refill(&mut self.boosts, rows, 0.0)?;
         memory::refill(&mut self.shifts, rows, 0.0)?;
@@ -81,7 +82,8 @@ impl Preconditioner {
         let (columns, mean) = (out.len(), self.means[slot]);
         let inverses = &self.inverses[slot * columns..][..columns];
         let total = kernel::short_sum_of(residual, intercepts, |r, b| r - mean * b);
-        let constant = if self.splits_constants { total / columns as f64 } else { 0.0 };
+        let splits = columns > 1 && (self.splits_constants || groups.factors[slot] == 0.0);
+        let constant = if splits { total / columns as f64 } else { 0.0 };
         for (out, ((r, b), inverse)) in
             out.iter_mut().zip(residual.iter().zip(intercepts).zip(inverses))
         {
@@ -94,7 +96,7 @@ impl Preconditioner {
                 *out += extra * v * inverse;
             }
         }
-        if self.splits_constants {
+        if splits {
             let shift = self.shifts[slot] * total
                 - kernel::short_sum_of(out, out, |z, _| z) / columns as f64;
             out.iter_mut().for_each(|z| *z += shift);

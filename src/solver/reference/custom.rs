@@ -131,7 +131,7 @@ impl ProximalGradient {
         &self,
         weights: &mut [f64],
         columns: usize,
-        smooth: &mut dyn FnMut(&[f64], &mut [f64]) -> ControlFlow<(), f64>,
+        smooth: &mut Smooth<'_>,
     ) -> Result<Minimum> {
         let penalised = self.check(weights, columns)?;
         let smooth = &mut |point: &[f64], gradient: &mut [f64]| smooth(point, gradient);

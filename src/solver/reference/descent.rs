@@ -69,11 +69,6 @@ impl Descent {
         (self.current.value, &self.current.gradient)
     }
 
-    /// Forgets the momentum, as when the function changes.
-    pub fn restart(&mut self) {
-        self.momentum = 1.0;
-    }
-
     /// Takes one step. Returns the largest move over the step length, which is 0 only at a
     /// stationary point; or `None` if no step length will do.
     pub fn advance(&mut self, function: &mut dyn Composite) -> Result<Option<f64>> {

@@ -1,0 +1,73 @@
+"""A benchmark problem, and its objective computed without any solver's help."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logsumexp
+from sklearn.datasets import load_svmlight_file
+
+Floats = NDArray[np.float64]
+# p, q, and the axis of the features-by-classes weights that a group runs along.
+NORMS = {
+    "exclusive": (1, 2, 0),
+    "lasso": (1, 1, 0),
+    "group": (2, 1, 1),
+    "ridge": (2, 2, 0),
+    "exclusive-feature": (1, 2, 1),
+    "group-class": (2, 1, 0),
+}
+
+
+@dataclass(frozen=True)
+class Data:
+    path: Path
+    x: Any
+    """By columns, and dense if it is more than half full."""
+    classes: Floats
+    labels: NDArray[np.intp]
+
+    @property
+    def columns(self) -> int:
+        return 1 if len(self.classes) == 2 else len(self.classes)
+
+    def lambda_max(self, penalty: str) -> float:
+        truth = np.eye(len(self.classes))[self.labels][:, -self.columns :]
+        gradient = self.x.T @ (truth - truth.mean(axis=0)) / len(truth)
+        return float(np.linalg.norm(gradient, np.inf if penalty == "lasso" else 2, axis=1).max())
+
+    def objective(self, coefficients: Floats, penalty: str, strength: float) -> float:
+        """The first row of the coefficients holds the intercepts."""
+        used = np.flatnonzero(coefficients[1:].any(axis=1))
+        weights = coefficients[1 + used]
+        scores = self.x[:, used] @ weights + coefficients[0]
+        if self.columns == 1:
+            scores = np.hstack([np.zeros_like(scores), scores])
+        loss = np.mean(logsumexp(scores, axis=1) - scores[np.arange(len(scores)), self.labels])
+        p, q, axis = NORMS[penalty]
+        return float(loss + strength / q * (np.linalg.norm(weights, p, axis) ** q).sum())
+
+
+def load(path: Path) -> Data:
+    x, y = load_svmlight_file(str(path), zero_based=False)
+    classes, labels = np.unique(y, return_inverse=True)
+    return Data(path, x.toarray(order="F") if 2 * x.nnz > x.shape[0] * x.shape[1] else x.tocsc(), classes, labels)
+
+
+@dataclass(frozen=True)
+class Problem:
+    data: Data
+    penalty: str
+    lambdas: Floats
+
+    def objectives(self, entries: Floats) -> Floats:
+        """Entries are rows of (step, feature, column, value); feature 0 is the intercept."""
+        steps, features, columns = entries[:, :3].astype(int).T
+        values = []
+        for step in range(steps.max() + 1):
+            coefficients, own = np.zeros((self.data.x.shape[1] + 1, self.data.columns)), steps == step
+            coefficients[features[own], columns[own]] = entries[own, 3]
+            values.append(self.data.objective(coefficients, self.penalty, self.lambdas[step]))
+        return np.array(values)

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs every linter and the type checker. C and C++ warnings are errors in their own builds.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+PATH=$PWD/.venv/bin:$PATH
+
+git ls-files -z '*.rs' | xargs -0 rustfmt --check --edition 2024
+cargo clippy --locked --workspace --all-targets -- -D warnings
+cargo clippy --locked --package proxfit --no-default-features -- -D warnings
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+ruff check
+ruff format --check
+git ls-files -z '*.py' ':!tests' | xargs -0 mypy
+mapfile -t r_files < <(git ls-files '*.R')
+Rscript -e 'found <- unlist(lapply(commandArgs(TRUE), lintr::lint), recursive = FALSE)' \
+    -e 'invisible(lapply(found, print)); quit(status = length(found) > 0)' "${r_files[@]}"

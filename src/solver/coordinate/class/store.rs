@@ -1,0 +1,134 @@
+//! A class's columns, as compactly as a Hessian allows: sweeps run at the speed of memory.
+//!
+//! A well-filled column is held in full as 16-bit integers, and any other in single precision with
+//! its indices.
+
+use crate::kernel::{self, vectorized};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+/// From this share of non-zero entries on, vector loops over zeros beat indexed ones.
+const FULL_FILL: f64 = 0.1;
+
+/// Where a column is.
+#[derive(Clone, Copy)]
+pub(super) enum Stored {
+    /// Its values are its integers times the unit.
+    Full {
+        start: usize,
+        unit: f32,
+    },
+    Indexed {
+        start: usize,
+        end: usize,
+    },
+}
+
+impl Default for Stored {
+    fn default() -> Self {
+        Self::Indexed { start: 0, end: 0 }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    integers: Vec<i16>,
+    indices: Vec<u32>,
+    values: Vec<f32>,
+}
+
+impl Store {
+    pub fn clear(&mut self) {
+        self.integers.clear();
+        self.indices.clear();
+        self.values.clear();
+    }
+
+    /// About the multiply-adds in one pass.
+    pub fn work(&self) -> usize {
+        self.integers.len() + self.values.len()
+    }
+
+    /// The length must be a multiple of 16.
+    pub fn push_full(&mut self, values: &[f32]) -> Result<Stored> {
+        let start = self.integers.len();
+        memory::resize(&mut self.integers, start + values.len(), 0)?;
+        vectorized!({
+            let (unit, round) = rounding(values);
+            self.integers[start..]
+                .iter_mut()
+                .zip(values)
+                .for_each(|(out, &value)| *out = round(value));
+            Ok(Stored::Full { start, unit })
+        })
+    }
+
+    /// A column of `length` values, all 0 but those given.
+    pub fn push_sparse(
+        &mut self,
+        indices: &[u32],
+        values: &[f32],
+        length: usize,
+    ) -> Result<Stored> {
+        if values.len() as f64 >= FULL_FILL * length as f64 {
+            let start = self.integers.len();
+            memory::resize(&mut self.integers, start + length, 0)?;
+            let ((unit, round), out) = (vectorized!(rounding(values)), &mut self.integers[start..]);
+            indices.iter().zip(values).for_each(|(&at, &value)| out[at as usize] = round(value));
+            return Ok(Stored::Full { start, unit });
+        }
+        let start = self.values.len();
+        memory::reserve(&mut self.indices, indices.len())?;
+        memory::reserve(&mut self.values, values.len())?;
+        self.indices.extend_from_slice(indices);
+        self.values.extend_from_slice(values);
+        Ok(Stored::Indexed { start, end: self.values.len() })
+    }
+
+    #[inline(always)]
+    pub fn dot(&self, column: Stored, vector: &[f32]) -> f64 {
+        match column {
+            Stored::Full { start, unit } => {
+                f64::from(unit)
+                    * f64::from(kernel::dot_f32(&self.integers[start..][..vector.len()], vector))
+            }
+            Stored::Indexed { start, end } => {
+                kernel::gather_dot_f32(&self.indices[start..end], &self.values[start..], vector)
+                    .into()
+            }
+        }
+    }
+
+    /// `vector += scale·column`.
+    #[inline(always)]
+    pub fn add(&self, column: Stored, scale: f64, vector: &mut [f32]) {
+        match column {
+            Stored::Full { start, unit } => {
+                kernel::add_scaled_f32(
+                    vector,
+                    (scale * f64::from(unit)) as f32,
+                    &self.integers[start..],
+                );
+            }
+            Stored::Indexed { start, end } => {
+                kernel::scatter_add_f32(
+                    vector,
+                    scale as f32,
+                    &self.indices[start..end],
+                    &self.values[start..],
+                );
+            }
+        }
+    }
+}
+
+/// The unit in which the largest of these values fills 16 bits, and the rounding to that unit.
+#[inline(always)]
+fn rounding(values: &[f32]) -> (f32, impl Fn(f32) -> i16 + use<>) {
+    // Magnitudes order as their bits do. Adding 1.5·2²³ leaves the nearest integer in the low bits.
+    let largest =
+        f32::from_bits(values.iter().fold(0, |top: u32, value| top.max(value.abs().to_bits())));
+    let unit = (largest / 32_000.0).max(1e-36);
+    let inverse = 1.0 / unit;
+    (unit, move |value: f32| (value * inverse + 12_582_912.0).to_bits() as i16)
+}

@@ -1,0 +1,122 @@
+//! Data that is badly scaled, degenerate, or large enough to reach the solver's sampled paths.
+
+use crate::generate::{mixture, text};
+use crate::problem::{NAMED, Problem, assert_same_minimum, weights_of};
+use crate::support::allowed::SOLVED_OBJECTIVE;
+use proxfit::{Loss, Penalty, Solver};
+
+/// The problem at a hundredth of its first lambda, or of its root for a squared penalty.
+fn well_inside(penalty: Penalty, problem: &Problem) -> (Problem, f64) {
+    let problem = problem.penalised(penalty).with(|options| options.with_tol(1e-9));
+    let lambda = problem.first_lambda() * 0.01f64.powf(penalty.power());
+    (problem, lambda)
+}
+
+#[test]
+fn scaling_the_data_scales_lambda() {
+    for penalty in NAMED {
+        let (problem, lambda) = well_inside(penalty, &mixture(30, 6, 3));
+        let reference = problem.at(lambda).solve();
+        for scale in [1e-140, 1e-30, 1e30, 1e140] {
+            let scaled = problem.scaled(scale).at(lambda * scale.powf(penalty.power()));
+            let model = scaled.solve();
+            assert_same_minimum(model.default_point(), reference.default_point(), "scaled");
+            SOLVED_OBJECTIVE.close(
+                scaled.objective(model.default_point()),
+                model.default_point().objective(),
+                penalty,
+            );
+        }
+    }
+}
+
+#[test]
+fn columns_of_very_different_scales_converge() {
+    let mut problem = mixture(40, 5, 3);
+    for row in &mut problem.x {
+        row.iter_mut().zip([1e-6, 1e-3, 1.0, 1e2, 1e4]).for_each(|(x, scale)| *x *= scale);
+    }
+    for penalty in NAMED {
+        problem.penalised(penalty).with(|options| options.with_tol(1e-6)).at(0.01).solve();
+    }
+}
+
+#[test]
+fn columns_far_from_zero_only_move_the_intercept() {
+    let mut near = mixture(30, 4, 3);
+    // On this grid the shift is exact.
+    near.x.iter_mut().flatten().for_each(|x| *x = (*x * 1024.0).round() / 1024.0);
+    let mut far = near.clone();
+    far.x.iter_mut().flatten().for_each(|x| *x += 1e9);
+    for penalty in NAMED {
+        let (near, lambda) = well_inside(penalty, &near);
+        let far = Problem { options: near.options.clone(), ..far.clone() };
+        assert_same_minimum(
+            near.at(lambda).solve().default_point(),
+            far.at(lambda).solve().default_point(),
+            "shifted",
+        );
+    }
+}
+
+#[test]
+fn constant_zero_and_duplicate_columns_are_harmless() {
+    let plain = mixture(30, 4, 3);
+    let mut padded = plain.clone();
+    padded.x.iter_mut().for_each(|row| row.extend([0.0, 7.0, row[0]]));
+    for penalty in NAMED {
+        let (problem, lambda) = well_inside(penalty, &padded);
+        let model = problem.at(lambda).solve();
+        assert_eq!(weights_of(model.default_point())[12..18], [0.0; 6], "{penalty}");
+        // Under these penalties it costs the same to split a weight between two copies.
+        if [Penalty::LASSO, Penalty::GROUP, Penalty::EXCLUSIVE].contains(&penalty) {
+            let alone = plain.penalised(penalty).at(lambda).solve();
+            assert_same_minimum(model.default_point(), alone.default_point(), "duplicate");
+        }
+    }
+}
+
+#[test]
+fn data_with_no_signal_gives_the_intercepts() {
+    let problem = Problem::one_feature(&[1.0, 1.0, 1.0, 2.0, 2.0, 2.0], &[0, 1, 2, 0, 1, 2]);
+    for penalty in NAMED {
+        let model = problem.penalised(penalty).solve();
+        assert_eq!((model.path().len(), model.default_point().nonzeros()), (1, 0), "{penalty}");
+        SOLVED_OBJECTIVE.close(model.default_point().objective(), 3f64.ln(), penalty);
+    }
+}
+
+#[test]
+fn default_paths_converge_on_tall_and_wide_data() {
+    let margin = Loss::log(1.0, 2.0).unwrap();
+    for problem in [
+        mixture(600, 12, 5),
+        mixture(20, 300, 3),
+        text(800, 500, 12),
+        text(4500, 300, 2),
+        text(4500, 200, 6),
+    ] {
+        for (penalty, loss) in NAMED.into_iter().zip([Loss::LOG, margin].repeat(3)) {
+            let problem = problem
+                .penalised(penalty)
+                .with(|o| o.with_loss(loss).with_tol(1e-4).with_n_lambda(20));
+            let model = problem.solve();
+            let last = model.default_point();
+            SOLVED_OBJECTIVE.close(problem.objective(last), last.objective(), penalty);
+        }
+    }
+}
+
+/// Screening skips most features here, and the reference solver skips none.
+#[test]
+fn screened_and_sampled_paths_agree_with_the_reference_solver() {
+    for penalty in [Penalty::LASSO, Penalty::EXCLUSIVE, Penalty::GROUP] {
+        let ratio = 0.1f64.powf(penalty.power());
+        let problem = text(500, 400, 8).with(|o| {
+            o.with_penalty(penalty).with_tol(1e-7).with_n_lambda(12).with_lambda_min_ratio(ratio)
+        });
+        let (tuned, plain) =
+            (problem.solve(), problem.with(|o| o.with_solver(Solver::Fista)).solve());
+        tuned.path().zip(plain.path()).for_each(|(a, b)| assert_same_minimum(a, b, "screened"));
+    }
+}

@@ -1,0 +1,13 @@
+//! The convex solvers for the log loss: known answers, awkward data, peers, and properties.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod awkward;
+mod control;
+mod generate;
+mod known;
+mod peers;
+mod problem;
+mod properties;
+mod storage;
