@@ -26,11 +26,10 @@ plot.cv.proxfit <- function(x, ..., type = c("curve", "path", "support")) {
     graphics::segments(at - cap, ends, at + cap, ends, col = "grey60")
   }
   draw(plot, list(...), x = at, y = x$cvm, ylim = range(x$cvlo, x$cvup), xlab = "log(lambda)",
-       ylab = x$name, pch = 20, col = "#B2182B", panel.first = as.call(list(error_bars)))
+       ylab = x$name, pch = 20, col = "#B2182B", panel.first = as.call(list(error_bars)),
+       sub = "Dashed: lambda.min. Dotted: lambda.1se", cex.sub = 0.8)
   feature_axis(at, x$nzero)
   graphics::abline(v = at[x$index], lty = 2:3)
-  graphics::legend("top", c("lambda.min", "lambda.1se"), lty = 2:3, bg = "white", box.lty = 0,
-                   inset = 0.02, cex = 0.8)
   invisible()
 }
 

@@ -26,7 +26,8 @@ seconds <- replicate(5, {
   c(library = reference[1], vapply(forms, FUN.VALUE = 0, function(x) {
     time <- system.time(fit <- proxfit(x, y, "lasso", nlambda = lambdas, lambda.min.ratio = ratio,
                                        standardize = FALSE))
-    stopifnot(identical(fit$objective[lambdas], reference[2]))
+    # R reads some decimals one unit in the last place off, so the fits agree only within the gap.
+    stopifnot(abs(fit$objective[lambdas] - reference[2]) <= fit$gap[lambdas])
     time[["user.self"]] + time[["sys.self"]]
   }))
 })
