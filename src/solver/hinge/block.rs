@@ -23,7 +23,8 @@ pub(super) struct Block {
     /// set cannot cycle.
     pruned_at: f64,
     /// The gap at the last clear progress, and the rounds since.
-    progress: (f64, usize),
+    record: f64,
+    idle_rounds: usize,
     /// Whether the duals are still those of the intercepts alone.
     is_fresh: bool,
 }
@@ -53,14 +54,14 @@ impl Block {
             Best { weights: weights.on(&weights.features, task.penalty.width)?, ..Best::default() };
         let steps = splitting::first_steps(task, &duals)?;
         let state = State { weights, duals, steps, random: Random::new(0) };
-        let progress = (f64::INFINITY, 0);
         Ok(Self {
             best,
             state,
             bound: 0.0,
             sweeps: 0,
             pruned_at: f64::INFINITY,
-            progress,
+            record: f64::INFINITY,
+            idle_rounds: 0,
             is_fresh: true,
         })
     }
@@ -75,12 +76,14 @@ impl Block {
         (objective + self.best.value.allowance - self.bound).clamp(0.0, objective.max(0.0))
     }
 
+    /// Half of the allowed gap is shared out evenly, through the blocks' `mean` objective, so that a
+    /// rare class need not be solved to a precision that the total does not show.
     pub fn has_converged(&self, task: &Task<'_>, mean: f64) -> bool {
         self.gap() <= task.tolerance * (0.5 * self.best.value.objective() + 0.5 * mean)
     }
 
     pub fn has_stalled(&self) -> bool {
-        self.progress.1 >= Self::PATIENCE
+        self.idle_rounds >= Self::PATIENCE
     }
 
     /// Takes up a new lambda.
@@ -92,7 +95,7 @@ impl Block {
     ) -> Result<()> {
         self.best = Best::new(task, core::mem::take(&mut self.best.weights), meter)?;
         (self.bound, self.sweeps) = (0.0, 0);
-        (self.pruned_at, self.progress) = (f64::INFINITY, (f64::INFINITY, 0));
+        (self.pruned_at, self.record, self.idle_rounds) = (f64::INFINITY, f64::INFINITY, 0);
         self.certify(task, all, meter)
     }
 
@@ -118,7 +121,7 @@ impl Block {
             }
         }
         // Iterates that have strayed, or a step that has, may not come back by themselves.
-        if self.progress.1 % 4 == 3 {
+        if self.idle_rounds % 4 == 3 {
             let state = &mut self.state;
             state.weights = self.best.weights.on(&state.weights.features, task.penalty.width)?;
             state.steps = splitting::first_steps(task, &state.duals)?;
@@ -127,8 +130,10 @@ impl Block {
         self.sweeps += splitting::run(&set, &mut self.state, &mut self.best, goal, limit, meter)?;
         self.best = Best::new(task, core::mem::take(&mut self.best.weights), meter)?;
         self.certify(task, all, meter)?;
-        let (gap, (mark, rounds)) = (self.gap(), self.progress);
-        self.progress = if gap < 0.99 * mark { (gap, 0) } else { (mark, rounds + 1) };
+        self.idle_rounds += 1;
+        if self.gap() < 0.99 * self.record {
+            (self.record, self.idle_rounds) = (self.gap(), 0);
+        }
         Ok(())
     }
 
