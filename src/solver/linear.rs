@@ -1,13 +1,18 @@
 //! Symmetric linear systems: dense ones through faer, on one thread, and large ones iteratively.
+//!
+//! Without `std`, plain loops replace faer, whose products abort if they cannot allocate.
 
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, MatMut, MatRef, Par};
+#[cfg(feature = "std")]
+use faer::{
+    Accum, MatMut, MatRef, Par,
+    dyn_stack::{MemBuffer, MemStack},
+    linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch},
+    linalg::matmul::triangular::{BlockStructure, matmul},
+};
 
 /// A symmetric matrix, column after column. Only its lower triangle is read.
 pub(crate) struct Symmetric {
@@ -27,6 +32,7 @@ impl Symmetric {
         &mut self.values[column * self.size..][..self.size]
     }
 
+    #[cfg(feature = "std")]
     fn view(&mut self) -> MatMut<'_, f64> {
         MatMut::from_column_major_slice_mut(&mut self.values, self.size, self.size)
     }
@@ -37,6 +43,7 @@ impl Symmetric {
     }
 
     /// Adds `vv'` for each of the vectors `v`, which are stored one after another.
+    #[cfg(feature = "std")]
     pub fn add_outer_products(&mut self, vectors: &[f64]) {
         let count = vectors.len().checked_div(self.size).unwrap_or(0);
         let panel = MatRef::from_column_major_slice(vectors, self.size, count);
@@ -45,6 +52,7 @@ impl Symmetric {
     }
 
     /// `None` unless the matrix is positive definite.
+    #[cfg(feature = "std")]
     pub fn factor(mut self) -> Result<Option<Cholesky>> {
         let needs = cholesky_in_place_scratch::<f64>(self.size, Par::Seq, Default::default());
         let mut scratch = MemBuffer::try_new(needs).map_err(|_| memory::exhausted())?;
@@ -82,6 +90,33 @@ impl Symmetric {
             *(if is_below(signed(middle))? == positive { &mut small } else { &mut large }) = middle;
         }
         Ok((large < limit).then(|| signed(small)))
+    }
+}
+
+#[cfg(not(feature = "std"))]
+impl Symmetric {
+    pub fn add_outer_products(&mut self, vectors: &[f64]) {
+        for j in 0..self.size {
+            for v in vectors.chunks(self.size) {
+                kernel::add_scaled(&mut self.column_mut(j)[j..], v[j], &v[j..]);
+            }
+        }
+    }
+
+    pub fn factor(mut self) -> Result<Option<Cholesky>> {
+        for j in 0..self.size {
+            let (earlier, rest) = self.values.split_at_mut(j * self.size);
+            let column = &mut rest[j..self.size];
+            for done in earlier.chunks(self.size) {
+                kernel::add_scaled(column, -done[j], &done[j..]);
+            }
+            let pivot = libm::sqrt(column[0]);
+            if !pivot.is_normal() {
+                return Ok(None);
+            }
+            column.iter_mut().for_each(|value| *value /= pivot);
+        }
+        Ok(Some(Cholesky(self)))
     }
 }
 
