@@ -1,0 +1,286 @@
+// Bad arguments and failed allocations, for every function. With an argument, the library is taken
+// to be the one without files.
+#include "fixtures.h"
+#include "probe.hpp"
+
+namespace {
+
+// Twelve examples of two classes and two features, with offsets or without, and their models.
+double values[24];
+int32_t labels[12];
+const double zeros[12] = {0};
+proxfit_data *data, *shifted;
+proxfit_options *options;
+proxfit_model *model, *shifted_model, *validated;
+
+Argument the_data() { return pointer("data", data); }
+Argument the_options() { return pointer("options", options); }
+Argument new_model() { return out_handle("model", proxfit_model_free); }
+Argument new_data() { return out_handle("data", proxfit_data_free); }
+
+// The last of a model's four lambdas.
+Argument last() {
+  Argument argument = position("index", 4);
+  argument.good = 3;
+  return argument;
+}
+
+#define FIT pointer("model", model), last()
+#define QUERY pointer("model", shifted_model), last(), examples(), numbers("offsets", {0, 0}), count(2, "offsets")
+#define WEIGHTS numbers("w", {1, 2, 3, 4}), count(2, "empty"), count(2, "empty")
+
+int keep_going(const proxfit_progress *progress, void *first) {
+  if (!std::exchange(*static_cast<bool *>(first), false)) return 0;
+  PROBE(proxfit_progress_get, pointer("progress", progress), out<size_t>("done"),
+        out<size_t>("total"), out<double>("lambda"));
+  return 0;
+}
+
+void of_options() {
+  proxfit_options *scratch = choose(PROXFIT_PENALTY_LASSO, 0);
+  const Argument handle = pointer("options", scratch);
+  PROBE(proxfit_name, choice("enumeration", PROXFIT_ENUM_LOSS), choice("loss", 0), out<char *>("name"));
+  PROBE(proxfit_options_new, out_handle("options", proxfit_options_free));
+  PROBE(proxfit_options_get, handle, choice("option", PROXFIT_OPTION_TOL), out<double>("value"));
+  PROBE(proxfit_options_get_list, handle, choice("option", PROXFIT_OPTION_LAMBDA),
+        out<double *>("values"), out<size_t>("count"));
+  PROBE(proxfit_options_set_callback, handle, fixed(nullptr), fixed(nullptr));
+  bool first = true;
+  OK(proxfit_options_set_callback, scratch, keep_going, &first);
+  proxfit_model_free(fitted(data, scratch));
+
+  PROBE(proxfit_options_set_list, handle, choice("option", PROXFIT_OPTION_LAMBDA),
+        numbers("values", {2, 1}), count(2, "empty"));
+  const char *name;
+  for (int option = 0; proxfit_name(PROXFIT_ENUM_OPTION, option, &name, nullptr) == 0; option++) {
+    const bool is_fraction = option == PROXFIT_OPTION_TOL || option == PROXFIT_OPTION_LAMBDA_MIN_RATIO;
+    Argument value{is_fraction ? 0.5 : 1.0, {{double{NAN}, name}, {-1.0, name}}};
+    for (const int whole : {PROXFIT_OPTION_PENALTY, PROXFIT_OPTION_BY, PROXFIT_OPTION_LOSS,
+                            PROXFIT_OPTION_SOLVER, PROXFIT_OPTION_THREADS, PROXFIT_OPTION_TRACE}) {
+      if (option == whole) value.faults.insert(value.faults.end(), {{0.5, name}, {9999.0, name}});
+    }
+    PROBE(proxfit_options_set, handle, choice("option", option), value);
+  }
+  proxfit_options_free(scratch);
+}
+
+Argument names() {
+  const auto list = [](const char *second) { return keep<const char *>({"1", second}); };
+  return {list("2"), {{nullptr, "names is NULL"}, {list(nullptr), "names[1] is NULL"}, {list("\xff"), "UTF-8"}}};
+}
+
+void of_data() {
+  Argument given = pointer("labels", keep<int32_t>({0, 1}));
+  given.faults.push_back({keep<int32_t>({0, -1}), "labels[1] is -1"});
+  given.faults.push_back({keep<int32_t>({0, 2}), "labels[1] is 2"});
+  PROBE(proxfit_data_new, examples(), given, count(2, "labels", "labels"),
+        count(2, "0 classes", "limit"), new_data());
+  PROBE(proxfit_data_shape, the_data(), out<size_t>("examples"), out<size_t>("features"), out<size_t>("classes"));
+
+  proxfit_data *scratch = labelled(dense(2, 2, values), labels, 2);
+  const Argument handle = pointer("data", scratch);
+  PROBE(proxfit_data_set_class_names, handle, names(), count(2, "names", "names"), choice("numeric", 1));
+  PROBE(proxfit_data_set_feature_names, handle, names(), count(2, "names", "names"));
+  PROBE(proxfit_data_set_weights, handle, numbers("weights", {1, 2}), count(2, "weights"));
+  PROBE(proxfit_data_set_offsets, handle, numbers("offsets", {1, 2}), count(2, "offsets"));
+  proxfit_data_free(scratch);
+
+  Argument text = pointer("text", "1 1:1.0\n0 2:1\n");
+  text.faults.push_back({"1 1:nan\n0 2:1\n", "line 1"});
+  PROBE(proxfit_data_parse, text, count(14, "no examples"), choice("zero_based", 0), fixed(model), new_data());
+}
+
+Argument selection() {
+  proxfit_selection good{}, s;
+  good.size = sizeof good;
+  good.folds = 2;
+  Argument argument = pointer("selection", keep_one(good));
+#define FAULT(change, cause) s = good, change, argument.faults.push_back({keep_one(s), cause})
+  FAULT(s.size = 0, "selection->size");
+  FAULT(s.size += 8, "later release");
+  FAULT(s.measure = 99, "measure is 99");
+  FAULT(s.folds = 1, "folds is 1");
+  FAULT(s.folds = SIZE_MAX, "folds is");
+  FAULT(s.validation = data, "validation");
+  good.folds = 0;
+  FAULT(s.count = 12, "fold_ids is NULL");
+  good.fold_ids = labels;
+  FAULT(s.count = 0, "0 values");
+  FAULT(s.count = SIZE_MAX, "overflows");
+  good.count = 12;
+  FAULT(s.fold_ids = keep(std::vector<int32_t>(12, -1)), "fold_ids[0] is -1");
+#undef FAULT
+  return argument;
+}
+
+void of_fitting() {
+#define STUDY the_data(), the_options(), selection()
+  PROBE(proxfit_fit, the_data(), the_options(), new_model());
+  PROBE(proxfit_cross_validate, STUDY, new_model());
+  PROBE(proxfit_folds_assign, STUDY, out<int32_t>("fold_ids", 12), capacity(12), out<size_t>("folds"));
+  PROBE(proxfit_folds_score, STUDY, position("fold", 2), numbers("lambdas", {0.2, 0.1}),
+        count(2, "lambdas"), out<double>("scores", 2), out<int>("converged", 2), out<size_t>("scored"));
+  PROBE(proxfit_folds_combine, STUDY, pointer("fitted", model), numbers("scores", std::vector<double>(8)),
+        pointer("converged", keep(std::vector<int>(8))), count(8, "count", "count"), new_model());
+}
+
+void of_models() {
+  const Argument handle = pointer("model", model);
+  proxfit_point point{};
+  point.size = sizeof point;
+  OK(proxfit_model_point, model, 3, &point);
+  const size_t nonzeros = point.nonzeros, steps = point.trace_length;
+
+  PROBE(proxfit_model_summary, handle, out_struct<proxfit_summary>("summary"));
+  PROBE(proxfit_model_point, FIT, out_struct<proxfit_point>("point"));
+  PROBE(proxfit_model_find, handle, number("lambda", point.lambda), out<size_t>("index"));
+  PROBE(proxfit_model_options, handle, out_handle("options", proxfit_options_free));
+  PROBE(proxfit_model_text, handle, choice("list", 0), position("item", 2), out<char *>("text"),
+        fixed(keep_one(size_t{0})));
+  PROBE(proxfit_model_intercepts, FIT, out<double>("intercepts"), capacity(1));
+  PROBE(proxfit_model_weights, FIT, out<double>("weights", 2), capacity(2));
+  PROBE(proxfit_model_sparse_weights, FIT, out<size_t>("features", nonzeros),
+        out<size_t>("columns", nonzeros), out<double>("weights", nonzeros), capacity(nonzeros));
+  PROBE(proxfit_model_trace, FIT, out<double>("trace", steps), capacity(steps));
+  PROBE(proxfit_model_fold_ids, pointer("model", validated), out<int32_t>("fold_ids", 12), capacity(12));
+  PROBE(proxfit_model_sparsity, FIT, out_struct<proxfit_sparsity>("sparsity"), out<size_t>("kept"), capacity(1));
+
+  size_t size;
+  OK(proxfit_model_to_bytes, validated, nullptr, 0, &size);
+  std::vector<char> bytes(size);
+  OK(proxfit_model_to_bytes, validated, bytes.data(), size, &size);
+  PROBE(proxfit_model_to_bytes, pointer("model", validated), out<char>("bytes", size), capacity(size),
+        out<size_t>("count"));
+  Argument file = pointer("bytes", keep(bytes));
+  bytes[size / 2] ^= 1;
+  file.faults.push_back({keep(bytes), "checksum"});
+  PROBE(proxfit_model_from_bytes, file, count(size, "model"), new_model());
+}
+
+void of_files() {
+  const auto path = [](const char *good) -> Argument {
+    return {good, {{nullptr, "path is NULL"}, {"missing/file", "missing/file"}}};
+  };
+  FILE *file = fopen("bad_input.svm", "w");
+  CHECK(file && fputs("1 1:1\n", file) >= 0 && fclose(file) == 0);
+  PROBE_FILE(proxfit_data_read, path("bad_input.svm"), choice("zero_based", 0), fixed(nullptr), new_data());
+  PROBE_FILE(proxfit_model_save, pointer("model", model), path("bad_input.proxfit"));
+  PROBE_FILE(proxfit_model_load, path("bad_input.proxfit"), new_model());
+  CHECK(remove("bad_input.svm") == 0 && remove("bad_input.proxfit") == 0);
+}
+
+void of_predictions() {
+  PROBE(proxfit_predict, QUERY, out<int32_t>("labels", 2), capacity(2));
+  PROBE(proxfit_predict_scores, QUERY, out<double>("scores", 4), capacity(4));
+  PROBE(proxfit_predict_probabilities, QUERY, out<double>("probabilities", 4), capacity(4));
+  PROBE(proxfit_assess, FIT, the_data(), out_struct<proxfit_metrics>("metrics"));
+  PROBE(proxfit_assess_classes, FIT, the_data(), out<double>("table", 8), capacity(8));
+  PROBE(proxfit_assess_confusion, FIT, the_data(), out<double>("table", 4), capacity(4));
+}
+
+void of_guarantees() {
+  const Argument noise = choice("noise", PROXFIT_NOISE_PER_CLASS), norm = fixed(options);
+  const Argument delta = number("delta", 0.05), q = number("q", 1);
+  const Argument norm_limit = number("norm_limit", 1e3), x_limit = number("x_limit", 2);
+  const auto bound = [] { return out_struct<proxfit_bound>("bound"); };
+  PROBE(proxfit_certified_radii, QUERY, noise, norm, out<double>("radii", 2), capacity(2));
+  PROBE(proxfit_weakest_direction, QUERY, position("row", 2), noise, norm, out<double>("direction", 2), capacity(2));
+  PROBE(proxfit_certified_accuracy, FIT, the_data(), noise, norm, numbers("radii", {0, 1}),
+        count(2, "empty"), out<double>("accuracy", 2));
+  PROBE(proxfit_robust_loss, FIT, the_data(), choice("noise_set", 1), norm, number("budget", 1),
+        out_struct<proxfit_robustness>("robustness"), out<size_t>("examples"), out<double>("noise", 2), capacity(2));
+  PROBE(proxfit_clipped_hinge_loss, FIT, the_data(), out<double>("value"));
+  PROBE(proxfit_bound_margin, FIT, the_data(), delta, bound());
+  PROBE(proxfit_bound_fitted_norm, FIT, the_data(), number("unit", 1), delta, bound());
+  PROBE(proxfit_bound_fixed_norm, FIT, the_data(), norm_limit, x_limit, delta, bound());
+  PROBE(proxfit_bound_lq, FIT, the_data(), q, norm_limit, x_limit, delta, bound());
+  PROBE(proxfit_lq_sample_size, Argument{2, {{0, "features"}}}, norm_limit, x_limit,
+        number("epsilon", 0.1), delta, out<double>("value"));
+  PROBE(proxfit_gaussian_complexity, the_options(), examples(), count(1, "columns", "columns"),
+        count(2, "draws", "draws"), fixed(0), out<double>("estimate"), out<double>("se"), out<double>("upper_bound"));
+}
+
+int flat(const double *, size_t count, double *value, double *gradient, void *) {
+  std::fill_n(gradient, count, *value = 0);
+  return 0;
+}
+
+void of_kernels() {
+  const auto value = [] { return out<double>("value"); };
+  const Argument strength = number("strength", 1), lambda = number("lambda", 0.1), q = number("q", 0.5);
+  PROBE(proxfit_penalty_value, the_options(), WEIGHTS, value());
+  PROBE(proxfit_penalty_prox, the_options(), WEIGHTS, strength);
+  PROBE(proxfit_penalty_conjugate, the_options(), WEIGHTS, strength, value());
+  PROBE(proxfit_norm_value, the_options(), WEIGHTS, value());
+  PROBE(proxfit_norm_dual, the_options(), WEIGHTS, value());
+  PROBE(proxfit_norm_dual_maximiser, the_options(), WEIGHTS);
+  PROBE(proxfit_norm_project, the_options(), WEIGHTS, number("radius", 1));
+  PROBE(proxfit_loss_value, the_options(), numbers("scores", {1, 2, 3}), count(3, "empty"),
+        position("label", 3), value(), fixed(keep<double>({0, 0, 0})));
+  PROBE(proxfit_loss_mean, the_options(), the_data(), numbers("w", {1, 2}), numbers("b", {0}),
+        count(2, "empty"), count(1, "empty"), value(), out<double>("w_gradient", 2), out<double>("b_gradient"));
+  PROBE(proxfit_minimise, the_options(), lambda, pointer("smooth", flat), fixed(nullptr), WEIGHTS,
+        Argument{0, {{3, "rows"}, {SIZE_MAX, "rows"}}}, out_struct<proxfit_minimum>("minimum"));
+  PROBE(proxfit_lq_smoothing, number("w", 1), number("gamma", 1), q, value());
+  PROBE(proxfit_lq_quadratic_bound, number("w", 1), number("eta", 1), q, value());
+  PROBE(proxfit_lq_linear_bound, number("w", 1), number("eta", 1), q, value());
+  PROBE(proxfit_lq_jaakkola_jordan_bound, number("z", 1), number("xi", 1), value());
+  // faer makes its buffer at a thread's first product, and aborts if it cannot.
+  double eta[] = {1, 1}, w[] = {0, 0}, objective;
+  OK(proxfit_lq_update, data, 0.1, 0.5, eta, w, 2, nullptr, &objective);
+  PROBE(proxfit_lq_update, the_data(), lambda, q, numbers("eta", {1, 1}), numbers("w", {0, 0}),
+        count(2, "0 values"), fixed(keep_one(0.0)), out<double>("objective"));
+}
+
+// One row of few classes, and of more than a small buffer on the stack would hold.
+void predicting_one_row_allocates_nothing(size_t classes) {
+  std::vector<double> x(classes), found(classes);
+  std::vector<int32_t> y(classes);
+  proxfit_data *many = noisy(classes, 1, classes, x.data(), y.data());
+  proxfit_options *lasso = choose(PROXFIT_PENALTY_LASSO, 1);
+  proxfit_model *wide = fitted(many, lasso);
+  const int32_t starts[] = {0, 1};
+  proxfit_matrix full = dense(1, 1, x.data()), sparse = full;
+  sparse.layout = PROXFIT_LAYOUT_CSR;
+  sparse.starts32 = sparse.indices32 = starts;
+  int32_t label;
+  fail_allocations(0, 0);
+  for (const proxfit_matrix *row : {&full, &sparse}) {
+    OK(proxfit_predict, wide, 0, row, nullptr, 0, &label, 1);
+    OK(proxfit_predict_scores, wide, 0, row, nullptr, 0, found.data(), classes);
+    OK(proxfit_predict_probabilities, wide, 0, row, nullptr, 0, found.data(), classes);
+  }
+  CHECK(allocations_requested() == 0);
+  release(many, lasso, wide);
+}
+
+} // namespace
+
+int main(int argc, char **) {
+  data = noisy(12, 2, 2, values, labels);
+  shifted = labelled(dense(12, 2, values), labels, 2);
+  options = choose(PROXFIT_PENALTY_EXCLUSIVE, 0);
+  OK(proxfit_data_set_offsets, shifted, zeros, 12);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_TRACE, 1);
+  model = fitted(data, options);
+  shifted_model = fitted(shifted, options);
+  OK(proxfit_cross_validate, data, options, selection().good.as<proxfit_selection *>(), &validated);
+
+  of_options();
+  of_data();
+  of_fitting();
+  of_models();
+  if (argc == 1) of_files();
+  of_predictions();
+  of_guarantees();
+  of_kernels();
+  predicting_one_row_allocates_nothing(3);
+  predicting_one_row_allocates_nothing(200);
+
+  release(data, options, model);
+  release(shifted, nullptr, shifted_model);
+  release(nullptr, nullptr, validated);
+  proxfit_error_free(nullptr);
+  CHECK(*proxfit_error_message(nullptr) != 0);
+  fprintf(stderr, "%zu bad calls refused, %zu failed allocations survived\n", refusals, failed_allocations);
+}

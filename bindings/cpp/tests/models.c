@@ -1,0 +1,346 @@
+// Fits, predictions, cross-validation, files and threads give the known answers. An argument names
+// a locale whose decimal mark is a comma.
+#include "fixtures.h"
+
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+
+enum { ROWS = 30, FEATURES = 5, CLASSES = 3 };
+static double noisy_values[ROWS * FEATURES];
+static int32_t noisy_labels[ROWS];
+
+static proxfit_point point_of(const proxfit_model *model, size_t index) {
+  proxfit_point point = {.size = sizeof point};
+  OK(proxfit_model_point, model, index, &point);
+  return point;
+}
+
+static proxfit_summary summary_of(const proxfit_model *model) {
+  proxfit_summary summary = {.size = sizeof summary};
+  OK(proxfit_model_summary, model, &summary);
+  return summary;
+}
+
+static int says(const proxfit_model *model, int list, size_t item, const char *expected) {
+  const char *text;
+  size_t length;
+  OK(proxfit_model_text, model, list, item, &text, &length);
+  return strcmp(text, expected) == 0 && length == strlen(expected);
+}
+
+static void the_version_and_names_are_the_headers(void) {
+  char version[32];
+  const char *name;
+  sprintf(version, "%d.%d.%d", PROXFIT_VERSION_MAJOR, PROXFIT_VERSION_MINOR, PROXFIT_VERSION_PATCH);
+  CHECK(strcmp(proxfit_version(), version) == 0);
+  OK(proxfit_name, PROXFIT_ENUM_STATUS, PROXFIT_STATUS_MAX_ITER, &name);
+  CHECK(strcmp(name, "max-iter") == 0);
+}
+
+static void three_classes(int penalty, double diagonal, double elsewhere, double lambda_max) {
+  proxfit_data *data = identity();
+  proxfit_options *options = choose(penalty, 0.1);
+  proxfit_model *model = fitted(data, options);
+  const proxfit_point point = point_of(model, 0);
+  CHECK(point.status == PROXFIT_STATUS_CONVERGED && point.gap <= 1e-12 * point.objective);
+  CHECK(point.nonzeros == (elsewhere == 0 ? 3 : 9) && point.beats_null == -1);
+  if (lambda_max > 0) NEAR(summary_of(model).lambda_max, lambda_max, 1e-9);
+  else CHECK(isnan(summary_of(model).lambda_max));
+
+  double w[9], values[9];
+  size_t features[9], columns[9];
+  OK(proxfit_model_weights, model, 0, w, 9);
+  for (int i = 0; i < 9; i++) NEAR(w[i], i % 4 == 0 ? diagonal : elsewhere, 1e-4);
+  OK(proxfit_model_sparse_weights, model, 0, features, columns, values, 9);
+  for (size_t i = 0; i < point.nonzeros; i++) CHECK(values[i] == w[features[i] * 3 + columns[i]]);
+  release(data, options, model);
+}
+
+static void predictions_and_metrics(void) {
+  proxfit_data *data = identity();
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0.1);
+  const char *const classes[] = {"a", "b", "é"}, *const features[] = {"x", "y", "z"};
+  OK(proxfit_data_set_class_names, data, classes, 3, 0);
+  OK(proxfit_data_set_feature_names, data, features, 3);
+  proxfit_model *model = fitted(data, options);
+  CHECK(says(model, PROXFIT_TEXT_CLASS, 2, "é") && says(model, PROXFIT_TEXT_FEATURE, 1, "y"));
+
+  const proxfit_matrix x = {.data = data};
+  double p[9], z[9], table[12];
+  int32_t predicted[3];
+  OK(proxfit_predict_probabilities, model, 0, &x, NULL, 0, p, 9);
+  OK(proxfit_predict_scores, model, 0, &x, NULL, 0, z, 9);
+  OK(proxfit_predict, model, 0, &x, NULL, 0, predicted, 3);
+  for (int i = 0; i < 9; i++) NEAR(p[i], i % 4 == 0 ? 0.7 : 0.15, 1e-5);
+  NEAR(z[0] - z[1], log(14.0 / 3), 1e-5);
+  CHECK(predicted[0] == 0 && predicted[1] == 1 && predicted[2] == 2);
+
+  // Without names the labels are the model's classes. The second example is predicted as 1.
+  const int32_t truth[] = {0, 0, 2};
+  proxfit_data *test = NULL;
+  proxfit_metrics metrics = {.size = sizeof metrics};
+  OK(proxfit_data_new, &x, truth, 3, 3, &test);
+  OK(proxfit_assess, model, 0, test, &metrics);
+  NEAR(metrics.accuracy, 2.0 / 3, 1e-15);
+  NEAR(metrics.macro_precision, 2.0 / 3, 1e-15);
+  NEAR(metrics.macro_recall, 0.5, 1e-15);
+  NEAR(metrics.macro_f1, 5.0 / 9, 1e-15);
+  NEAR(metrics.log_loss, -log(0.7 * 0.15 * 0.7) / 3, 1e-5);
+  CHECK(metrics.classes == 3 && isnan(metrics.auc));
+  OK(proxfit_assess_classes, model, 0, test, table, 12);
+  CHECK(table[0] == 2 && table[1] == 1 && table[2] == 0.5 && table[11] == 1);
+  OK(proxfit_assess_confusion, model, 0, test, table, 9);
+  CHECK(table[0] == 1 && table[1] == 1 && table[3] == 0 && table[8] == 1);
+
+  proxfit_sparsity sparsity = {.size = sizeof sparsity};
+  size_t kept[3];
+  OK(proxfit_model_sparsity, model, 0, &sparsity, kept, 3);
+  NEAR(sparsity.zero_fraction, 2.0 / 3, 1e-15);
+  CHECK(sparsity.features_used == 3 && kept[2] == 1);
+  proxfit_data_free(test);
+  release(data, options, model);
+}
+
+static void fits_ln_9(proxfit_matrix x) {
+  const int32_t labels[] = {1, 0};
+  proxfit_data *data = labelled(x, labels, 2);
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0.1);
+  proxfit_model *model = fitted(data, options);
+  double w[2], p[4];
+  OK(proxfit_model_weights, model, 0, w, 2);
+  OK(proxfit_predict_probabilities, model, 0, &x, NULL, 0, p, 4);
+  NEAR(w[0], log(9), 1e-5);
+  CHECK(w[1] == 0);
+  NEAR(p[1], 0.9, 1e-5);
+  NEAR(p[3], 0.1, 1e-5);
+  release(data, options, model);
+}
+
+// The rows are (1, 0) and (-1, 0). The sparse forms are unsorted, with repeats and a stored zero.
+static void every_layout_gives_the_same_fit(void) {
+  const double by_row[] = {1, 0, -1, 0}, by_column[] = {1, -1, 0, 0};
+  const double padded_rows[] = {1, 0, NAN, -1, 0}, padded_columns[] = {1, -1, NAN, 0, 0};
+  fits_ln_9(dense(2, 2, by_row));
+  proxfit_matrix x = dense(2, 2, padded_rows);
+  x.stride = 3, x.count = 5;
+  fits_ln_9(x);
+  x.layout = PROXFIT_LAYOUT_COLUMN_MAJOR, x.values = padded_columns;
+  fits_ln_9(x);
+  x.stride = 0, x.count = 4, x.values = by_column;
+  fits_ln_9(x);
+
+  const double csr[] = {0.25, 0, 0.75, -1}, csc[] = {0.5, -1, 0.5, 0};
+  const int32_t starts32[] = {0, 3, 4}, indices32[] = {0, 1, 0, 0};
+  const int64_t starts64[] = {0, 3, 4}, indices64[] = {0, 1, 0, 0};
+  for (int form = 0; form < 8; form++) {
+    x = dense(2, 2, form & 1 ? csr : csc);
+    x.layout = form & 1 ? PROXFIT_LAYOUT_CSR : PROXFIT_LAYOUT_CSC;
+    if (form & 2) x.starts32 = starts32;
+    else x.starts64 = starts64;
+    if (form & 4) x.indices32 = indices32;
+    else x.indices64 = indices64;
+    fits_ln_9(x);
+  }
+}
+
+static void weights_and_offsets(void) {
+  const double weights[] = {2, 1}, offsets[] = {1, 1};
+  proxfit_data *data = two_points();
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0.1);
+  OK(proxfit_data_set_weights, data, weights, 2);
+  OK(proxfit_data_set_offsets, data, offsets, 2);
+  proxfit_model *model = fitted(data, options);
+  const proxfit_matrix x = {.data = data};
+  double w, b, z[4];
+  OK(proxfit_model_weights, model, 0, &w, 1);
+  OK(proxfit_model_intercepts, model, 0, &b, 1);
+  NEAR(w, 2.1235, 1e-4);
+  NEAR(b, 0.3889 - 1, 1e-4);
+  OK(proxfit_predict_scores, model, 0, &x, offsets, 2, z, 4);
+  NEAR(z[1], w + b + 1, 1e-15);
+  CHECK(summary_of(model).has_offsets);
+  CHECK(proxfit_predict_scores(model, 0, &x, NULL, 0, z, 4, NULL) == PROXFIT_ERROR_INPUT);
+  release(data, options, model);
+}
+
+static void a_model_keeps_its_options(void) {
+  const double settings[][2] = {
+      {PROXFIT_OPTION_P, 2},          {PROXFIT_OPTION_Q, 1},         {PROXFIT_OPTION_BY, 1},
+      {PROXFIT_OPTION_UNPOWERED, 1},  {PROXFIT_OPTION_ALPHA, 0.75},  {PROXFIT_OPTION_MARGIN, 0.5},
+      {PROXFIT_OPTION_NU, 3},         {PROXFIT_OPTION_INTERCEPT, 0}, {PROXFIT_OPTION_STANDARDIZE, 1},
+      {PROXFIT_OPTION_SOLVER, 2},     {PROXFIT_OPTION_TOL, 1e-3},    {PROXFIT_OPTION_MAX_ITER, 7},
+      {PROXFIT_OPTION_N_LAMBDA, 2},   {PROXFIT_OPTION_TRACE, 1},     {PROXFIT_OPTION_MEMORY_LIMIT, 1e6},
+  };
+  const size_t count = sizeof settings / sizeof *settings;
+  const double factors[] = {1, 2, 3}, *list;
+  proxfit_data *data = identity();
+  proxfit_options *options = choose(PROXFIT_PENALTY_MIXED, 0), *copy = NULL;
+  for (size_t i = 0; i < count; i++) OK(proxfit_options_set, options, (int)settings[i][0], settings[i][1]);
+  OK(proxfit_options_set_list, options, PROXFIT_OPTION_PENALTY_FACTORS, factors, 3);
+  proxfit_model *model = fitted(data, options);
+
+  double value, trace[8];
+  size_t length;
+  OK(proxfit_model_options, model, &copy);
+  for (size_t i = 0; i < count; i++) {
+    OK(proxfit_options_get, copy, (int)settings[i][0], &value);
+    CHECK(value == settings[i][1]);
+  }
+  OK(proxfit_options_get, copy, PROXFIT_OPTION_GAMMA, &value);
+  OK(proxfit_options_get_list, copy, PROXFIT_OPTION_PENALTY_FACTORS, &list, &length);
+  CHECK(isnan(value) && length == 3 && list[2] == 3);
+  proxfit_model *again = fitted(data, copy);
+  CHECK(same(model, again));
+
+  const proxfit_point last = point_of(model, 1);
+  OK(proxfit_model_trace, model, 1, trace, 8);
+  CHECK(last.trace_length > 1 && trace[last.trace_length - 1] < trace[0]);
+  OK(proxfit_model_find, model, last.lambda * (1 + 1e-9), &length);
+  CHECK(length == 1);
+  release(NULL, copy, again);
+  release(data, options, model);
+}
+
+static int stop_after_two(const proxfit_progress *progress, void *calls) {
+  size_t done, total;
+  double lambda;
+  OK(proxfit_progress_get, progress, &done, &total, &lambda);
+  CHECK(done <= 2 && (done == 0 || (total == 4 && lambda > 0)));
+  ++*(int *)calls;
+  return done == 2;
+}
+
+static void a_callback_stops_the_fit(const proxfit_data *data) {
+  int calls = 0;
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0);
+  OK(proxfit_options_set_callback, options, stop_after_two, &calls);
+  proxfit_model *model = fitted(data, options);
+  CHECK(calls >= 2 && summary_of(model).lambdas == 3);
+  CHECK(point_of(model, 1).status == PROXFIT_STATUS_CONVERGED);
+  CHECK(point_of(model, 2).status == PROXFIT_STATUS_STOPPED);
+  release(NULL, options, model);
+}
+
+static void cross_validation_equals_its_steps(const proxfit_data *data) {
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0);
+  proxfit_selection selection = {.size = sizeof selection, .folds = 3, .seed = 7};
+  proxfit_model *whole = NULL, *combined = NULL, *own = NULL, *model = fitted(data, options);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_THREADS, 2);
+  OK(proxfit_cross_validate, data, options, &selection, &whole);
+  const proxfit_summary summary = summary_of(whole);
+  CHECK(summary.folds == 3 && summary.fold_ids == ROWS && summary.one_se <= summary.best);
+  CHECK(summary.measure == PROXFIT_MEASURE_LOG_LOSS && summary_of(model).folds == 0);
+  CHECK(point_of(whole, summary.best).cv_mean < point_of(whole, 0).cv_mean);
+
+  int32_t ids[ROWS], kept[ROWS];
+  double lambdas[4], scores[12];
+  int converged[12];
+  size_t folds, scored;
+  OK(proxfit_folds_assign, data, options, &selection, ids, ROWS, &folds);
+  OK(proxfit_model_fold_ids, whole, kept, ROWS);
+  CHECK(folds == 3 && memcmp(ids, kept, sizeof ids) == 0);
+  for (size_t i = 0; i < 4; i++) lambdas[i] = point_of(model, i).lambda;
+  for (size_t fold = 0; fold < 3; fold++) {
+    OK(proxfit_folds_score, data, options, &selection, fold, lambdas, 4, scores + 4 * fold,
+       converged + 4 * fold, &scored);
+    CHECK(scored == 4);
+  }
+  OK(proxfit_folds_combine, data, options, &selection, model, scores, converged, 12, &combined);
+  selection = (proxfit_selection){.size = sizeof selection, .fold_ids = ids, .count = ROWS};
+  OK(proxfit_cross_validate, data, options, &selection, &own);
+  CHECK(same(whole, combined) && same(whole, own));
+  release(NULL, NULL, whole);
+  release(NULL, NULL, combined);
+  release(NULL, NULL, own);
+
+  // Judged on its own training set, the last lambda wins, and that draws a warning.
+  selection = (proxfit_selection){.size = sizeof selection, .validation = data};
+  OK(proxfit_cross_validate, data, options, &selection, &own);
+  NEAR(point_of(own, 3).cv_mean, point_of(model, 3).loss, 1e-12);
+  CHECK(summary_of(own).warnings == 1 && says(own, PROXFIT_TEXT_WARNING_KIND, 0, "best-at-end"));
+  proxfit_model_free(own);
+  release(NULL, options, model);
+}
+
+static void files_and_text(const char *locale) {
+  if (locale) CHECK(setlocale(LC_NUMERIC, locale) && *localeconv()->decimal_point == ',');
+  const char text[] = "yes 1:0.1e1 # a comment\nno 1:-1.0\n", other[] = "yes 1:2\n";
+  FILE *file = fopen("models.svm", "w");
+  CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+  proxfit_data *data = NULL, *test = NULL;
+  size_t examples, features, classes;
+  OK(proxfit_data_read, "models.svm", 0, NULL, &data);
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0.1);
+  proxfit_model *model = fitted(data, options), *loaded = NULL;
+  OK(proxfit_model_save, model, "models.proxfit");
+  CHECK(setlocale(LC_NUMERIC, "C"));
+  OK(proxfit_model_load, "models.proxfit", &loaded);
+  CHECK(same(model, loaded) && says(loaded, PROXFIT_TEXT_CLASS, 1, "yes"));
+  CHECK(remove("models.svm") == 0 && remove("models.proxfit") == 0);
+
+  OK(proxfit_data_parse, other, strlen(other), 0, loaded, &test);
+  OK(proxfit_data_shape, test, &examples, &features, &classes);
+  CHECK(examples == 1 && features == 1 && classes == 2);
+  proxfit_metrics metrics = {.size = sizeof metrics};
+  OK(proxfit_assess, loaded, 0, test, &metrics);
+  NEAR(metrics.log_loss, log(82.0 / 81), 1e-5);
+  release(test, NULL, loaded);
+  release(data, options, model);
+}
+
+typedef struct {
+  const proxfit_data *data;
+  const proxfit_options *options;
+  const proxfit_model *serial;
+  double probabilities[ROWS * CLASSES];
+} shared;
+
+static void *fit_and_predict(void *argument) {
+  const shared *all = argument;
+  const proxfit_matrix x = {.data = all->data};
+  for (int round = 0; round < 10; round++) {
+    double p[ROWS * CLASSES];
+    proxfit_model *model = fitted(all->data, all->options);
+    OK(proxfit_predict_probabilities, round % 2 ? model : all->serial, 3, &x, NULL, 0, p, ROWS * CLASSES);
+    CHECK(same(model, all->serial) && memcmp(p, all->probabilities, sizeof p) == 0);
+    proxfit_model_free(model);
+  }
+  return NULL;
+}
+
+static void four_threads_get_the_serial_bits(const proxfit_data *data) {
+  proxfit_options *options = choose(PROXFIT_PENALTY_EXCLUSIVE, 0);
+  proxfit_model *serial = fitted(data, options);
+  shared all = {data, options, serial, {0}};
+  const proxfit_matrix x = {.data = data};
+  OK(proxfit_predict_probabilities, serial, 3, &x, NULL, 0, all.probabilities, ROWS * CLASSES);
+  pthread_t threads[4];
+  for (int i = 0; i < 4; i++) CHECK(pthread_create(&threads[i], NULL, fit_and_predict, &all) == 0);
+  for (int i = 0; i < 4; i++) CHECK(pthread_join(threads[i], NULL) == 0);
+  release(NULL, options, serial);
+}
+
+int main(int argc, char **argv) {
+  srand(1);
+  const int first_random = rand();
+  srand(1);
+
+  the_version_and_names_are_the_headers();
+  three_classes(PROXFIT_PENALTY_LASSO, log(14.0 / 3), 0, 2.0 / 9);
+  three_classes(PROXFIT_PENALTY_GROUP, 1.2126, -0.6063, sqrt(6) / 9);
+  three_classes(PROXFIT_PENALTY_EXCLUSIVE, 1.2298, 0, 0);
+  predictions_and_metrics();
+  every_layout_gives_the_same_fit();
+  weights_and_offsets();
+  a_model_keeps_its_options();
+  files_and_text(argc > 1 ? argv[1] : NULL);
+
+  proxfit_data *data = noisy(ROWS, FEATURES, CLASSES, noisy_values, noisy_labels);
+  a_callback_stops_the_fit(data);
+  cross_validation_equals_its_steps(data);
+  four_threads_get_the_serial_bits(data);
+  proxfit_data_free(data);
+  CHECK(rand() == first_random);
+  return 0;
+}

@@ -1,0 +1,530 @@
+// proxfit for C++17: move-only owners, views and exceptions over proxfit.h, which documents each
+// call. Eigen's matrices are recognised by their members, so this header does not need Eigen.
+// Anything that is not wrapped here is one line away: call(proxfit_xyz, model.get(), ...).
+
+#ifndef PROXFIT_HPP
+#define PROXFIT_HPP
+
+#include "proxfit.h"
+
+#include <exception>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace proxfit {
+
+class Error : public std::runtime_error {
+public:
+  Error(int code, const std::string &message) : std::runtime_error(message), code_(code) {}
+  // A proxfit_code.
+  int code() const noexcept { return code_; }
+
+private:
+  int code_;
+};
+
+namespace detail {
+
+template <template <class> class Test, class T, class = void> constexpr bool has = false;
+template <template <class> class Test, class T>
+constexpr bool has<Test, T, std::void_t<Test<std::decay_t<T>>>> = true;
+template <class T> using strides = decltype(std::declval<T>().rowStride(), std::declval<T>().data());
+template <class T> using starts = decltype(std::declval<T>().outerIndexPtr());
+template <class T> using allocator = typename T::allocator_type;
+template <class T> using plain = std::enable_if_t<std::is_same_v<T, typename T::PlainObject>>;
+template <class T> using elements = decltype(std::tuple_size<T>::value);
+
+// Whether a forwarded argument owns memory that ends with the statement.
+template <class T>
+constexpr bool temporary =
+    !std::is_lvalue_reference_v<T> && (has<allocator, T> || has<plain, T> || has<elements, T>);
+
+template <auto Free> struct Deleter {
+  template <class T> void operator()(T *handle) const noexcept { Free(handle); }
+};
+
+// An exception from a callback waits here while the library returns.
+inline thread_local std::exception_ptr pending;
+
+template <class Body> int stop_unless(Body body) noexcept {
+  try {
+    return body() ? 0 : 1;
+  } catch (...) {
+    pending = std::current_exception();
+    return 1;
+  }
+}
+
+template <class T> T sized() {
+  T value{};
+  value.size = sizeof value;
+  return value;
+}
+
+} // namespace detail
+
+// Calls a C function without its last argument, and throws if it fails.
+template <class Function, class... Arguments> void call(Function function, Arguments... arguments) {
+  proxfit_error *error = nullptr;
+  const int code = function(arguments..., &error);
+  const std::unique_ptr<proxfit_error, detail::Deleter<proxfit_error_free>> owner(error);
+  if (detail::pending) std::rethrow_exception(std::exchange(detail::pending, nullptr));
+  if (code != PROXFIT_OK) throw Error(code, proxfit_error_message(error));
+}
+
+// A view of anything with data() and size(). An Eigen matrix must be packed row after row.
+template <class T> class Span {
+public:
+  Span() = default;
+  Span(T *data, size_t size) : data_(data), size_(size) {}
+  template <class Array, class = std::enable_if_t<std::is_convertible_v<
+                             decltype(std::data(std::declval<Array &>())), T *>>>
+  Span(Array &&array) : Span(std::data(array), static_cast<size_t>(std::size(array))) {
+    if constexpr (detail::has<detail::strides, Array>) {
+      if ((array.cols() > 1 && array.colStride() != 1) ||
+          (array.rows() > 1 && array.rowStride() != array.cols()))
+        throw Error(PROXFIT_ERROR_INPUT, "this matrix must be packed and row-major");
+    }
+  }
+  T *data() const noexcept { return data_; }
+  size_t size() const noexcept { return size_; }
+  T &operator[](size_t at) const noexcept { return data_[at]; }
+
+private:
+  T *data_ = nullptr;
+  size_t size_ = 0;
+};
+
+// A view that is kept, and so refuses a temporary.
+template <class T> struct Borrowed : Span<const T> {
+  Borrowed(const T *data, size_t size) : Span<const T>(data, size) {}
+  template <class Array, class = std::enable_if_t<!detail::temporary<Array> &&
+                                                  std::is_convertible_v<Array, Span<const T>>>>
+  Borrowed(Array &&array) : Span<const T>(array) {}
+};
+
+namespace detail {
+
+template <class T, auto Free> class Owner {
+public:
+  // Takes over a handle from the C interface.
+  explicit Owner(T *handle) noexcept : handle_(handle) {}
+  T *get() noexcept { return handle_.get(); }
+  const T *get() const noexcept { return handle_.get(); }
+  T *release() noexcept { return handle_.release(); }
+
+private:
+  std::unique_ptr<T, Deleter<Free>> handle_;
+};
+
+// Calls a function whose one output is a handle. A callback may throw though the call succeeds.
+template <class T, auto Free, class Function, class... Arguments>
+T *create(Function function, Arguments... arguments) {
+  T *handle = nullptr;
+  try {
+    call(function, arguments..., &handle);
+  } catch (...) {
+    Free(handle);
+    throw;
+  }
+  return handle;
+}
+
+template <class T, class Function, class... Arguments>
+T value(Function function, Arguments... arguments) {
+  T out{};
+  if constexpr (std::is_class_v<T>) out = sized<T>();
+  call(function, arguments..., &out);
+  return out;
+}
+
+template <class T, class Function, class... Arguments>
+std::vector<T> array(size_t count, Function function, Arguments... arguments) {
+  std::vector<T> out(count);
+  call(function, arguments..., out.data(), count);
+  return out;
+}
+
+inline std::vector<const char *> pointers(const std::vector<std::string> &names) {
+  std::vector<const char *> out;
+  for (const std::string &name : names) {
+    if (name.find('\0') != name.npos) throw Error(PROXFIT_ERROR_INPUT, "a name holds a NUL");
+    out.push_back(name.c_str());
+  }
+  return out;
+}
+
+inline size_t rows(size_t count, size_t columns) {
+  if (columns > 0 && count % columns == 0) return count / columns;
+  throw Error(PROXFIT_ERROR_INPUT, "w has " + std::to_string(count) + " values, which do not fill " +
+                                       std::to_string(columns) + " columns");
+}
+
+} // namespace detail
+
+// A view of examples by features. It copies nothing.
+class Matrix {
+public:
+  Matrix(const proxfit_matrix &view) : view_(view) {}
+
+  // From an Eigen matrix, map or block: dense, or sparse and compressed.
+  template <class Eigen, class = std::enable_if_t<detail::has<detail::strides, Eigen> ||
+                                                  detail::has<detail::starts, Eigen>>>
+  Matrix(const Eigen &x) : Matrix(PROXFIT_LAYOUT_ROW_MAJOR, x.rows(), x.cols(), {nullptr, 0}) {
+    if constexpr (detail::has<detail::starts, Eigen>) {
+      if (!x.isCompressed()) throw Error(PROXFIT_ERROR_INPUT, "x needs makeCompressed()");
+      view_.layout = Eigen::IsRowMajor ? PROXFIT_LAYOUT_CSR : PROXFIT_LAYOUT_CSC;
+      view_.values = x.valuePtr();
+      view_.count = static_cast<size_t>(x.nonZeros());
+      point(x.outerIndexPtr(), view_.starts32, view_.starts64);
+      point(x.innerIndexPtr(), view_.indices32, view_.indices64);
+    } else if (x.size() > 0) {
+      const auto down = x.rows() == 1 ? 1 : x.rowStride(), across = x.cols() == 1 ? 1 : x.colStride();
+      if (down < 1 || across < 1 || (down > 1 && across > 1))
+        throw Error(PROXFIT_ERROR_INPUT, "x must have packed rows or packed columns");
+      const bool by_row = across == 1 && down >= x.cols();
+      view_.layout = by_row ? PROXFIT_LAYOUT_ROW_MAJOR : PROXFIT_LAYOUT_COLUMN_MAJOR;
+      view_.values = x.data();
+      view_.stride = static_cast<size_t>(by_row ? down : across);
+      view_.count = static_cast<size_t>((x.rows() - 1) * down + (x.cols() - 1) * across + 1);
+    }
+  }
+
+  static Matrix row_major(size_t rows, size_t columns, Borrowed<double> values) {
+    return Matrix(PROXFIT_LAYOUT_ROW_MAJOR, rows, columns, values);
+  }
+  static Matrix column_major(size_t rows, size_t columns, Borrowed<double> values) {
+    return Matrix(PROXFIT_LAYOUT_COLUMN_MAJOR, rows, columns, values);
+  }
+  // `starts` and `indices` hold integers of 32 or 64 bits.
+  template <class Starts, class Indices>
+  static Matrix csr(size_t rows, size_t columns, Starts &starts, Indices &indices,
+                    Borrowed<double> values) {
+    return Matrix(PROXFIT_LAYOUT_CSR, rows, columns, values).index(rows, starts, indices);
+  }
+  template <class Starts, class Indices>
+  static Matrix csc(size_t rows, size_t columns, Starts &starts, Indices &indices,
+                    Borrowed<double> values) {
+    return Matrix(PROXFIT_LAYOUT_CSC, rows, columns, values).index(columns, starts, indices);
+  }
+
+  const proxfit_matrix *get() const noexcept { return &view_; }
+  size_t rows() const {
+    size_t rows = view_.rows, features, classes;
+    if (view_.data) call(proxfit_data_shape, view_.data, &rows, &features, &classes);
+    return rows;
+  }
+
+private:
+  template <class Size> Matrix(int layout, Size rows, Size columns, Span<const double> values) {
+    view_.layout = layout;
+    view_.rows = static_cast<size_t>(rows);
+    view_.columns = static_cast<size_t>(columns);
+    view_.values = values.data();
+    view_.count = values.size();
+  }
+  template <class Index>
+  static void point(const Index *at, const int32_t *&narrow, const int64_t *&wide) {
+    static_assert(std::is_integral_v<Index> && (sizeof *at == 4 || sizeof *at == 8));
+    if constexpr (sizeof *at == 4) narrow = reinterpret_cast<const int32_t *>(at);
+    if constexpr (sizeof *at == 8) wide = reinterpret_cast<const int64_t *>(at);
+  }
+  template <class Starts, class Indices>
+  Matrix index(size_t lines, Starts &starts, Indices &indices) {
+    if (static_cast<size_t>(std::size(starts)) != lines + 1)
+      throw Error(PROXFIT_ERROR_INPUT, "starts needs " + std::to_string(lines + 1) + " values");
+    if (static_cast<size_t>(std::size(indices)) != view_.count)
+      throw Error(PROXFIT_ERROR_INPUT, "indices and values differ in length");
+    point(std::data(starts), view_.starts32, view_.starts64);
+    point(std::data(indices), view_.indices32, view_.indices64);
+    return *this;
+  }
+
+  proxfit_matrix view_{};
+};
+
+// Labelled examples. The arrays that it is given must outlive it.
+class Data : public detail::Owner<proxfit_data, proxfit_data_free> {
+public:
+  using Owner::Owner;
+  template <class X, class = std::enable_if_t<!detail::temporary<X>>>
+  Data(X &&x, Borrowed<int32_t> labels, size_t classes)
+      : Owner(detail::create<proxfit_data, proxfit_data_free>(
+            proxfit_data_new, Matrix(x).get(), labels.data(), labels.size(), classes)) {}
+  // An svmlight file, with its classes numbered as in `model` if there is one.
+  static Data read(const std::string &path, bool zero_based = false,
+                   const proxfit_model *model = nullptr) {
+    return Data(detail::create<proxfit_data, proxfit_data_free>(proxfit_data_read, path.c_str(),
+                                                                zero_based, model));
+  }
+
+  Data &set_weights(Borrowed<double> weights) {
+    call(proxfit_data_set_weights, get(), weights.data(), weights.size());
+    return *this;
+  }
+  Data &set_offsets(Borrowed<double> offsets) {
+    call(proxfit_data_set_offsets, get(), offsets.data(), offsets.size());
+    return *this;
+  }
+  Data &set_class_names(const std::vector<std::string> &names, bool numeric = false) {
+    call(proxfit_data_set_class_names, get(), detail::pointers(names).data(), names.size(), numeric);
+    return *this;
+  }
+  Data &set_feature_names(const std::vector<std::string> &names) {
+    call(proxfit_data_set_feature_names, get(), detail::pointers(names).data(), names.size());
+    return *this;
+  }
+  Matrix x() const {
+    proxfit_matrix view{};
+    view.data = get();
+    return view;
+  }
+};
+
+struct Progress {
+  size_t done, total;
+  double lambda;
+};
+
+class Options : public detail::Owner<proxfit_options, proxfit_options_free> {
+public:
+  using Owner::Owner;
+  Options() : Owner(detail::create<proxfit_options, proxfit_options_free>(proxfit_options_new)) {}
+  // Options{{PROXFIT_OPTION_PENALTY, PROXFIT_PENALTY_LASSO}, {PROXFIT_OPTION_LAMBDA, 0.1}}
+  Options(std::initializer_list<std::pair<proxfit_option, double>> settings) : Options() {
+    for (const auto &[option, value] : settings) set(option, value);
+  }
+
+  Options &set(proxfit_option option, double value) {
+    call(proxfit_options_set, get(), option, value);
+    return *this;
+  }
+  Options &set_list(proxfit_option option, const std::vector<double> &values) {
+    call(proxfit_options_set_list, get(), option, values.data(), values.size());
+    return *this;
+  }
+  double value(proxfit_option option) const {
+    return detail::value<double>(proxfit_options_get, get(), option);
+  }
+  // The callback returns true to go on. If it throws, the fit stops and the caller catches that.
+  using Callback = std::function<bool(const Progress &)>;
+  Options &set_callback(Callback callback) {
+    auto kept = std::make_unique<Callback>(std::move(callback));
+    call(proxfit_options_set_callback, get(), *kept ? report : proxfit_callback{}, kept.get());
+    callback_ = std::move(kept);
+    return *this;
+  }
+
+private:
+  static int report(const proxfit_progress *progress, void *callback) {
+    return detail::stop_unless([&] {
+      Progress now{};
+      call(proxfit_progress_get, progress, &now.done, &now.total, &now.lambda);
+      return (*static_cast<Callback *>(callback))(now);
+    });
+  }
+  std::unique_ptr<Callback> callback_;
+};
+
+// One non-zero entry of W.
+struct Weight {
+  size_t feature, column;
+  double value;
+};
+
+// The classifier at one lambda. The model must outlive it.
+class Fit {
+public:
+  Fit(const proxfit_model *model, size_t index)
+      : model_(model), index_(index),
+        summary_(detail::value<proxfit_summary>(proxfit_model_summary, model)),
+        point_(one<proxfit_point>(proxfit_model_point)) {}
+
+  size_t index() const noexcept { return index_; }
+  // Lambda, objective, gap, status and the like.
+  const proxfit_point &point() const noexcept { return point_; }
+
+  std::vector<double> intercepts() const { return many(summary_.columns, proxfit_model_intercepts); }
+  std::vector<double> weights() const {
+    return many(summary_.features * summary_.columns, proxfit_model_weights);
+  }
+  std::vector<Weight> sparse_weights() const {
+    const size_t count = point_.nonzeros;
+    std::vector<size_t> features(count), columns(count);
+    const auto values = many(count, proxfit_model_sparse_weights, features.data(), columns.data());
+    std::vector<Weight> out(count);
+    for (size_t at = 0; at < count; at++) out[at] = {features[at], columns[at], values[at]};
+    return out;
+  }
+  std::vector<double> trace() const { return many(point_.trace_length, proxfit_model_trace); }
+
+  std::vector<int32_t> predict(const Matrix &x, Span<const double> offsets = {}) const {
+    return many<int32_t>(x.rows(), proxfit_predict, x.get(), offsets.data(), offsets.size());
+  }
+  // The class of an x of one row. It allocates nothing.
+  int32_t predict_row(const Matrix &x, Span<const double> offsets = {}) const {
+    int32_t label = 0;
+    call(proxfit_predict, model_, index_, x.get(), offsets.data(), offsets.size(), &label, 1u);
+    return label;
+  }
+  std::vector<double> scores(const Matrix &x, Span<const double> offsets = {}) const {
+    return many(x.rows() * summary_.classes, proxfit_predict_scores, x.get(), offsets.data(),
+                offsets.size());
+  }
+  std::vector<double> probabilities(const Matrix &x, Span<const double> offsets = {}) const {
+    return many(x.rows() * summary_.classes, proxfit_predict_probabilities, x.get(), offsets.data(),
+                offsets.size());
+  }
+
+  proxfit_metrics assess(const Data &data) const {
+    return one<proxfit_metrics>(proxfit_assess, data.get());
+  }
+  std::vector<double> confusion(const Data &data) const {
+    const size_t classes = assess(data).classes;
+    return many(classes * classes, proxfit_assess_confusion, data.get());
+  }
+  std::vector<double> certified_radii(const Matrix &x, proxfit_noise noise,
+                                      Span<const double> offsets = {}) const {
+    return many(x.rows(), proxfit_certified_radii, x.get(), offsets.data(), offsets.size(), noise,
+                nullptr);
+  }
+  proxfit_bound margin_bound(const Data &training, double delta) const {
+    return one<proxfit_bound>(proxfit_bound_margin, training.get(), delta);
+  }
+
+private:
+  template <class T, class Function, class... Arguments>
+  T one(Function function, Arguments... arguments) const {
+    return detail::value<T>(function, model_, index_, arguments...);
+  }
+  template <class T = double, class Function, class... Arguments>
+  std::vector<T> many(size_t count, Function function, Arguments... arguments) const {
+    return detail::array<T>(count, function, model_, index_, arguments...);
+  }
+
+  const proxfit_model *model_;
+  size_t index_;
+  proxfit_summary summary_;
+  proxfit_point point_;
+};
+
+class Model : public detail::Owner<proxfit_model, proxfit_model_free> {
+public:
+  using Owner::Owner;
+  // From any C function whose one output is a model.
+  template <class Function, class... Arguments>
+  static Model from(Function function, Arguments... arguments) {
+    return Model(detail::create<proxfit_model, proxfit_model_free>(function, arguments...));
+  }
+  static Model load(const std::string &path) { return from(proxfit_model_load, path.c_str()); }
+  static Model from_bytes(Span<const unsigned char> bytes) {
+    return from(proxfit_model_from_bytes, bytes.data(), bytes.size());
+  }
+
+  void save(const std::string &path) const { call(proxfit_model_save, get(), path.c_str()); }
+  std::vector<unsigned char> to_bytes() const {
+    size_t count = detail::value<size_t>(proxfit_model_to_bytes, get(), nullptr, 0u);
+    std::vector<unsigned char> bytes(count);
+    call(proxfit_model_to_bytes, get(), bytes.data(), bytes.size(), &count);
+    return bytes;
+  }
+
+  proxfit_summary summary() const {
+    return detail::value<proxfit_summary>(proxfit_model_summary, get());
+  }
+  Options options() const {
+    return Options(
+        detail::create<proxfit_options, proxfit_options_free>(proxfit_model_options, get()));
+  }
+  std::string text(proxfit_text list, size_t item) const {
+    const char *text = nullptr;
+    const auto length = detail::value<size_t>(proxfit_model_text, get(), list, item, &text);
+    return std::string(text, length);
+  }
+
+  Fit operator[](size_t index) const & { return Fit(get(), index); }
+  Fit at_lambda(double lambda) const & {
+    return Fit(get(), detail::value<size_t>(proxfit_model_find, get(), lambda));
+  }
+  // The best fit in cross-validation, or else the last.
+  Fit best() const & { return Fit(get(), summary().best); }
+  Fit operator[](size_t) const && = delete;
+  Fit at_lambda(double) const && = delete;
+  Fit best() const && = delete;
+};
+
+inline Model fit(const Data &data, const Options &options = {}) {
+  return Model::from(proxfit_fit, data.get(), options.get());
+}
+
+// The selection's `size` is set for you.
+inline Model cross_validate(const Data &data, const Options &options = {},
+                            proxfit_selection selection = {}) {
+  selection.size = sizeof selection;
+  return Model::from(proxfit_cross_validate, data.get(), options.get(), &selection);
+}
+
+// ---- Kernels. A matrix w is stored row after row, in so many columns. ---------------------------
+
+inline double penalty(const Options &options, Span<const double> w, size_t columns) {
+  const size_t rows = detail::rows(w.size(), columns);
+  return detail::value<double>(proxfit_penalty_value, options.get(), w.data(), rows, columns);
+}
+
+inline double norm(const Options &options, Span<const double> w, size_t columns) {
+  const size_t rows = detail::rows(w.size(), columns);
+  return detail::value<double>(proxfit_norm_value, options.get(), w.data(), rows, columns);
+}
+
+inline double dual_norm(const Options &options, Span<const double> w, size_t columns) {
+  const size_t rows = detail::rows(w.size(), columns);
+  return detail::value<double>(proxfit_norm_dual, options.get(), w.data(), rows, columns);
+}
+
+inline void prox(const Options &options, Span<double> w, size_t columns, double strength) {
+  const size_t rows = detail::rows(w.size(), columns);
+  call(proxfit_penalty_prox, options.get(), w.data(), rows, columns, strength);
+}
+
+inline void project(const Options &options, Span<double> w, size_t columns, double radius) {
+  const size_t rows = detail::rows(w.size(), columns);
+  call(proxfit_norm_project, options.get(), w.data(), rows, columns, radius);
+}
+
+// Returns the mean loss of the model (w, b), and writes its gradients.
+inline double mean_loss(const Options &options, const Data &data, Span<const double> w,
+                        Span<const double> b, Span<double> w_gradient, Span<double> b_gradient) {
+  if (w_gradient.size() != w.size() || b_gradient.size() != b.size())
+    throw Error(PROXFIT_ERROR_INPUT, "each gradient must have the size of its argument");
+  double value = 0;
+  call(proxfit_loss_mean, options.get(), data.get(), w.data(), b.data(),
+       detail::rows(w.size(), b.size()), b.size(), &value, w_gradient.data(), b_gradient.data());
+  return value;
+}
+
+// smooth(Span<const double> w, Span<double> gradient) returns the value. It may throw.
+template <class Smooth>
+proxfit_minimum minimise(const Options &options, double lambda, Smooth smooth, Span<double> w,
+                         size_t columns, size_t free_rows = 0) {
+  const proxfit_smooth evaluate = [](const double *at, size_t count, double *value,
+                                     double *gradient, void *user) {
+    return detail::stop_unless([&] {
+      auto &function = *static_cast<Smooth *>(user);
+      *value = function(Span<const double>(at, count), Span<double>(gradient, count));
+      return true;
+    });
+  };
+  return detail::value<proxfit_minimum>(proxfit_minimise, options.get(), lambda, evaluate, &smooth,
+                                        w.data(), detail::rows(w.size(), columns), columns,
+                                        free_rows);
+}
+
+} // namespace proxfit
+
+#endif
