@@ -83,6 +83,15 @@ fn classes_are_matched_by_name_and_unknown_ones_count_as_errors() {
 }
 
 #[test]
+fn sparse_rows_may_be_narrower_than_the_model_but_dense_ones_may_not() {
+    let model = fit_text("a 1:1\nb 2:1\nc 3:1", Options::new());
+    assert_eq!(assess_text(&model, "b 2:1").unwrap().accuracy(), 1.0);
+    let narrow = Matrix::row_major(1, 2, &[0.0, 1.0]).unwrap();
+    let error = model.default_point().predict(&narrow, None).unwrap_err();
+    assert_eq!(error.message(), "x has 2 columns, but the model has 3 features");
+}
+
+#[test]
 fn undefined_metrics_are_absent() {
     let hinge = fit_text("1 1:1\n0 1:-1", Options::new().with_loss(Loss::HINGE));
     let metrics = assess_text(&hinge, "1 1:1\n0 1:-1").unwrap();

@@ -83,9 +83,10 @@ pub struct CrossValidate {
     /// The validation examples' offsets
     #[arg(long, value_name = "FILE", requires_all = ["validation", "offsets"])]
     pub validation_offsets: Option<PathBuf>,
-    /// How to judge held-out predictions
+    /// The held-out measure: log-loss, error, macro-f1 or auc
     /// [default: log-loss, or error for the hinge loss]
     #[arg(long, value_name = "NAME", value_parser = choice(Measure::ALL, Measure::name))]
+    #[arg(hide_possible_values = true)]
     #[arg(verbatim_doc_comment)]
     pub measure: Option<Measure>,
     #[command(flatten, next_help_heading = None)]
@@ -138,7 +139,7 @@ pub struct Application {
 pub struct Predict {
     #[command(flatten)]
     pub application: Application,
-    /// What to print for each example
+    /// What to print
     #[arg(long = "type", value_name = "TYPE", default_value = "class")]
     pub kind: Prediction,
 }

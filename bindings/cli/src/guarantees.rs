@@ -17,10 +17,10 @@ pub struct Request {
     #[arg(long, value_name = "R[,R...]", value_delimiter = ',', value_parser = radius)]
     #[arg(verbatim_doc_comment)]
     radius: Vec<f64>,
-    /// How noise is measured. per-class gives each class its own, in the
-    /// dual of the penalty's norm
+    /// How noise is measured: linf, l2, or per-class, which gives each class
+    /// its own, in the dual of the penalty's norm
     #[arg(long, value_name = "NAME", requires = "radius", default_value = "linf")]
-    #[arg(verbatim_doc_comment)]
+    #[arg(verbatim_doc_comment, hide_possible_values = true)]
     #[arg(value_parser = ["linf", "l2", "per-class"])]
     noise: String,
     /// DATA is the training set: show bounds on the error on new examples

@@ -31,8 +31,13 @@ pub struct ModelOptions {
     /// and exclusive-lq: the exponent, above 0 and up to 1 [default: 0.5]
     #[arg(long, value_name = "X", help_heading = "Penalty", verbatim_doc_comment)]
     q: Option<f64>,
-    /// mixed: which weights form a group [default: class]
-    #[arg(long, value_name = "GROUP", help_heading = "Penalty")]
+    /// mixed: whether each class or each feature is a group [default: class]
+    #[arg(
+        long,
+        value_name = "class|feature",
+        help_heading = "Penalty",
+        hide_possible_values = true
+    )]
     #[arg(value_parser = choice(&[Grouping::Class, Grouping::Feature], Grouping::name))]
     by: Option<Grouping>,
     /// mixed: the plain norm, in place of norm^q / q
@@ -87,9 +92,10 @@ pub struct ModelOptions {
     #[arg(verbatim_doc_comment)]
     memory_limit: Option<u64>,
 
-    /// The algorithm. The last four are for lq [default: auto]
-    #[arg(long, value_name = "NAME", help_heading = "Solver")]
-    #[arg(value_parser = choice(Solver::ALL, Solver::name))]
+    /// The algorithm: auto, forward-backward or fista; for lq also smooth,
+    /// quadratic-bound, linear-bound or search [default: auto]
+    #[arg(long, value_name = "NAME", help_heading = "Solver", verbatim_doc_comment)]
+    #[arg(value_parser = choice(Solver::ALL, Solver::name), hide_possible_values = true)]
     solver: Option<Solver>,
     /// A convex fit has converged when gap <= tol * objective
     /// [default: 1e-4; hinge: 1e-3]

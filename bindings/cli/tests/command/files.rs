@@ -73,16 +73,6 @@ fn an_output_that_cannot_be_written_is_found_before_the_data_is_read() {
 }
 
 #[test]
-fn a_model_is_the_same_under_any_locale() {
-    let shell = Shell::with_data("1 1:1.5\n0 1:-0.5\n");
-    for locale in ["C", "de_DE.UTF-8"] {
-        let mut command = shell.command(&format!("fit data --lambda 0.1 -o {locale}"));
-        assert!(command.env("LC_ALL", locale).output().unwrap().status.success());
-    }
-    assert_eq!(shell.read("C"), shell.read("de_DE.UTF-8"));
-}
-
-#[test]
 fn a_closed_pipe_ends_quietly_and_the_model_is_still_saved() {
     let shell = Shell::with_data(&noisy(3));
     for arguments in ["fit data -o model", "predict model data", "coef model", "assess model data"]

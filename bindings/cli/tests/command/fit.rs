@@ -48,6 +48,9 @@ fn the_positive_class_does_not_depend_on_the_order_of_the_rows() {
     for text in [PAIR, "0 1:-1\n1 1:1\n"] {
         Shell::with_data(text).assert_coefficients(LASSO, &[("1,(Intercept)", 0.0), ("1,1", LN_9)]);
     }
+    let far =
+        Shell::with_data(FAR_FROM_ZERO).coefficients("--penalty lasso --lambda 0.3 --tol 1e-12");
+    assert!(far[1].0 == "1,1" && (far[1].1 - 0.327).abs() < 1e-3, "{far:?}");
     let words = Shell::with_data("case 1:1\nctrl 1:-1\n");
     words.assert_coefficients(LASSO, &[("ctrl,(Intercept)", 0.0), ("ctrl,1", -LN_9)]);
 }

@@ -46,6 +46,10 @@ fn the_manual_and_the_help_list_the_same_flags() {
     for penalty in proxfit::PenaltyKind::ALL {
         assert!(help.contains(&format!("  {penalty}  ")), "{penalty}");
     }
+    let solvers = proxfit::Solver::ALL.iter().map(|solver| solver.name());
+    for name in solvers.chain(proxfit::selection::Measure::ALL.iter().map(|known| known.name())) {
+        assert!(help.contains(name), "{name}");
+    }
     assert_eq!(help.lines().find(|line| line.len() > 110), None);
 }
 
