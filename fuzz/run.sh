@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Runs each fuzz target for so many seconds, and stops at the first finding.
+#
+#     fuzz/run.sh SECONDS [asan] [TARGET...]
+#
+# By default it uses the stable toolchain and no sanitiser; `asan` needs the nightly one. Inputs that
+# reach new code are kept in fuzz/corpus, and a failing one in fuzz/artifacts.
+set -euo pipefail
+cd "$(dirname "$0")"
+if [[ ! ${1:-} =~ ^[1-9][0-9]*$ ]]; then
+    echo "usage: fuzz/run.sh SECONDS [asan] [TARGET...]" >&2
+    exit 2
+fi
+seconds=$1
+shift
+cargo=(cargo) sanitiser=none
+if [ "${1:-}" = asan ]; then
+    cargo=(cargo +nightly) sanitiser=address
+    shift
+fi
+[ $# -gt 0 ] || set -- reader loader prox fit calls
+
+cargo fuzz --version >/dev/null 2>&1 || cargo install --locked --debug cargo-fuzz
+build=(--fuzz-dir . --sanitizer "$sanitiser" --target-dir "target/$sanitiser" --codegen-units 16)
+"${cargo[@]}" fuzz build "${build[@]}"
+
+mkdir -p corpus/{reader,loader}
+cp seeds/reader.svm corpus/reader
+cp ../tests/fixtures/*.model corpus/loader
+for target; do
+    log=target/$sanitiser/$target.log
+    if ! "${cargo[@]}" fuzz run "${build[@]}" "$target" -- \
+        -max_total_time="$seconds" -timeout=60 -len_control=0 -max_len=2048 >"$log" 2>&1; then
+        tail -n 80 "$log" >&2
+        exit 1
+    fi
+    echo "$target: $(grep '^Done' "$log")"
+done

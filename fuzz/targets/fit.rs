@@ -1,0 +1,160 @@
+//! A small fit reports the objective of its weights, and a gap that no other point contradicts.
+
+#![no_main]
+
+mod choices;
+#[allow(dead_code)]
+#[path = "../../tests/files/soundness.rs"]
+mod soundness;
+
+use choices::Choices;
+use proxfit::*;
+
+/// The error allowed in an objective, against the size of the terms that make up its scores.
+const ROUNDING: f64 = 1e-9;
+
+#[derive(Debug)]
+struct Problem {
+    features: usize,
+    x: Vec<f64>,
+    labels: Vec<u32>,
+    classes: Classes,
+    weights: Vec<f64>,
+    offsets: Option<Vec<f64>>,
+    options: Options,
+}
+
+fn options(choices: &mut Choices<'_>, features: usize) -> Options {
+    let log = |margin, nu| Loss::log(margin, nu).unwrap();
+    let mut options = Options::new()
+        .with_penalty(choices.penalty())
+        .with_loss(choices.pick(&[Loss::LOG, Loss::HINGE, log(1.0, 2.0), log(0.5, 50.0)]))
+        .with_intercept(!choices.flag())
+        .with_standardize(choices.rarely(4))
+        .with_tol(choices.pick(&[1e-4, 1e-10, 0.3]))
+        .with_max_iter(choices.pick(&[30, 1, 3]));
+    if choices.rarely(3) {
+        options = options.with_solver(choices.pick(Solver::ALL));
+    }
+    if choices.rarely(4) {
+        options = options.with_alpha(choices.pick(&[0.5, 0.0, 0.999]));
+    }
+    if choices.rarely(4) {
+        let factors = choices.list(features, |c| c.pick(&[1.0, 0.0, 3.0, 1e-6, 1e6]));
+        options = options.with_penalty_factors(factors);
+    }
+    match choices.below(3) {
+        0 => options.with_n_lambda(3),
+        count => {
+            options.with_lambdas(choices.list(count, |c| c.pick(&[0.1, 1e-3, 1e-8, 0.0, 9.0])))
+        }
+    }
+}
+
+impl Problem {
+    fn new(choices: &mut Choices<'_>) -> Self {
+        let (features, count) = (1 + choices.below(5), 2 + choices.below(3));
+        let (rows, classes) = (count + choices.below(6), Classes::numbered(count).unwrap());
+        let options = options(choices, features);
+        let scales = choices.list(features, |c| c.pick(&[1.0, 1.0, 1.0, 1e-4, 1e4, 1e-90, 1e90]));
+        let shifts = choices.list(features, |c| c.pick(&[0.0, 0.0, 0.0, 1e3]));
+        let cell = |at: usize| (choices.small() + shifts[at % features]) * scales[at % features];
+        let x = (0..rows * features).map(cell).collect();
+        let label = |row: usize| if row < count { row } else { choices.below(count) } as u32;
+        let labels = (0..rows).map(label).collect();
+        let weights = choices.list(rows, |c| c.pick(&[1.0, 1.0, 1.0, 2.0, 0.0, 1e-6]));
+        let offsets =
+            choices.flag().then(|| choices.list(rows * classes.columns(), Choices::small));
+        Self { features, x, labels, classes, weights, offsets, options }
+    }
+
+    fn fit(&self, x: Matrix<'_>, options: &Options) -> Option<Model> {
+        let data = Dataset::new(x, &self.labels, &self.classes).unwrap();
+        let data = self.offsets.iter().fold(data, |data, o| data.with_offsets(o).unwrap());
+        let refusal = match data.with_weights(&self.weights).and_then(|data| fit(&data, options)) {
+            Ok(model) => return Some(model),
+            Err(error) => error,
+        };
+        let expected = match refusal.kind() {
+            ErrorKind::Unsupported => true,
+            _ => ["weight", "rescale"].iter().any(|cause| refusal.message().contains(cause)),
+        };
+        assert!(expected, "{refusal}: {self:?}");
+        None
+    }
+
+    /// The factor by which the penalty sees a feature's weights.
+    fn factor(&self, feature: usize) -> f64 {
+        let given = self.options.penalty_factors().map_or(1.0, |factors| factors[feature]);
+        let column = || self.x[feature..].iter().step_by(self.features).zip(&self.weights);
+        let total: f64 = self.weights.iter().sum();
+        let mean = column().map(|(x, s)| s * x).sum::<f64>() / total;
+        let variance = column().map(|(x, s)| s * (x - mean).powi(2)).sum::<f64>() / total;
+        given * if self.options.standardize() { variance.sqrt() } else { 1.0 }
+    }
+
+    /// The objective of a fit's coefficients at `lambda`, from its definition, and its rounding.
+    fn objective(&self, fit: PathPoint<'_>, lambda: f64) -> (f64, f64) {
+        let (columns, total) = (self.classes.columns(), self.weights.iter().sum::<f64>());
+        let (mut loss, mut size) = (0.0, 1.0);
+        for (row, x) in self.x.chunks(self.features).enumerate() {
+            let (share, mut scores) = (self.weights[row] / total, fit.intercepts().to_vec());
+            for (k, score) in scores.iter_mut().enumerate() {
+                *score += self.offsets.as_ref().map_or(0.0, |offsets| offsets[row * columns + k]);
+                size += share * score.abs();
+            }
+            for (feature, k, w) in fit.weights() {
+                scores[k] += w * x[feature];
+                size += share * (w * x[feature]).abs();
+            }
+            if share > 0.0 {
+                loss += share * self.options.loss().value(&scores, self.labels[row] as _).unwrap();
+            }
+        }
+        let mut seen = vec![0.0; self.features * columns];
+        fit.weights().for_each(|(t, k, w)| seen[t * columns + k] = self.factor(t) * w);
+        let part = |strength: f64, penalty: Penalty, shrink: f64| {
+            let w = Vec::from_iter(seen.iter().map(|w| shrink * w));
+            if strength > 0.0 { strength * penalty.value(&w, columns).unwrap() } else { 0.0 }
+        };
+        let (alpha, chosen) = (self.options.alpha(), self.options.penalty());
+        let penalty = |by| {
+            part(lambda * alpha, chosen, by) + part(lambda * (1.0 - alpha), Penalty::RIDGE, by)
+        };
+        (loss + penalty(1.0), ROUNDING * size + penalty(1.0 + ROUNDING) - penalty(1.0))
+    }
+
+    fn check(&self, fit: PathPoint<'_>, others: &[Model]) {
+        let (lambda, reported) = (fit.lambda(), fit.objective());
+        let (own, slack) = self.objective(fit, lambda);
+        assert!(
+            (own - reported).abs() <= slack,
+            "{own} at {lambda} is given as {reported}: {self:?}"
+        );
+        assert_eq!(fit.gap().is_some(), self.options.penalty().is_convex(), "{self:?}");
+        let Some(gap) = fit.gap() else { return };
+        let within = gap <= fit.model().options().tol().unwrap() * reported;
+        assert!(within || fit.status() != Status::Converged, "gap {gap} at {lambda}: {self:?}");
+        for other in others.iter().flat_map(Model::path) {
+            let (value, slack) = self.objective(other, lambda);
+            let beaten = value + slack < reported - gap - ROUNDING * reported;
+            assert!(!beaten, "{value} at {lambda} is below {reported} - {gap}: {self:?}");
+        }
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let problem = Problem::new(&mut Choices(bytes));
+    let (rows, features, x) = (problem.labels.len(), problem.features, &problem.x);
+    let stored = || (0..x.len()).filter(|&at| x[at] != 0.0);
+    let before = |row: usize| stored().filter(|at| at / features < row).count();
+    let starts = Vec::from_iter((0..=rows).map(before));
+    let (indices, values): (Vec<_>, Vec<_>) = stored().map(|at| (at % features, x[at])).unzip();
+    let sparse = Matrix::csr(rows, features, &starts, &indices, &values).unwrap();
+
+    let dense = problem.fit(Matrix::row_major(rows, features, x).unwrap(), &problem.options);
+    let tight = problem.fit(sparse, &problem.options.clone().with_tol(1e-12).with_max_iter(40));
+    let models = Vec::from_iter(dense.into_iter().chain(tight));
+    models.iter().for_each(soundness::exercise);
+    models.iter().flat_map(Model::path).for_each(|fit| problem.check(fit, &models));
+});
