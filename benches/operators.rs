@@ -1,7 +1,7 @@
-//! Times the prox operators beside a memory copy: `cargo bench --bench operators`.
+//! Times the prox operators, the loss and its gradient beside a memory copy: `cargo bench --bench operators`.
 
 use proxfit::Grouping::{Class, Feature};
-use proxfit::{MixedNorm, Penalty, Result};
+use proxfit::{Classes, Dataset, Loss, Matrix, MixedNorm, Penalty, Result};
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -16,7 +16,11 @@ fn numbers(count: usize) -> Vec<f64> {
 }
 
 /// The best time of `runs`, in nanoseconds for each entry, and the share of non-zeros in the result.
-fn time(v: &[f64], runs: usize, change: impl Fn(&mut [f64]) -> Result<()>) -> Result<(f64, f64)> {
+fn time(
+    v: &[f64],
+    runs: usize,
+    mut change: impl FnMut(&mut [f64]) -> Result<()>,
+) -> Result<(f64, f64)> {
     let (mut w, mut best) = (v.to_vec(), f64::INFINITY);
     for _ in 0..runs {
         w.copy_from_slice(v);
@@ -26,6 +30,46 @@ fn time(v: &[f64], runs: usize, change: impl Fn(&mut [f64]) -> Result<()>) -> Re
     }
     let size = v.len() as f64;
     Ok((1e9 * best / size, w.iter().filter(|x| **x != 0.0).count() as f64 / size))
+}
+
+/// The loss alone is timed on data with no entries, and a gradient pass on 100 entries a row.
+fn time_loss(v: &[f64], copy: f64) -> Result<()> {
+    let (rows, features, each) = (10_000, 5_000, 100);
+    let indices: Vec<u32> =
+        (0..rows * each).map(|at| at % each * 50 + at / each * 7 % 50).collect();
+    println!("\n{rows} rows with {each} of {features} features, in copies of the same size.\n");
+    println!("{:>7} {:>12} {:>15}", "classes", "loss a score", "pass a product");
+    for count in [2, 20] {
+        let (classes, labels) =
+            (Classes::numbered(count)?, Vec::from_iter((0..rows).map(|i| i % count as u32)));
+        let (columns, mut intercepts) = (classes.columns(), vec![0.0; classes.columns()]);
+        let mut nanoseconds = |each: u32, features: usize| {
+            let (starts, stored) =
+                (Vec::from_iter((0..=rows).map(|i| i * each)), (rows * each) as usize);
+            let x = Matrix::csr(
+                rows as usize,
+                features,
+                &starts[..],
+                &indices[..stored],
+                &v[..stored],
+            )?;
+            let (data, weights) = (Dataset::new(x, &labels, &classes)?, &v[..features * columns]);
+            let run = |out: &mut [f64]| {
+                Loss::LOG
+                    .mean_gradient(&data, weights, &v[..columns], out, &mut intercepts)
+                    .map(drop)
+            };
+            Result::Ok(time(weights, 10, run)?.0 * weights.len() as f64)
+        };
+        let (loss, both) = (nanoseconds(0, 1)?, nanoseconds(each, features)?);
+        let (scores, products) = (f64::from(rows) * columns as f64, 2.0 * f64::from(each));
+        println!(
+            "{count:>7} {:>12.1} {:>15.1}",
+            loss / scores / copy,
+            (both - loss) / scores / products / copy
+        );
+    }
+    Ok(())
 }
 
 fn main() -> Result<()> {
@@ -48,6 +92,8 @@ fn main() -> Result<()> {
             println!("{penalty:<18} {columns:>7} {t:>9.0e} {kept:>9.5} {:>7.1}", cost / copy);
         }
     }
+
+    time_loss(&v, copy)?;
 
     let (v, columns) = (&v[..100_000], 20);
     println!("\n5000 x 20, in ns an entry; plain norms at half their threshold.\n");

@@ -1,6 +1,7 @@
 //! When a convex solve ends, and with what status.
 
 use super::Outcome;
+use super::certificate::ROUNDING;
 use super::null::VANISHED_LOSS;
 use crate::progress::Monitor;
 use crate::{Options, Result, Status, memory};
@@ -59,8 +60,9 @@ impl Stopping {
         self.iterations + 1 >= self.max_iter
     }
 
+    /// Never below the objective's own rounding error.
     pub fn gap(&self) -> f64 {
-        (self.objective - self.bound).max(0.0)
+        (self.objective - self.bound).max(ROUNDING * self.objective)
     }
 
     /// Counts an iteration, and gives the status if it is the last.

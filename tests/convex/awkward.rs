@@ -77,6 +77,33 @@ fn constant_zero_and_duplicate_columns_are_harmless() {
 }
 
 #[test]
+fn of_two_equal_columns_the_cheaper_group_takes_all() {
+    let problem = Problem::new([13.0, -8.6, -6.4].map(|x| vec![x, x]).to_vec(), &[0, 1, 2]);
+    let problem = problem.with(|o| {
+        o.with_penalty(Penalty::GROUP).with_intercept(false).with_penalty_factors([0.42, 0.29])
+    });
+    assert_eq!(weights_of(problem.at(0.85).solve().default_point())[..3], [0.0; 3]);
+}
+
+#[test]
+fn unpenalised_dummies_may_add_up_to_the_intercept() {
+    for (penalty, classes) in NAMED.into_iter().flat_map(|penalty| [(penalty, 2), (penalty, 3)]) {
+        let mut problem = mixture(70, 3, classes)
+            .with(|o| o.with_penalty(penalty).with_penalty_factors([1.0, 1.0, 1.0, 0.0, 0.0, 0.0]));
+        for (at, row) in problem.x.iter_mut().enumerate() {
+            row.extend(
+                [0..2, 2..5, 5..7].map(|level| f64::from(u8::from(level.contains(&(at % 7))))),
+            );
+        }
+        let model = problem.at(0.02).solve();
+        assert!(
+            weights_of(model.default_point()).iter().all(|weight| weight.abs() < 10.0),
+            "{penalty}"
+        );
+    }
+}
+
+#[test]
 fn data_with_no_signal_gives_the_intercepts() {
     let problem = Problem::one_feature(&[1.0, 1.0, 1.0, 2.0, 2.0, 2.0], &[0, 1, 2, 0, 1, 2]);
     for penalty in NAMED {

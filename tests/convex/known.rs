@@ -78,6 +78,22 @@ fn the_exclusive_penalty_has_no_lambda_max() {
     assert!(model.default_point().loss() < 0.003 * model.null_loss());
 }
 
+/// The other classes' weights cancel the gradient that this problem's last class began with.
+#[test]
+fn an_exclusive_class_that_empties_comes_back() {
+    let x = [1.95, 0.55, -0.65, 6.02, 1.98, 15.28, -5.22, -3.71, -5.42];
+    let problem =
+        Problem::one_feature(&x, &[0, 1, 2, 3, 2, 3, 0, 1, 3]).penalised(Penalty::EXCLUSIVE);
+    assert_eq!(
+        problem
+            .with(|options| options.with_n_lambda(30).with_tol(1e-9))
+            .solve()
+            .default_point()
+            .nonzeros(),
+        4
+    );
+}
+
 #[test]
 fn a_lambda_off_the_path_is_refused_and_can_be_fitted() {
     let problem = Problem::pair().penalised(Penalty::RIDGE);

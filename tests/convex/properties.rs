@@ -28,7 +28,14 @@ fn the_gap_never_understates() {
                 (0..problem.features()).map(|_| pick(g, &[0.0, 1.0, 2.0])).collect();
             problem = problem.with(|options| options.with_penalty_factors(factors));
         }
-        let best = problem.fit().default_point().objective();
+        let tight = problem.fit();
+        let best = tight.default_point().objective();
+        SOLVED_OBJECTIVE.equal(
+            best,
+            problem.objective(tight.default_point()),
+            tight.null_loss().max(1.0),
+            "objective",
+        );
         for solver in [Solver::Auto, Solver::Fista, Solver::ForwardBackward] {
             let (most, tol) = (pick(g, &[1, 2, 5, 50]), pick(g, &[0.5, 1e-2, 1e-4, 1e-14]));
             let model =

@@ -25,8 +25,8 @@ pub(crate) struct Certifier {
     gradient: Vec<f64>,
     /// For each column, the gradient above which a zero weight should move. Sparse penalties only.
     pub thresholds: Vec<f64>,
-    /// Stands in for the threshold of an exclusive class that has no weights yet.
-    null_maxima: Vec<f64>,
+    /// The threshold of an exclusive class that has no weights: the largest gradient last seen.
+    stand_ins: Vec<f64>,
     slopes: Vec<f64>,
     /// Slopes for the next bound to start from, in place of the position's.
     hint: Vec<f64>,
@@ -47,7 +47,7 @@ impl Certifier {
             features: Vec::new(),
             gradient: Vec::new(),
             thresholds: memory::zeros(problem.columns)?,
-            null_maxima: memory::zeros(problem.columns)?,
+            stand_ins: memory::zeros(problem.columns)?,
             slopes: memory::zeros(problem.rows * problem.columns)?,
             hint: Vec::new(),
             has_hint: false,
@@ -60,7 +60,7 @@ impl Certifier {
     }
 
     pub fn set_null_gradient(&mut self, gradient: &[f64]) {
-        raise_to_column_maxima(&mut self.null_maxima, gradient);
+        raise_to_column_maxima(&mut self.stand_ins, gradient);
     }
 
     /// Room for slopes that the next bound will start from. Any valid ones give a true bound.
@@ -183,6 +183,11 @@ impl Certifier {
                 }
             }
         }
+        if regulariser.penalty == Penalty::EXCLUSIVE {
+            // Where nothing was listed, the next pass looks much lower.
+            self.stand_ins.iter_mut().for_each(|largest| *largest *= 1e-3);
+            raise_to_column_maxima(&mut self.stand_ins, &self.gradient);
+        }
         Ok(())
     }
 
@@ -195,9 +200,9 @@ impl Certifier {
             let factor = problem.factors[feature];
             self.thresholds.iter_mut().zip(row).for_each(|(norm, w)| *norm += factor * w.abs());
         }
-        for (threshold, null) in self.thresholds.iter_mut().zip(&self.null_maxima) {
+        for (threshold, stand_in) in self.thresholds.iter_mut().zip(&self.stand_ins) {
             let level =
-                if *threshold > 0.0 { regulariser.strength * *threshold } else { 0.99 * null };
+                if *threshold > 0.0 { regulariser.strength * *threshold } else { 0.99 * stand_in };
             *threshold = level.clamp(f64::MIN_POSITIVE, f64::MAX);
         }
     }
@@ -225,7 +230,7 @@ impl Certifier {
 }
 
 /// The allowance for rounding, relative to the sizes of the sums in the primal and the dual.
-const ROUNDING: f64 = 64.0 * f64::EPSILON;
+pub(super) const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 #[inline(always)]
 fn divide(row: &mut [f64], factor: f64) {

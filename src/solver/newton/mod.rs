@@ -7,8 +7,8 @@ mod working_set;
 
 use super::certificate::Certifier;
 use super::coordinate::{CoordinateModel, Goal, L1Rule};
-use super::newton_cg::NewtonCg;
-use super::position::{Move, Position};
+use super::newton_cg::{Aim, NewtonCg};
+use super::position::Position;
 use super::regulariser::{Regulariser, path_start};
 use super::stopping::Stopping;
 use super::{Iterate, Method, Outcome, Problem, Start, null};
@@ -130,15 +130,14 @@ impl<'a> Newton<'a> {
         goal: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<f64>> {
-        let (arrival, decrement) = match self.uses_coordinates() {
+        let (length, decrement) = match self.uses_coordinates() {
             true => self.coordinate_step(cutoff, goal, monitor)?,
             false => self.conjugate_gradient_step(goal / gap, monitor)?,
         };
         self.position.iterate.prune();
-        let Some(Move { length, penalty }) = arrival else {
+        let Some(length) = length else {
             return Ok(self.trust.after_failure().then_some(decrement));
         };
-        self.penalty = penalty;
         self.trust.after_step(length);
         Ok(Some(decrement))
     }
@@ -165,7 +164,7 @@ impl<'a> Newton<'a> {
         cutoff: f64,
         error: f64,
         monitor: &mut Monitor<'_>,
-    ) -> Result<(Option<Move>, f64)> {
+    ) -> Result<(Option<f64>, f64)> {
         let (problem, goal) = (self.problem, Goal { objective: self.objective(), error });
         let (iterate, model) = (&mut self.position.iterate, &mut self.coordinates);
         working_set::choose_entries(
@@ -183,20 +182,20 @@ impl<'a> Newton<'a> {
         let mut target = model.target(iterate)?;
         problem.scores(&target, &mut self.position.trial_scores);
         model.predict_slopes(problem, &self.position.slopes, self.certifier.hint()?);
-        let arrival = self.line_search(&mut target)?;
+        let length = self.line_search(&mut target)?;
         // The prediction is for the whole step, and is only needed at the end of a solve.
-        if arrival.is_none_or(|arrival| arrival.length < 1.0) || decrement > 30.0 * error {
+        if length != Some(1.0) || decrement > 30.0 * error {
             self.certifier.forget_hint();
         }
-        Ok((arrival, decrement))
+        Ok((length, decrement))
     }
 
     fn conjugate_gradient_step(
         &mut self,
         cut: f64,
         monitor: &mut Monitor<'_>,
-    ) -> Result<(Option<Move>, f64)> {
-        let (problem, regulariser, objective) = (self.problem, self.regulariser, self.objective());
+    ) -> Result<(Option<f64>, f64)> {
+        let (problem, regulariser) = (self.problem, self.regulariser);
         working_set::choose_rows(
             problem,
             &self.certifier,
@@ -204,35 +203,39 @@ impl<'a> Newton<'a> {
             &mut self.position.iterate,
         )?;
         // A ridge term makes the gap second order in the residual.
-        let wanted = if problem.penalty == Penalty::RIDGE || regulariser.is_zero() {
-            libm::sqrt(cut)
-        } else {
-            cut
-        };
-        let (iterate, slopes) =
-            (&self.position.iterate, self.trust.slopes(problem, &self.position.slopes)?);
-        let decrement = self.conjugate_gradients.solve(
-            problem,
-            iterate,
-            slopes,
-            &regulariser,
-            (objective, wanted),
-            monitor,
-        )?;
-        let mut target = self.conjugate_gradients.take_step(problem, &mut self.position)?;
-        let mut arrival = self.line_search(&mut target)?;
-        if arrival.is_none() {
-            let mut target =
-                self.conjugate_gradients.safe_target(problem, &mut self.position, &regulariser)?;
-            // None of the Newton step was taken.
-            arrival = self.line_search(&mut target)?.map(|arrival| Move { length: 0.0, ..arrival });
+        let is_smooth = problem.penalty == Penalty::RIDGE || regulariser.is_zero();
+        let cut = if is_smooth { libm::sqrt(cut) } else { cut };
+        let aim = Aim { objective: self.objective(), cut, majorise: false };
+        let (length, decrement) = self.follow(aim, monitor)?;
+        if length.is_some() || is_smooth {
+            return Ok((length, decrement));
         }
-        Ok((arrival, decrement))
+        // Holding groups at zero has spoilt the direction. One safe step moves the non-zero groups,
+        // and another lets groups in and out.
+        let (first, _) = self.follow(Aim { majorise: true, ..aim }, monitor)?;
+        let mut target =
+            self.conjugate_gradients.safe_target(problem, &mut self.position, &regulariser)?;
+        let second = self.line_search(&mut target)?;
+        Ok((first.or(second), decrement))
     }
 
-    fn line_search(&mut self, target: &mut Iterate) -> Result<Option<Move>> {
+    fn follow(&mut self, aim: Aim, monitor: &mut Monitor<'_>) -> Result<(Option<f64>, f64)> {
+        let (problem, solver) = (self.problem, &mut self.conjugate_gradients);
+        let (iterate, slopes) =
+            (&self.position.iterate, self.trust.slopes(problem, &self.position.slopes)?);
+        let decrement = solver.solve(problem, iterate, slopes, &self.regulariser, aim, monitor)?;
+        let mut target = solver.take_step(problem, &mut self.position)?;
+        Ok((self.line_search(&mut target)?, decrement))
+    }
+
+    /// Moves towards the target, and returns the share of the way that it went.
+    fn line_search(&mut self, target: &mut Iterate) -> Result<Option<f64>> {
         let (problem, regulariser) = (self.problem, self.regulariser);
-        self.position.line_search(problem, target, self.penalty, &|at| regulariser.at(problem, at))
+        let arrival = self
+            .position
+            .line_search(problem, target, self.penalty, &|at| regulariser.at(problem, at))?;
+        self.penalty = arrival.map_or(self.penalty, |arrival| arrival.penalty);
+        Ok(arrival.map(|arrival| arrival.length))
     }
 }
 

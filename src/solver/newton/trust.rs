@@ -43,7 +43,7 @@ impl Trust {
     /// After a line search that took this share of the step.
     pub fn after_step(&mut self, length: f64) {
         if length == 1.0 {
-            self.blur = if self.blur > 1e-6 { 0.1 * self.blur } else { 0.0 };
+            self.blur = if self.blur > 1e-6 { 0.2 * self.blur } else { 0.0 };
             return;
         }
         self.thinning *= 0.5;

@@ -12,6 +12,9 @@ use alloc::vec::Vec;
 
 /// Keeps a stiffness finite, so that its product with 0 is 0.
 const STIFFEST: f64 = 1e250;
+/// The share of the rank-one term that is kept. The rest keeps a step finite where two groups have
+/// the same column, and the objective is linear in the trade between them.
+const RADIAL: f64 = 1.0 - 1e-7;
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -137,6 +140,13 @@ impl Groups {
         Ok(())
     }
 
+    /// Drops the rank-one terms, which leaves the bound `‖x‖ ≤ (‖x‖²/‖v‖ + ‖v‖)/2`. A zero group has
+    /// no such bound, and is held.
+    pub fn majorise(&mut self) {
+        self.directions.fill(0.0);
+        self.held.iter_mut().zip(&self.norms).for_each(|(held, &norm)| *held = norm == 0.0);
+    }
+
     /// Whether an entry must stay at zero.
     #[inline(always)]
     pub fn is_held(&self, slot: usize, column: usize) -> bool {
@@ -203,7 +213,7 @@ impl Groups {
         if grouping == Grouping::Feature {
             return kernel::add_scaled(
                 out,
-                -self.stiffness[slot] * self.radial[slot] * factor,
+                -self.stiffness[slot] * RADIAL * self.radial[slot] * factor,
                 directions,
             );
         }
@@ -212,7 +222,7 @@ impl Groups {
             out.iter_mut().zip(row.iter().zip(directions)).zip(groups)
         {
             let seen = factor * value;
-            *out += factor * (stiffness * (seen - radial * direction) + self.ridge * seen);
+            *out += factor * (stiffness * (seen - RADIAL * radial * direction) + self.ridge * seen);
         }
     }
 }

@@ -19,6 +19,20 @@ use preconditioner::Preconditioner;
 
 /// Rows of weights in one block of parallel work.
 const BLOCK: usize = 128;
+/// The share of its diagonal that is added for an unpenalised row. Where such columns are collinear,
+/// rounding error would otherwise drive their weights apart until the scores were lost in it.
+const DAMPING: f64 = 1e-12;
+
+/// What a step is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    /// The objective where the model is built.
+    pub objective: f64,
+    /// The factor to cut the residual by, unless the model's own error is larger.
+    pub cut: f64,
+    /// Whether to put a quadratic above each group's norm: a slower step, but always downhill.
+    pub majorise: bool,
+}
 
 #[derive(Default)]
 pub(crate) struct NewtonCg {
@@ -40,15 +54,14 @@ pub(crate) struct NewtonCg {
 impl NewtonCg {
     const MOST_ITERATIONS: usize = 1000;
 
-    /// Finds the Newton step, and returns twice the decrease that the preconditioner expected. The
-    /// residual is cut by about the factor `wanted`, unless the model's own error is larger.
+    /// Finds the Newton step, and returns twice the decrease that the preconditioner expected.
     pub fn solve(
         &mut self,
         problem: &Problem,
         iterate: &Iterate,
         slopes: Slopes<'_>,
         regulariser: &Regulariser,
-        (objective, wanted): (f64, f64),
+        aim: Aim,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
         self.build(problem, &iterate.features, slopes)?;
@@ -59,11 +72,14 @@ impl NewtonCg {
         };
         self.groups.build(problem, regulariser, iterate, centred, &self.diagonal)?;
         self.groups.add_gradient(&iterate.weights, &mut self.gradient);
+        if aim.majorise {
+            self.groups.majorise();
+        }
 
         let mut size = self.restart(problem, true)?;
         let decrement = size;
-        let forcing = 1.0 * libm::sqrt(decrement / objective);
-        let cut = wanted.max(forcing).clamp(1e-5, 0.25);
+        let forcing = 1.0 * libm::sqrt(decrement / aim.objective);
+        let cut = aim.cut.max(forcing).clamp(1e-5, 0.25);
         let mut since_restart = 0;
         for _ in 0..Self::MOST_ITERATIONS {
             let Some(next) = self.iterate(problem, size)? else { break };
@@ -226,7 +242,14 @@ impl NewtonCg {
                     for (at, (out, row)) in
                         out.chunks_mut(columns).zip(direction.chunks(columns)).enumerate()
                     {
-                        self.groups.add_product(block * BLOCK + at, row, out);
+                        let slot = block * BLOCK + at;
+                        self.groups.add_product(slot, row, out);
+                        if self.groups.curvature(slot, 0) == 0.0 {
+                            let terms = row.iter().zip(&self.diagonal[slot * columns..]);
+                            out.iter_mut()
+                                .zip(terms)
+                                .for_each(|(out, (p, diagonal))| *out += DAMPING * diagonal * p);
+                        }
                     }
                     *partial = kernel::dot(out, direction);
                 });
