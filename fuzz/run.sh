@@ -3,8 +3,9 @@
 #
 #     fuzz/run.sh SECONDS [asan] [TARGET...]
 #
-# By default it uses the stable toolchain and no sanitiser; `asan` needs the nightly one. Inputs that
-# reach new code are kept in fuzz/corpus, and a failing one in fuzz/artifacts.
+# By default it uses the stable toolchain, no sanitiser and a fixed seed; `asan` takes the nightly
+# toolchain and a new seed. Inputs that reach new code go to fuzz/corpus, and a failing one to
+# fuzz/artifacts.
 set -euo pipefail
 cd "$(dirname "$0")"
 if [[ ! ${1:-} =~ ^[1-9][0-9]*$ ]]; then
@@ -13,9 +14,9 @@ if [[ ! ${1:-} =~ ^[1-9][0-9]*$ ]]; then
 fi
 seconds=$1
 shift
-cargo=(cargo) sanitiser=none
+cargo=(cargo) sanitiser=none seed=1
 if [ "${1:-}" = asan ]; then
-    cargo=(cargo +nightly) sanitiser=address
+    cargo=(cargo +nightly) sanitiser=address seed=0
     shift
 fi
 [ $# -gt 0 ] || set -- reader loader prox fit calls
@@ -29,8 +30,8 @@ cp seeds/reader.svm corpus/reader
 cp ../tests/fixtures/*.model corpus/loader
 for target; do
     log=target/$sanitiser/$target.log
-    if ! "${cargo[@]}" fuzz run "${build[@]}" "$target" -- \
-        -max_total_time="$seconds" -timeout=60 -len_control=0 -max_len=2048 >"$log" 2>&1; then
+    if ! RUST_BACKTRACE=0 "${cargo[@]}" fuzz run "${build[@]}" "$target" -- \
+        -max_total_time="$seconds" -seed="$seed" -timeout=60 -len_control=0 -max_len=2048 >"$log" 2>&1; then
         tail -n 80 "$log" >&2
         exit 1
     fi

@@ -9,6 +9,7 @@ mod soundness;
 
 use choices::Choices;
 use proxfit::*;
+use std::ops::ControlFlow::{Break, Continue};
 
 /// The error allowed in an objective, against the size of the terms that make up its scores.
 const ROUNDING: f64 = 1e-9;
@@ -71,7 +72,14 @@ impl Problem {
     fn fit(&self, x: Matrix<'_>, options: &Options) -> Option<Model> {
         let data = Dataset::new(x, &self.labels, &self.classes).unwrap();
         let data = self.offsets.iter().fold(data, |data, o| data.with_offsets(o).unwrap());
-        let refusal = match data.with_weights(&self.weights).and_then(|data| fit(&data, options)) {
+        // A report from within a lambda means a slow solve. A stopped fit must pass every check too.
+        let mut reports = 0;
+        let hurry = &mut |progress: &Progress| {
+            reports += 1;
+            if reports > progress.done() { Break(()) } else { Continue(()) }
+        };
+        let data = data.with_weights(&self.weights);
+        let refusal = match data.and_then(|data| fit_with_progress(&data, options, hurry)) {
             Ok(model) => return Some(model),
             Err(error) => error,
         };
