@@ -121,20 +121,26 @@ pub(crate) fn add_scaled(y: &mut [f64], scale: f64, x: &[f64]) {
 /// For lengths that are multiples of 16.
 #[inline(always)]
 pub(crate) fn dot_f32<A: Copy + Into<f32>>(a: &[A], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b[..a.len()].as_chunks::<32>());
-    let mut lanes = [0.0; 32];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..32 {
-            lanes[lane] += a[lane].into() * b[lane];
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<64>(), b[..a.len()].as_chunks::<64>());
+    let mut lanes = [0.0; 16];
+    if !a.is_empty() {
+        let mut wide = [0.0; 64];
+        for (a, b) in a.iter().zip(b) {
+            for lane in 0..64 {
+                wide[lane] += a[lane].into() * b[lane];
+            }
+        }
+        let wide = core::hint::black_box(wide);
+        for lane in 0..16 {
+            lanes[lane] = (wide[lane] + wide[lane + 16]) + (wide[lane + 32] + wide[lane + 48]);
         }
     }
-    let mut lanes = core::hint::black_box(lanes);
-    if let (Some(a), Some(b)) = (a_rest.first_chunk::<16>(), b_rest.first_chunk::<16>()) {
+    for (a, b) in a_rest.as_chunks::<16>().0.iter().zip(b_rest.as_chunks::<16>().0) {
         for lane in 0..16 {
             lanes[lane] += a[lane].into() * b[lane];
         }
     }
-    fold(lanes)
+    fold(core::hint::black_box(lanes))
 }
 
 /// `y += scale·x`.

@@ -3,6 +3,7 @@
 //! Each is plain Rust with a fixed order of operations and no fused multiply-add, compiled once for
 //! each instruction set by [`vectorized!`]. So every vector width gives the same bits.
 
+mod aligned;
 mod dense;
 mod elementary;
 mod rows;
@@ -10,6 +11,7 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use aligned::Aligned;
 pub(crate) use dense::{
     add_scaled, add_scaled_f32, dot, dot_f32, dots, largest, short_sum_of, square_roots, sum,
     sum_of,

@@ -69,6 +69,17 @@ fn rows_combine_alike_with_and_without_vectors() {
     }
 }
 
+#[test]
+fn an_aligned_buffer_keeps_its_values_as_it_grows() {
+    let mut buffer = Aligned::<i16>::default();
+    for length in 1..3000 {
+        buffer.resize(length).unwrap();
+        assert_eq!((buffer.as_ptr() as usize % 64, buffer[length - 1]), (0, 0));
+        buffer[length - 1] = length as i16;
+    }
+    assert!(buffer.iter().copied().eq(1..3000));
+}
+
 /// The reference works in fixed point with this many bits.
 const BITS: usize = 256;
 

@@ -2,7 +2,7 @@
 
 use super::{Iterate, Problem};
 use crate::data::Column;
-use crate::kernel::{self, vectorized};
+use crate::kernel::{self, Aligned, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -61,9 +61,7 @@ impl Problem {
 /// meets all classes in a few vector operations.
 #[derive(Default)]
 pub(crate) struct Residuals {
-    values: Vec<f64>,
-    /// Where the values start, on a cache line.
-    start: usize,
+    values: Aligned<f64>,
     /// The distance between examples, or 0 if the values are held column by column.
     stride: usize,
     every_row: Vec<u32>,
@@ -79,8 +77,7 @@ impl Residuals {
     pub fn reshape(&mut self, problem: &Problem, by_example: bool) -> Result<()> {
         let (rows, columns) = (problem.rows, problem.columns);
         self.stride = if by_example { columns.next_multiple_of(4) } else { 0 };
-        memory::resize(&mut self.values, rows * self.stride.max(columns) + 8, 0.0)?;
-        self.start = self.values.as_ptr().align_offset(64).min(8);
+        self.values.resize(rows * self.stride.max(columns))?;
         if by_example && self.every_row.len() != rows {
             self.every_row = memory::collect(0..rows as u32)?;
         }
@@ -89,7 +86,7 @@ impl Residuals {
 
     /// The values held example by example, and the distance between examples.
     pub fn examples_mut(&mut self, problem: &Problem) -> (&mut [f64], usize) {
-        (&mut self.values[self.start..][..problem.rows * self.stride], self.stride)
+        (&mut self.values[..problem.rows * self.stride], self.stride)
     }
 
     /// Holds `weights[i]·values[i, k]`, for an array over examples.
@@ -97,7 +94,7 @@ impl Residuals {
         let (rows, columns) = (problem.rows, problem.columns);
         let by_example = columns > 1 && !problem.x.is_dense();
         self.reshape(problem, by_example)?;
-        let (held, stride) = (&mut self.values[self.start..], self.stride);
+        let (held, stride) = (&mut self.values[..], self.stride);
         if !by_example {
             for (held, values) in held.chunks_mut(rows).zip(values.chunks(rows)) {
                 let terms = weights.iter().zip(values);
@@ -132,7 +129,7 @@ impl Residuals {
 
     /// [`Self::correlate`] on the calling thread.
     pub fn correlate_block(&self, problem: &Problem, features: &[u32], out: &mut [f64]) {
-        let (held, outs) = (&self.values[self.start..], out.chunks_exact_mut(problem.columns));
+        let (held, outs) = (&self.values[..], out.chunks_exact_mut(problem.columns));
         vectorized!(for (&feature, out) in features.iter().zip(outs) {
             match (problem.x.get(feature as usize), self.stride) {
                 (Column::Dense(x), 0) => correlate_dense(x, held, out),
@@ -147,7 +144,7 @@ impl Residuals {
 
     /// [`Self::correlate_block`] with each value of the data squared.
     pub fn correlate_squares(&self, problem: &Problem, features: &[u32], out: &mut [f64]) {
-        let (held, outs) = (&self.values[self.start..], out.chunks_exact_mut(problem.columns));
+        let (held, outs) = (&self.values[..], out.chunks_exact_mut(problem.columns));
         vectorized!(for (&feature, out) in features.iter().zip(outs) {
             match (problem.x.get(feature as usize), self.stride) {
                 (Column::Dense(x), 0) => {

@@ -105,14 +105,12 @@ impl Problem {
         }
     }
 
-    /// The slopes of probabilities that have moved the share `blur` of the way to uniform ones.
-    pub fn blur_slopes(&self, slopes: &[f64], blur: f64, out: &mut [f64]) {
+    /// The slopes of equal probabilities.
+    pub fn uniform_slopes(&self, slopes: &mut [f64]) {
         let uniform = 1.0 / self.columns.max(2) as f64;
-        for (column, out) in out.chunks_mut(self.rows).enumerate() {
-            let terms = self.part(slopes, column).iter().zip(&self.labels);
-            for (out, (slope, &label)) in out.iter_mut().zip(terms) {
-                let truth = f64::from(u8::from(label == self.class_of(column)));
-                *out = (1.0 - blur) * slope + blur * (uniform - truth);
+        for (column, slopes) in slopes.chunks_mut(self.rows).enumerate() {
+            for (slope, &label) in slopes.iter_mut().zip(&self.labels) {
+                *slope = uniform - f64::from(u8::from(label == self.class_of(column)));
             }
         }
     }

@@ -68,6 +68,8 @@ pub(crate) struct CoordinateModel {
 
 impl CoordinateModel {
     const MOST_SWEEPS: usize = 1000;
+    /// Far from a solution the model may have no minimum worth finding.
+    const MOST_SWEEPS_FAR_OFF: usize = 40;
 
     pub fn new(problem: &Problem) -> Result<Self> {
         Ok(Self {
@@ -169,7 +171,8 @@ impl CoordinateModel {
         self.anderson
             .restart(scales.chain(self.classes.iter().map(ClassModel::total_curvature)))?;
         rule.reset(&self.coordinates, &self.state.steps)?;
-        for sweep in 0..Self::MOST_SWEEPS {
+        let mut most = Self::MOST_SWEEPS;
+        for sweep in 0.. {
             self.anderson.before_sweep(&self.state)?;
             let Visit { decrease, change, imbalance, .. } = self.sweep(problem, rule);
             value += change;
@@ -183,13 +186,12 @@ impl CoordinateModel {
                     if is_last { goal.error } else { (forcing * error).max(goal.error) },
                 );
                 enough = enough.min(0.3 * error);
+                if !is_last && decrease > 1e-3 * goal.objective {
+                    most = Self::MOST_SWEEPS_FAR_OFF;
+                }
             }
             let at_rounding = decrease <= 1e-13 * first_decrease || decrease.is_nan();
-            if error <= enough
-                || at_rounding
-                || sweep + 1 == Self::MOST_SWEEPS
-                || monitor.should_stop(work)
-            {
+            if error <= enough || at_rounding || sweep + 1 == most || monitor.should_stop(work) {
                 break;
             }
             self.accelerate(problem, rule, &mut value)?;

@@ -2,12 +2,13 @@
 //! working set, each followed by a duality gap.
 
 mod predictor;
+mod step;
 mod trust;
 mod working_set;
 
 use super::certificate::Certifier;
-use super::coordinate::{CoordinateModel, Goal, L1Rule};
-use super::newton_cg::{Aim, NewtonCg};
+use super::coordinate::CoordinateModel;
+use super::newton_cg::NewtonCg;
 use super::position::Position;
 use super::regulariser::{Regulariser, path_start};
 use super::stopping::Stopping;
@@ -34,6 +35,8 @@ pub(crate) struct Newton<'a> {
     coordinates: CoordinateModel,
     conjugate_gradients: NewtonCg,
     trust: Trust,
+    /// The share of the tolerance that models are solved to. For sweeps it learns from the gaps that result.
+    aim: f64,
 }
 
 impl<'a> Newton<'a> {
@@ -59,6 +62,7 @@ impl<'a> Newton<'a> {
             coordinates: CoordinateModel::new(problem)?,
             conjugate_gradients: NewtonCg::default(),
             trust: Trust::default(),
+            aim: 0.5,
         })
     }
 
@@ -73,7 +77,7 @@ impl<'a> Newton<'a> {
     /// Takes one step at each of a few lambdas on the way to a distant one, which is faster than
     /// starting far from its solution. Returns how many.
     fn approach(&mut self, lambda: f64, most: usize, monitor: &mut Monitor<'_>) -> Result<usize> {
-        let stride = libm::pow(0.5, self.problem.penalty.power());
+        let stride = libm::pow(0.4, self.problem.penalty.power());
         let distance = libm::log(lambda / self.lambda) / libm::log(stride);
         if !(lambda > 0.0 && distance > 1.0) {
             return Ok(0);
@@ -110,6 +114,24 @@ impl<'a> Newton<'a> {
         Ok((working_set::CUTOFF, self.objective() - bound))
     }
 
+    /// Ends a converged solve, with one more step if that would take the objective well inside the gap.
+    fn conclude(
+        &mut self,
+        stopping: &mut Stopping,
+        decrement: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Status> {
+        let allowed = stopping.tol * self.objective();
+        if self.uses_coordinates() && stopping.gap() < 0.2 * allowed {
+            self.aim = (1.1 * self.aim).min(1.0);
+        }
+        if stopping.iterations < stopping.max_iter && self.is_rough(decrement, allowed) {
+            self.step(working_set::CUTOFF, stopping.gap(), allowed, monitor)?;
+            stopping.count(self.objective())?;
+        }
+        Ok(Status::Converged)
+    }
+
     fn lower_bound(&mut self, thorough: bool, monitor: &mut Monitor<'_>) -> Result<f64> {
         self.has_gradients = true;
         self.certifier.lower_bound(
@@ -119,123 +141,6 @@ impl<'a> Newton<'a> {
             thorough,
             monitor,
         )
-    }
-
-    /// One Newton step, from a gap of `gap` towards one of `goal`.
-    /// Returns about twice the decrease that was expected, or `None` if no step helps.
-    fn step(
-        &mut self,
-        cutoff: f64,
-        gap: f64,
-        goal: f64,
-        monitor: &mut Monitor<'_>,
-    ) -> Result<Option<f64>> {
-        let (length, decrement) = match self.uses_coordinates() {
-            true => self.coordinate_step(cutoff, goal, monitor)?,
-            false => self.conjugate_gradient_step(goal / gap, monitor)?,
-        };
-        self.position.iterate.prune();
-        let Some(length) = length else {
-            return Ok(self.trust.after_failure().then_some(decrement));
-        };
-        self.trust.after_step(length);
-        Ok(Some(decrement))
-    }
-
-    /// Whether the last step, of this decrement, may have left a hundredth of the allowed gap in
-    /// the objective itself.
-    fn is_rough(&self, decrement: Option<f64>, allowed: f64) -> bool {
-        let least = 0.005 * allowed;
-        let left = || {
-            self.coordinates.gain_left(
-                self.problem,
-                self.certifier.slopes(),
-                &self.position.slopes,
-                least,
-            )
-        };
-        decrement.is_some_and(|decrement| {
-            decrement > 5.0 * allowed || (self.uses_coordinates() && left() > 0.003 * allowed)
-        })
-    }
-
-    fn coordinate_step(
-        &mut self,
-        cutoff: f64,
-        error: f64,
-        monitor: &mut Monitor<'_>,
-    ) -> Result<(Option<f64>, f64)> {
-        let (problem, goal) = (self.problem, Goal { objective: self.objective(), error });
-        let (iterate, model) = (&mut self.position.iterate, &mut self.coordinates);
-        working_set::choose_entries(
-            problem,
-            &self.certifier,
-            &self.regulariser,
-            cutoff,
-            iterate,
-            model,
-        )?;
-        let thinning = self.trust.thinning();
-        model.build_from(problem, self.trust.slopes(problem, &self.position.slopes)?, thinning)?;
-        let decrement =
-            model.minimise(problem, &mut L1Rule::new(&self.regulariser), goal, monitor)?;
-        let mut target = model.target(iterate)?;
-        problem.scores(&target, &mut self.position.trial_scores);
-        model.predict_slopes(problem, &self.position.slopes, self.certifier.hint()?);
-        let length = self.line_search(&mut target)?;
-        // The prediction is for the whole step, and is only needed at the end of a solve.
-        if length != Some(1.0) || decrement > 30.0 * error {
-            self.certifier.forget_hint();
-        }
-        Ok((length, decrement))
-    }
-
-    fn conjugate_gradient_step(
-        &mut self,
-        cut: f64,
-        monitor: &mut Monitor<'_>,
-    ) -> Result<(Option<f64>, f64)> {
-        let (problem, regulariser) = (self.problem, self.regulariser);
-        working_set::choose_rows(
-            problem,
-            &self.certifier,
-            &regulariser,
-            &mut self.position.iterate,
-        )?;
-        // A ridge term makes the gap second order in the residual.
-        let is_smooth = problem.penalty == Penalty::RIDGE || regulariser.is_zero();
-        let cut = if is_smooth { libm::sqrt(cut) } else { cut };
-        let aim = Aim { objective: self.objective(), cut, majorise: false };
-        let (length, decrement) = self.follow(aim, monitor)?;
-        if length.is_some() || is_smooth {
-            return Ok((length, decrement));
-        }
-        // Holding groups at zero has spoilt the direction. One safe step moves the non-zero groups,
-        // and another lets groups in and out.
-        let (first, _) = self.follow(Aim { majorise: true, ..aim }, monitor)?;
-        let mut target =
-            self.conjugate_gradients.safe_target(problem, &mut self.position, &regulariser)?;
-        let second = self.line_search(&mut target)?;
-        Ok((first.or(second), decrement))
-    }
-
-    fn follow(&mut self, aim: Aim, monitor: &mut Monitor<'_>) -> Result<(Option<f64>, f64)> {
-        let (problem, solver) = (self.problem, &mut self.conjugate_gradients);
-        let (iterate, slopes) =
-            (&self.position.iterate, self.trust.slopes(problem, &self.position.slopes)?);
-        let decrement = solver.solve(problem, iterate, slopes, &self.regulariser, aim, monitor)?;
-        let mut target = solver.take_step(problem, &mut self.position)?;
-        Ok((self.line_search(&mut target)?, decrement))
-    }
-
-    /// Moves towards the target, and returns the share of the way that it went.
-    fn line_search(&mut self, target: &mut Iterate) -> Result<Option<f64>> {
-        let (problem, regulariser) = (self.problem, self.regulariser);
-        let arrival = self
-            .position
-            .line_search(problem, target, self.penalty, &|at| regulariser.at(problem, at))?;
-        self.penalty = arrival.map_or(self.penalty, |arrival| arrival.penalty);
-        Ok(arrival.map(|arrival| arrival.length))
     }
 }
 
@@ -259,35 +164,29 @@ impl Method for Newton<'_> {
         stopping.iterations = self.approach(lambda, stopping.max_iter / 2, monitor)?;
         let (mut cutoff, mut gap) = self.arrive(lambda, monitor)?;
         stopping.begin(self.objective())?;
-        let mut goal = 0.5 * stopping.tol;
+        let first = stopping.iterations;
         // One step is always taken: near lambda_max a wrong zero has only a second-order gap.
         let status = loop {
+            let allowed = stopping.tol * self.objective();
             let step = match monitor.should_stop(0) {
                 true => Some(f64::INFINITY),
-                false => self.step(cutoff, gap, goal * self.objective(), monitor)?,
+                false => self.step(cutoff, gap, self.aim * allowed, monitor)?,
             };
-            let close = step.is_none_or(|decrement| decrement <= 0.01 * self.objective());
-            let bound = self.lower_bound(close || stopping.is_last(), monitor)?;
-            if let Some(status) =
-                stopping.check(self.objective(), bound, step.is_some(), monitor)?
+            let decrement = step.unwrap_or(0.0);
+            if self.uses_coordinates() && stopping.iterations > first && decrement < 0.01 * allowed
             {
-                let allowed = stopping.tol * self.objective();
-                if status == Status::Converged
-                    && stopping.iterations < stopping.max_iter
-                    && self.is_rough(step, allowed)
-                {
-                    // The gap is small, but a last step takes the objective well inside it.
-                    self.step(working_set::CUTOFF, stopping.gap(), 1.0 * allowed, monitor)?;
-                    stopping.count(self.objective())?;
-                }
-                break status;
+                // So small a step was needed only because the last model was solved too roughly.
+                self.aim = (0.5 * self.aim).max(0.15);
             }
-            // A small step that leaves the gap shows that the model is too rough, or solved too roughly.
-            if stopping.gap() > 0.3 * gap
-                && step.is_some_and(|decrement| decrement < goal * self.objective())
-            {
-                self.trust.thin_less();
-                goal *= 0.5;
+            let is_close = decrement <= 0.01 * self.objective();
+            let bound = self.lower_bound(is_close || stopping.is_last(), monitor)?;
+            match stopping.check(self.objective(), bound, step.is_some(), monitor)? {
+                Some(Status::Converged) => {
+                    break self.conclude(&mut stopping, decrement, monitor)?;
+                }
+                Some(status) => break status,
+                None if stopping.gap() > 0.3 * gap && decrement < allowed => self.trust.thin_less(),
+                None => {}
             }
             (cutoff, gap) = (working_set::CUTOFF, stopping.gap());
         };

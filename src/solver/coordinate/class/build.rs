@@ -104,7 +104,8 @@ impl ClassModel {
         memory::resize(&mut self.gains, count, 0.0)?;
         memory::resize(&mut self.start, count, 0.0)?;
         memory::refill(&mut self.roots, padded, 0.0)?;
-        memory::refill(&mut self.residuals, padded, 0.0)?;
+        self.residuals.clear();
+        self.residuals.resize(padded)?;
         let (class, inverse, alone) =
             (problem.class_of(self.column), 1.0 / self.scale, problem.columns == 1);
         let outputs = self.probabilities.iter_mut().zip(self.roots.iter_mut().zip(&mut self.gains));

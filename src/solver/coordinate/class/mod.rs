@@ -13,7 +13,7 @@ pub(super) use build::Scratch;
 
 use super::{Coordinate, Rule};
 use crate::Result;
-use crate::kernel::{self, vectorized};
+use crate::kernel::{self, Aligned, vectorized};
 use crate::solver::Problem;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -67,7 +67,7 @@ pub(super) struct ClassModel {
     store: Store,
     /// The model's gradient in the scores over `scale·root`, at the start of a visit and during it.
     start: Vec<f32>,
-    residuals: Vec<f32>,
+    residuals: Aligned<f32>,
 }
 
 impl ClassModel {
@@ -87,7 +87,7 @@ impl ClassModel {
             lines: Vec::new(),
             store: Store::default(),
             start: Vec::new(),
-            residuals: Vec::new(),
+            residuals: Aligned::default(),
         }
     }
 

@@ -3,7 +3,7 @@
 //! A well-filled column is held in full as 16-bit integers, and any other in single precision with
 //! its indices.
 
-use crate::kernel::{self, vectorized};
+use crate::kernel::{self, Aligned, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -32,7 +32,7 @@ impl Default for Stored {
 
 #[derive(Default)]
 pub(super) struct Store {
-    integers: Vec<i16>,
+    integers: Aligned<i16>,
     indices: Vec<u32>,
     values: Vec<f32>,
 }
@@ -52,7 +52,7 @@ impl Store {
     /// The length must be a multiple of 16.
     pub fn push_full(&mut self, values: &[f32]) -> Result<Stored> {
         let start = self.integers.len();
-        memory::resize(&mut self.integers, start + values.len(), 0)?;
+        self.integers.resize(start + values.len())?;
         vectorized!({
             let (unit, round) = rounding(values);
             self.integers[start..]
@@ -72,7 +72,7 @@ impl Store {
     ) -> Result<Stored> {
         if values.len() as f64 >= FULL_FILL * length as f64 {
             let start = self.integers.len();
-            memory::resize(&mut self.integers, start + length, 0)?;
+            self.integers.resize(start + length)?;
             let ((unit, round), out) = (vectorized!(rounding(values)), &mut self.integers[start..]);
             indices.iter().zip(values).for_each(|(&at, &value)| out[at as usize] = round(value));
             return Ok(Stored::Full { start, unit });
