@@ -118,6 +118,14 @@ pub(crate) fn add_scaled(y: &mut [f64], scale: f64, x: &[f64]) {
     }
 }
 
+/// `y += Σ scales[k]·x[k]`, in one pass over `y`.
+#[inline(always)]
+pub(crate) fn add_four(y: &mut [f64], scales: [f64; 4], [a, b, c, d]: [&[f64]; 4]) {
+    for (y, ((a, b), (c, d))) in y.iter_mut().zip(a.iter().zip(b).zip(c.iter().zip(d))) {
+        *y += (scales[0] * a + scales[1] * b) + (scales[2] * c + scales[3] * d);
+    }
+}
+
 /// For lengths that are multiples of 16.
 #[inline(always)]
 pub(crate) fn dot_f32<A: Copy + Into<f32>>(a: &[A], b: &[f32]) -> f32 {

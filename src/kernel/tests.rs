@@ -20,6 +20,7 @@ fn results(a: &[f64], b: &[f64]) -> Vec<f64> {
     };
     let (mut short, mut out) = (narrow(a), a.to_vec());
     add_scaled(&mut out, 0.3, b);
+    add_four(&mut out, [0.1, 0.2, 0.3, 0.4], [a, b, a, b]);
     for value in &mut out {
         *value += exp(-value.abs()) + ln(value.abs()) + ln_1p(value.abs());
     }

@@ -44,6 +44,11 @@ impl Problem {
         }
     }
 
+    /// Whether products hold scores example by example, so that one sparse value meets all classes.
+    pub fn works_by_example(&self) -> bool {
+        self.columns > 1 && !self.x.is_dense()
+    }
+
     /// How many values these features' columns store.
     pub fn entries_of(&self, features: &[u32]) -> usize {
         features.iter().map(|&feature| self.x.get(feature as usize).values().len()).sum()
@@ -74,7 +79,7 @@ impl Residuals {
     }
 
     /// Chooses the layout. The values are then to be written.
-    pub fn reshape(&mut self, problem: &Problem, by_example: bool) -> Result<()> {
+    fn reshape(&mut self, problem: &Problem, by_example: bool) -> Result<()> {
         let (rows, columns) = (problem.rows, problem.columns);
         self.stride = if by_example { columns.next_multiple_of(4) } else { 0 };
         self.values.resize(rows * self.stride.max(columns))?;
@@ -92,7 +97,7 @@ impl Residuals {
     /// Holds `weights[i]·values[i, k]`, for an array over examples.
     pub fn set(&mut self, problem: &Problem, weights: &[f64], values: &[f64]) -> Result<()> {
         let (rows, columns) = (problem.rows, problem.columns);
-        let by_example = columns > 1 && !problem.x.is_dense();
+        let by_example = problem.works_by_example();
         self.reshape(problem, by_example)?;
         let (held, stride) = (&mut self.values[..], self.stride);
         if !by_example {

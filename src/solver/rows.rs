@@ -7,8 +7,10 @@ use alloc::vec::Vec;
 
 /// Examples in one block of parallel work.
 pub(crate) const BLOCK: usize = 128;
+/// Examples in one tile of a dense product.
+const TILE: usize = 512;
 
-/// With one column of weights the problem's own layout serves, and no copy is made.
+/// With dense data, or one column of weights, the problem's own layout serves and no copy is made.
 #[derive(Default)]
 pub(crate) struct Rows {
     features: Vec<u32>,
@@ -27,7 +29,7 @@ impl Rows {
         }
         (self.features, self.entries) = (memory::copied(features)?, problem.entries_of(features));
         memory::refill(&mut self.starts, problem.rows + 2, 0)?;
-        if problem.columns == 1 {
+        if !problem.works_by_example() {
             return Ok(());
         }
         let columns = || features.iter().map(|&feature| problem.x.get(feature as usize));
@@ -89,6 +91,14 @@ impl Rows {
             }
             return Ok(());
         }
+        if problem.x.is_dense() {
+            let share = columns.div_ceil(problem.threads.blocks_for(self.work(problem)));
+            let parts = scores.chunks_mut(share * problem.rows).enumerate();
+            problem.threads.for_each(self.work(problem), parts, |(part, scores)| {
+                vectorized!(self.multiply_dense(problem, &vector[part * share..], scores));
+            });
+            return Ok(());
+        }
         let mut by_example = core::mem::take(&mut self.by_example);
         memory::resize(&mut by_example, scores.len(), 0.0)?;
         let blocks = by_example.chunks_mut(BLOCK * columns).enumerate();
@@ -105,6 +115,37 @@ impl Rows {
         }
         self.by_example = by_example;
         Ok(())
+    }
+
+    /// The scores of the vector's first columns. A tile of four features stays in cache while it
+    /// meets each of them.
+    #[inline(always)]
+    fn multiply_dense(&self, problem: &Problem, vector: &[f64], scores: &mut [f64]) {
+        let (columns, (fours, rest)) = (problem.columns, self.features.as_chunks::<4>());
+        let intercepts = &vector[self.features.len() * columns..];
+        scores.chunks_mut(problem.rows).zip(intercepts).for_each(|(scores, &b)| scores.fill(b));
+        for start in (0..problem.rows).step_by(TILE) {
+            let span = start..problem.rows.min(start + TILE);
+            let x = |feature: u32| &problem.x.get(feature as usize).values()[span.clone()];
+            for (at, &[a, b, c, d]) in fours.iter().enumerate() {
+                let tile = [x(a), x(b), x(c), x(d)];
+                for (column, scores) in scores.chunks_mut(problem.rows).enumerate() {
+                    let weight = |k: usize| vector[(4 * at + k) * columns + column];
+                    kernel::add_four(
+                        &mut scores[span.clone()],
+                        [weight(0), weight(1), weight(2), weight(3)],
+                        tile,
+                    );
+                }
+            }
+            for (slot, &feature) in (4 * fours.len()..).zip(rest) {
+                for (scores, &weight) in
+                    scores.chunks_mut(problem.rows).zip(&vector[slot * columns..])
+                {
+                    kernel::add_scaled(&mut scores[span.clone()], weight, x(feature));
+                }
+            }
+        }
     }
 
     /// [`Self::multiply`], with the offsets.

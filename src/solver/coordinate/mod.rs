@@ -239,8 +239,7 @@ impl CoordinateModel {
             proposed +=
                 class.value(steps, intercept, &proposal.changes[class.changes.clone()], means);
         }
-        if proposed + rule.reset(&self.coordinates, steps)? <= *value + penalty + 0.0 * value.abs()
-        {
+        if proposed + rule.reset(&self.coordinates, steps)? <= *value + penalty {
             core::mem::swap(&mut self.state, proposal);
             *value = proposed;
             return Ok(());

@@ -14,7 +14,7 @@ pub(super) struct Hessian {
     pub rows: Rows,
     /// After [`Self::load`], the Hessian in the scores times the scores of a vector.
     pub residuals: Residuals,
-    /// Example by example. For two classes, the curvature `νs·p(1 − p)`.
+    /// In the layout of the products. For two classes, the curvature `νs·p(1 − p)`.
     probabilities: Vec<f64>,
     /// `ν·sᵢ`.
     weights: Vec<f64>,
@@ -83,14 +83,15 @@ impl Hessian {
             return Ok(());
         }
         memory::resize(&mut self.probabilities, slopes.len(), 0.0)?;
-        for (row, (out, &label)) in
-            self.probabilities.chunks_mut(columns).zip(&problem.labels).enumerate()
-        {
-            for (class, p) in out.iter_mut().enumerate() {
-                *p = probability(slopes[class * problem.rows + row], label as usize == class);
+        let (across, down) =
+            if problem.works_by_example() { (1, columns) } else { (problem.rows, 1) };
+        for (row, &label) in problem.labels.iter().enumerate() {
+            for class in 0..columns {
+                let p = probability(slopes[class * problem.rows + row], label as usize == class);
+                self.probabilities[class * across + row * down] = p;
             }
         }
-        self.residuals.reshape(problem, true)
+        Ok(())
     }
 
     /// The first half of a product with `vector`: fills `residuals`, and gives the intercepts' part.
@@ -105,6 +106,11 @@ impl Hessian {
             self.rows.multiply(problem, vector, &mut self.scratch)?;
             intercepts[0] = vectorized!(kernel::dot(&self.probabilities, &self.scratch));
             return self.residuals.set(problem, &self.probabilities, &self.scratch);
+        }
+        if !problem.works_by_example() {
+            self.rows.multiply(problem, vector, &mut self.scratch)?;
+            vectorized!(self.curve_by_class(problem, intercepts))?;
+            return self.residuals.set(problem, &self.weights, &self.scratch);
         }
         let (residuals, stride) = self.residuals.examples_mut(problem);
         let sums = &mut self.scratch[..problem.rows.div_ceil(rows::BLOCK) * columns];
@@ -129,6 +135,36 @@ impl Hessian {
         });
         intercepts.fill(0.0);
         sums.chunks(columns).for_each(|sum| kernel::add_scaled(intercepts, 1.0, sum));
+        Ok(())
+    }
+
+    /// Multiplies the scores in `scratch`, held class by class, by `diag p − pp'`.
+    #[inline(always)]
+    fn curve_by_class(&mut self, problem: &Problem, intercepts: &mut [f64]) -> Result<()> {
+        let (rows, scores) = (problem.rows, &mut self.scratch);
+        let own = memory::collect(
+            problem
+                .labels
+                .iter()
+                .enumerate()
+                .map(|(row, &label)| scores[label as usize * rows + row]),
+        )?;
+        let mut means = memory::zeros(rows)?;
+        for (scores, p) in scores.chunks_mut(rows).zip(self.probabilities.chunks(rows)) {
+            for ((u, mean), (p, own)) in scores.iter_mut().zip(&mut means).zip(p.iter().zip(&own)) {
+                *u -= own;
+                *mean += p * *u;
+            }
+        }
+        for ((scores, p), intercept) in
+            scores.chunks_mut(rows).zip(self.probabilities.chunks(rows)).zip(intercepts)
+        {
+            scores
+                .iter_mut()
+                .zip(p.iter().zip(&means))
+                .for_each(|(u, (p, mean))| *u = p * (*u - mean));
+            *intercept = kernel::dot(scores, &self.weights);
+        }
         Ok(())
     }
 }

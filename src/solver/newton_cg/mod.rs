@@ -78,7 +78,7 @@ impl NewtonCg {
 
         let mut size = self.restart(problem, true)?;
         let decrement = size;
-        let forcing = 1.0 * libm::sqrt(decrement / aim.objective);
+        let forcing = libm::sqrt(decrement / aim.objective);
         let cut = aim.cut.max(forcing).clamp(1e-5, 0.25);
         let mut since_restart = 0;
         for _ in 0..Self::MOST_ITERATIONS {

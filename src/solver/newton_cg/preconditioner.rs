@@ -37,17 +37,13 @@ impl Preconditioner {
         for (inverse, curvature) in self.inverses[rows * columns..].iter_mut().zip(intercepts) {
             *inverse = if problem.intercept { 1.0 / (curvature + floor) } else { 0.0 };
         }
-        let mix = 1.0;
         let by_row = self.inverses.chunks_mut(columns).zip(diagonal.chunks(columns));
         for (slot, (inverses, diagonal)) in by_row.enumerate() {
             let mut constant = 0.0;
             for (column, (inverse, loss)) in inverses.iter_mut().zip(diagonal).enumerate() {
                 let penalty = groups.curvature(slot, column);
-                *inverse = if groups.is_held(slot, column) {
-                    0.0
-                } else {
-                    1.0 / (mix * loss + penalty + floor)
-                };
+                *inverse =
+                    if groups.is_held(slot, column) { 0.0 } else { 1.0 / (loss + penalty + floor) };
                 constant += penalty;
             }
             if by_class && constant > 0.0 {
@@ -61,7 +57,7 @@ impl Preconditioner {
                 let terms =
                     groups.directions[slot * columns..].iter().zip(diagonal.iter().zip(&*inverses));
                 let left: f64 = terms
-                    .map(|(v, (loss, inverse))| v * v * (mix * loss + ridge + floor) * inverse)
+                    .map(|(v, (loss, inverse))| v * v * (loss + ridge + floor) * inverse)
                     .sum();
                 self.boosts[slot] = (groups.curvature(slot, 0) - ridge).max(0.0) / left.max(1e-12);
             }
