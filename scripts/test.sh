@@ -1,8 +1,11 @@
 #!/usr/bin/env bash
-# Runs all the tests. scripts/install-tools.sh installs what they need.
+# Installs what is missing, and runs the tests of the core, the command, C, C++ and R.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-PATH=$PWD/.venv/bin:$PATH
 
+scripts/install-tools.sh
 cargo test --locked --workspace
-python tests/proofs/lemmas.py
+.venv/bin/python tests/proofs/lemmas.py
+tests/no_std/test.sh
+bindings/cpp/test.sh
+bindings/r/test.sh check

@@ -1,4 +1,12 @@
 //! Sparse linear classifiers with mixed-norm and Lq penalties, and a certificate on every fit.
+//!
+//! Borrow your examples as a [`Matrix`] and a [`Dataset`], choose [`Options`], and call [`fit()`] or
+//! [`selection::cross_validate`]. The [`Model`] holds a [`PathPoint`] for each lambda, with its
+//! weights, its duality gap and its predictions. [`Penalty`], [`MixedNorm`], [`Loss`] and [`lq`] also
+//! work alone, on your own slices.
+//!
+//! The crate is `no_std` with `alloc`. Its default `std` feature adds threads, files, and vector
+//! instructions chosen at run time.
 
 #![no_std]
 #![deny(unsafe_code, missing_docs)]

@@ -73,11 +73,7 @@ def problem(classes: int, intercept: bool, size: float, seed: int) -> dict[str, 
         "intercepts": w[3:].ravel(),
     }
     lists = {name: values.tolist() for name, values in given.items()}
-    return (
-        lists
-        | {"repeats": repeats}
-        | bounds(np.tile(full, (repeats, 1)), np.tile(labels, repeats), w)
-    )
+    return lists | {"repeats": repeats} | bounds(np.tile(full, (repeats, 1)), np.tile(labels, repeats), w)
 
 
 def minima() -> dict[str, Any]:
@@ -90,12 +86,7 @@ def minima() -> dict[str, Any]:
     gains = [
         cp.norm(cp.hstack([cp.norm(w[:, s], 1) for s in subset]))
         + cp.sum(cp.hstack([1 - margins[i, s] for s in subset]))
-        + sum(
-            cp.pos(1 - margins[k, s])
-            for k in range(8)
-            for s in range(3)
-            if k != i or s not in subset
-        )
+        + sum(cp.pos(1 - margins[k, s]) for k in range(8) for s in range(3) if k != i or s not in subset)
         for i in range(8)
         for size in (1, 2, 3)
         for subset in combinations(range(3), size)

@@ -30,9 +30,7 @@ def main() -> None:
     for margin, nu in [(0.0, 1.0), (1.0, 1.0), (1.0, 2.0), (0.3, 7.0), (1.0, 100.0), (5.0, 0.001)]:
         for spread in [1e-9, 0.1, 1.0, 5.0, 40.0, 250.0]:
             for classes in [2, 3, 6]:
-                scores = [
-                    float(f"{generator.uniform(-1, 1) * spread / nu:.3g}") for _ in range(classes)
-                ]
+                scores = [float(f"{generator.uniform(-1, 1) * spread / nu:.3g}") for _ in range(classes)]
                 for label in sorted({scores.index(max(scores)), generator.randrange(classes)}):
                     parts = [[margin, nu, label], scores, *reference(margin, nu, label, scores)]
                     print(" | ".join(" ".join(map(repr, part)) for part in parts))

@@ -38,9 +38,7 @@ def soft_threshold(wrong: bool) -> Term:
     """The soft threshold minimises (x - v)²/2 + t|x|. Wrong: the hard threshold does."""
     v, t, y = z3.Reals("v t y")
     x = z3.If(z3.Abs(v) > t, v, 0) if wrong else soft(v, t)
-    return z3.Implies(
-        t >= 0, power(x - v, 2) / 2 + t * z3.Abs(x) <= power(y - v, 2) / 2 + t * z3.Abs(y)
-    )
+    return z3.Implies(t >= 0, power(x - v, 2) / 2 + t * z3.Abs(x) <= power(y - v, 2) / 2 + t * z3.Abs(y))
 
 
 def exclusive_level(size: int, wrong: bool) -> Term:
@@ -51,9 +49,7 @@ def exclusive_level(size: int, wrong: bool) -> Term:
     a, t = z3.RealVector("a", size), z3.Real("t")
     levels = z3.RealVector("level", size)
     falling = [a[k] >= (a[k + 1] if k + 1 < size else 0) for k in range(size)]
-    defined = [
-        levels[k] * (1 + t * (1 if wrong else k + 1)) == t * z3.Sum(a[: k + 1]) for k in range(size)
-    ]
+    defined = [levels[k] * (1 + t * (1 if wrong else k + 1)) == t * z3.Sum(a[: k + 1]) for k in range(size)]
     level = reduce(larger, levels)
     return z3.Implies(
         z3.And(t >= 0, *falling, *defined),
@@ -68,13 +64,9 @@ def exclusive_optimality(size: int, wrong: bool) -> Term:
     """
     v, y, (t, level) = z3.RealVector("v", size), z3.RealVector("y", size), z3.Reals("t level")
     x = [soft(entry, level) for entry in v]
-    distance = [
-        z3.Sum([power(a - b, 2) for a, b in zip(point, v, strict=True)]) / 2 for point in (x, y)
-    ]
+    distance = [z3.Sum([power(a - b, 2) for a, b in zip(point, v, strict=True)]) / 2 for point in (x, y)]
     given = z3.And(t >= 0, level >= 0, level == t * l1(x) / (2 if wrong else 1))
-    return z3.Implies(
-        given, distance[0] + t * power(l1(x), 2) / 2 <= distance[1] + t * power(l1(y), 2) / 2
-    )
+    return z3.Implies(given, distance[0] + t * power(l1(x), 2) / 2 <= distance[1] + t * power(l1(y), 2) / 2)
 
 
 def majorisers(m: int, k: int, wrong: bool) -> Term:
@@ -102,9 +94,7 @@ def zero_threshold(m: int, k: int, wrong: bool) -> Term:
     def excess(root: Term) -> Term:
         return power(power(root, k) - v, 2) / 2 + t * power(root, m) - power(v, 2) / 2
 
-    return z3.Implies(
-        z3.And(v >= 0, b > 0, y >= 0), z3.If(v <= threshold, excess(y) >= 0, excess(b) < 0)
-    )
+    return z3.Implies(z3.And(v >= 0, b > 0, y >= 0), z3.If(v <= threshold, excess(y) >= 0, excess(b) < 0))
 
 
 def lemmas() -> Iterator[tuple[str, Lemma]]:
