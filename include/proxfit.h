@@ -430,6 +430,9 @@ int proxfit_options_set(proxfit_options *options, int option, double value, prox
 int proxfit_options_set_list(proxfit_options *options, int option, const double *values,
                              size_t count, proxfit_error **error);
 
+// Puts an option back to its default.
+int proxfit_options_unset(proxfit_options *options, int option, proxfit_error **error);
+
 // Reads an option that is not a list. It is NaN if it is unset and has no fixed default.
 int proxfit_options_get(const proxfit_options *options, int option, double *value,
                         proxfit_error **error);

@@ -309,6 +309,10 @@ public:
     call(proxfit_options_set_list, get(), option, values.data(), values.size());
     return *this;
   }
+  Options &unset(proxfit_option option) {
+    call(proxfit_options_unset, get(), option);
+    return *this;
+  }
   double value(proxfit_option option) const {
     return detail::value<double>(proxfit_options_get, get(), option);
   }

@@ -134,6 +134,21 @@ pub unsafe extern "C" fn proxfit_options_set_list(
     }
 }
 
+/// Puts an option back to its default.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_unset(
+    options: *mut Options,
+    option: c_int,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            change("options", options)?.settings.unset(KEYS.value(option)?);
+            Ok(())
+        })
+    }
+}
+
 /// Reads an option that is not a list. It is NaN if it is unset and has no fixed default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_options_get(

@@ -52,10 +52,16 @@ impl Key {
     }
 
     fn whole(self, value: f64, most: f64) -> Result<u64> {
+        let is_whole = value >= 0.0 && value as u64 as f64 == value;
         ensure!(
-            (0.0..=most).contains(&value) && value as u64 as f64 == value,
+            is_whole,
             PROXFIT_ERROR_OPTION,
-            "{self} is {value:?}; it must be a whole number from 0 to {most}"
+            "{self} is {value:?}; it must be a whole number, at least 0"
+        );
+        ensure!(
+            value <= most,
+            PROXFIT_ERROR_OPTION,
+            "{self} is {value:?}; it must be at most {most}"
         );
         Ok(value as u64)
     }
@@ -177,6 +183,14 @@ impl Settings {
             _ => self.numbers[key as usize] = Some(values[0]),
         }
         Ok(())
+    }
+
+    pub fn unset(&mut self, key: Key) {
+        match key {
+            Key::Lambda => self.lambdas = None,
+            Key::PenaltyFactors => self.factors = None,
+            _ => self.numbers[key as usize] = None,
+        }
     }
 
     fn given(&self, key: Key) -> Option<f64> {

@@ -44,6 +44,7 @@ void of_options() {
   PROBE(proxfit_options_get, handle, choice("option", PROXFIT_OPTION_TOL), out<double>("value"));
   PROBE(proxfit_options_get_list, handle, choice("option", PROXFIT_OPTION_LAMBDA),
         out<double *>("values"), out<size_t>("count"));
+  PROBE(proxfit_options_unset, handle, choice("option", PROXFIT_OPTION_TOL));
   PROBE(proxfit_options_set_callback, handle, fixed(nullptr), fixed(nullptr));
   bool first = true;
   OK(proxfit_options_set_callback, scratch, keep_going, &first);

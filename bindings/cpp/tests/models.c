@@ -192,6 +192,11 @@ static void a_model_keeps_its_options(void) {
   CHECK(isnan(value) && length == 3 && list[2] == 3);
   proxfit_model *again = fitted(data, copy);
   CHECK(same(model, again));
+  OK(proxfit_options_unset, copy, PROXFIT_OPTION_N_LAMBDA);
+  OK(proxfit_options_unset, copy, PROXFIT_OPTION_PENALTY_FACTORS);
+  OK(proxfit_options_get, copy, PROXFIT_OPTION_N_LAMBDA, &value);
+  OK(proxfit_options_get_list, copy, PROXFIT_OPTION_PENALTY_FACTORS, &list, &length);
+  CHECK(isnan(value) && length == 0);
 
   const proxfit_point last = point_of(model, 1);
   OK(proxfit_model_trace, model, 1, trace, 8);
