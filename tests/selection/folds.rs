@@ -113,6 +113,16 @@ fn a_best_lambda_at_either_end_is_a_warning() {
     assert_eq!(end(Options::new().with_lambdas([0.1])), None);
     assert!(end(Options::new().with_lambdas([1.0, 0.1])).unwrap().contains("last"));
     assert!(end(Options::new().with_lambdas([0.02, 1e-5])).unwrap().contains("first"));
+    assert!(end(Options::new().with_memory_limit(100)).unwrap().contains("memory-limit"));
+}
+
+#[test]
+fn a_perfect_ranking_at_the_first_lambda_is_not_called_useless() {
+    let mut sample = Sample::new(&[30, 30], 1);
+    sample.x[..30].iter_mut().for_each(|x| *x += 2.0);
+    let selection = Selection::new().with_measure(proxfit::selection::Measure::Auc);
+    let model = cross_validate(&sample.data(), &Options::new(), &selection).unwrap();
+    assert!(warning(&model, WarningKind::BestAtEnd).unwrap().contains("may rank well"));
 }
 
 #[test]

@@ -133,7 +133,10 @@ pub fn warnings(model: &Model) -> Vec<String> {
                 warnings.push(format!("the path ends at lambda {first}, at its --memory-limit"));
                 continue;
             }
-            Status::MaxIterations => "; raise --max-iter or --tol",
+            Status::MaxIterations if model.options().standardize() => "; raise --max-iter or --tol",
+            Status::MaxIterations => {
+                "; raise --max-iter or --tol, or --standardize features of unequal sizes"
+            }
             Status::Stalled => "; there may be no finite minimum, or --tol is below rounding",
             _ => "",
         };
