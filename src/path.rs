@@ -26,6 +26,8 @@ pub(crate) struct Path<'a> {
 impl<'a> Path<'a> {
     /// A default path ends once this share of the null model's loss is left.
     const LEAST_LOSS: f64 = 0.003;
+    /// A default path is deep enough for features whose sizes differ by this much.
+    const USUAL_SPREAD: f64 = 32.0;
 
     /// Fits the model with no penalised weights.
     pub fn start(
@@ -52,7 +54,7 @@ impl<'a> Path<'a> {
             return Ok(Plan { lambdas: memory::filled(1, 1.0)?, least_loss: 0.0 });
         };
         let count = options.n_lambda.unwrap_or(if self.has_dense_solutions() { 20 } else { 100 });
-        let ratio = options.lambda_min_ratio.unwrap_or(self.default_ratio());
+        let ratio = options.lambda_min_ratio.map_or_else(|| self.default_ratio(), Ok)?;
         ensure!(
             first.is_finite() && (first * ratio).is_normal(),
             InvalidInput,
@@ -79,9 +81,15 @@ impl<'a> Path<'a> {
 
     /// Five decades below a lambda_max; eight below a start where the weights are merely small.
     /// The weights grow by about three decades, so each further power of their norm takes three more.
-    fn default_ratio(&self) -> f64 {
-        let further = (self.problem.penalty.power() - 2.0).clamp(0.0, 90.0);
-        if self.start.is_lambda_max { 1e-5 } else { 1e-8 * libm::pow(1e-3, further) }
+    /// The start follows the largest features, so the path goes on until small ones have had their turn.
+    fn default_ratio(&self) -> Result<f64> {
+        let power = self.options.penalty().power();
+        let further = (power - 2.0).clamp(0.0, 90.0);
+        let ratio = if self.start.is_lambda_max { 1e-5 } else { 1e-8 * libm::pow(1e-3, further) };
+        let spread =
+            if self.options.standardize { 1.0 } else { self.problem.spread_of_scales()? };
+        let reach = libm::pow((spread / Self::USUAL_SPREAD).max(1.0), -power).max(1e-24);
+        Ok(ratio * reach)
     }
 
     /// A model that has yet to get its fits.

@@ -37,6 +37,13 @@ impl Symmetric {
         MatMut::from_column_major_slice_mut(&mut self.values, self.size, self.size)
     }
 
+    /// Copies the lower triangle to the upper one, so that whole columns can be read.
+    pub fn mirror(&mut self) {
+        for (i, j) in (0..self.size).flat_map(|j| (0..j).map(move |i| (i, j))) {
+            self.values[j * self.size + i] = self.values[i * self.size + j];
+        }
+    }
+
     /// Adds `amount(j)` to diagonal entry `j`.
     pub fn add_diagonal(&mut self, amount: impl Fn(usize) -> f64) {
         (0..self.size).for_each(|j| self.values[j * (self.size + 1)] += amount(j));
@@ -121,6 +128,23 @@ impl Symmetric {
 }
 
 impl Cholesky {
+    /// Gives the matrix the identity's row and column `j`. Rotations fold the factor's column `j`
+    /// into those after it.
+    pub fn remove(&mut self, j: usize) {
+        let Symmetric { size, values } = &mut self.0;
+        (0..j).for_each(|k| values[k * *size + j] = 0.0);
+        let (removed, later) = values[j * *size..].split_at_mut(*size);
+        vectorized!(for (k, column) in (j + 1..).zip(later.chunks_mut(*size)) {
+            let length = libm::hypot(column[k], removed[k]);
+            let (cosine, sine) = (column[k] / length, removed[k] / length);
+            for (l, v) in column[k..].iter_mut().zip(&mut removed[k..]) {
+                (*l, *v) = (cosine * *l + sine * *v, cosine * *v - sine * *l);
+            }
+        });
+        removed.fill(0.0);
+        removed[j] = 1.0;
+    }
+
     /// Replaces `b` by the solution of `LL'x = b`.
     pub fn solve(&self, b: &mut [f64]) {
         let Symmetric { size, values } = &self.0;

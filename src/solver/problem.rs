@@ -123,9 +123,9 @@ impl Problem {
             let mut scale = shrink_to_unit(values);
             // A column with zeros has a mean within about √n deviations of 0, and stays sparse.
             if rows.is_none() && self.intercept {
-                let mean = vectorized!(kernel::dot(values, &self.shares));
-                values.iter_mut().for_each(|value| *value -= mean);
-                self.centres[feature] = mean * scale;
+                let centre = vectorized!(centre_of(values, &self.shares));
+                values.iter_mut().for_each(|value| *value -= centre);
+                self.centres[feature] = centre * scale;
                 scale *= shrink_to_unit(values);
             }
             let given =
@@ -139,6 +139,20 @@ impl Problem {
             }
         }
         Ok(())
+    }
+
+    /// The largest size of a penalised feature, over the lower quartile of their sizes.
+    pub fn spread_of_scales(&self) -> Result<f64> {
+        let varies = |&feature: &usize| {
+            self.factors[feature] > 0.0 && self.x.get(feature).values().iter().any(|&x| x != 0.0)
+        };
+        let mut scales =
+            memory::collect((0..self.features()).filter(varies).map(|t| self.scales[t]))?;
+        let (largest, quartile) = (kernel::largest(&scales), scales.len() / 4);
+        if scales.is_empty() {
+            return Ok(1.0);
+        }
+        Ok(largest / *scales.select_nth_unstable_by(quartile, f64::total_cmp).1)
     }
 
     /// The weighted standard deviation of a column.
@@ -181,10 +195,24 @@ impl Problem {
     }
 
     /// The part of an unpenalised row that a softmax cannot see. Without it the row has mean 0.
-    fn common_shift(&self, row: &[f64]) -> f64 {
+    pub fn common_shift(&self, row: &[f64]) -> f64 {
         let is_softmax = self.columns > 1 && self.loss.kind() == LossKind::Log;
         if is_softmax { row.iter().map(|value| value / self.columns as f64).sum() } else { 0.0 }
     }
+}
+
+/// The weighted mean, unless outliers have drawn it far from the other values, whose differences
+/// it would then round away. In that case it is the mean of those within one deviation of it.
+#[inline(always)]
+fn centre_of(values: &[f64], shares: &[f64]) -> f64 {
+    let mean = kernel::dot(values, shares);
+    let variance = kernel::sum_of(values, shares, |x, share| share * (x - mean) * (x - mean));
+    let near = |x: f64, share: f64| if (x - mean) * (x - mean) <= variance { share } else { 0.0 };
+    let mass = kernel::sum_of(values, shares, near);
+    let bulk = kernel::sum_of(values, shares, |x, share| near(x, share) * x) / mass;
+    let scatter =
+        kernel::sum_of(values, shares, |x, share| near(x, share) * (x - bulk) * (x - bulk));
+    if scatter > 0.0 && (bulk - mean) * (bulk - mean) > 1e4 * scatter / mass { bulk } else { mean }
 }
 
 /// Divides by a power of two, which is exact, so that the largest value is near 1. Returns it.

@@ -199,3 +199,28 @@ pub(crate) fn probability(slope: f64, is_true: bool) -> f64 {
 pub(crate) fn variance(slope: f64) -> f64 {
     max(0.0, slope.abs() * (1.0 - slope.abs()))
 }
+
+/// Replaces changes of the scores by `slopes + ν(diag p − pp')·change`, and says whether those are
+/// still the slopes of probabilities.
+pub(crate) fn linearise_slopes(problem: &Problem, slopes: &[f64], changes: &mut [f64]) -> bool {
+    let (nu, mut valid) = (problem.nu(), true);
+    for (row, &label) in problem.labels.iter().enumerate() {
+        if problem.columns == 1 {
+            changes[row] = slopes[row] + nu * variance(slopes[row]) * changes[row];
+            valid &= (0.0..=1.0).contains(&if label == 1 { -changes[row] } else { changes[row] });
+            continue;
+        }
+        let own = label as usize * problem.rows + row;
+        let others = (row..slopes.len()).step_by(problem.rows).filter(|&at| at != own);
+        let mean: f64 = others.clone().map(|at| slopes[at] * (changes[at] - changes[own])).sum();
+        let mut wrong = 0.0;
+        for at in others {
+            changes[at] =
+                probability(slopes[at], false) * (1.0 + nu * (changes[at] - changes[own] - mean));
+            (wrong, valid) = (wrong + changes[at], valid && changes[at] >= 0.0);
+        }
+        changes[own] = -wrong;
+        valid &= wrong <= 1.0 + 8.0 * f64::EPSILON;
+    }
+    valid
+}

@@ -3,7 +3,7 @@
 use crate::generate::{mixture, text};
 use crate::problem::{NAMED, Problem, assert_same_minimum, weights_of};
 use crate::support::allowed::SOLVED_OBJECTIVE;
-use proxfit::{Loss, Penalty, Solver};
+use proxfit::{Loss, Options, Penalty, Solver};
 
 /// The problem at a hundredth of its first lambda, or of its root for a squared penalty.
 fn well_inside(penalty: Penalty, problem: &Problem) -> (Problem, f64) {
@@ -145,5 +145,59 @@ fn screened_and_sampled_paths_agree_with_the_reference_solver() {
         let (tuned, plain) =
             (problem.solve(), problem.with(|o| o.with_solver(Solver::Fista)).solve());
         tuned.path().zip(plain.path()).for_each(|(a, b)| assert_same_minimum(a, b, "screened"));
+    }
+}
+
+/// The powers of one feature are too nearly collinear for sweeps, and need exact steps.
+#[test]
+fn nearly_collinear_columns_converge_in_a_few_steps() {
+    for (classes, empty_features) in [(2, 0), (3, 0), (3, 60)] {
+        let t = |row: usize| (row as f64 + 0.5) / 300.0;
+        // Features with one entry each make the data sparse.
+        let row = |row| {
+            (1..=10)
+                .map(move |power| t(row).powi(power))
+                .chain((0..empty_features).map(move |k| if k == row { 1e-9 } else { 0.0 }))
+        };
+        let label = |row: usize| (if row % 5 == 0 { row / 5 } else { row / 43 } % classes) as u32;
+        let labels: Vec<u32> = (0..300).map(label).collect();
+        let problem = Problem::new((0..300).map(|i| row(i).collect()).collect(), &labels);
+        for penalty in [Penalty::LASSO, Penalty::EXCLUSIVE, Penalty::EXCLUSIVE_FEATURE] {
+            for alpha in [1.0, 0.999] {
+                let ratio = 1e-6f64.powf(penalty.power());
+                let options =
+                    |o: Options| o.with_n_lambda(10).with_lambda_min_ratio(ratio).with_alpha(alpha);
+                problem
+                    .penalised(penalty)
+                    .with(|o| options(o).with_tol(1e-6).with_max_iter(25))
+                    .solve();
+            }
+        }
+    }
+}
+
+#[test]
+fn one_wild_value_does_not_spoil_the_gap() {
+    let mut problem = mixture(300, 10, 3).with(|options| options.with_tol(1e-6)).at(0.01);
+    problem.x[5][2] = 1e9;
+    for penalty in [Penalty::LASSO, Penalty::EXCLUSIVE, Penalty::RIDGE] {
+        let problem = problem.penalised(penalty);
+        let model = problem.solve();
+        SOLVED_OBJECTIVE.close(
+            model.default_point().objective(),
+            problem.objective(model.default_point()),
+            penalty,
+        );
+    }
+}
+
+#[test]
+fn a_default_path_reaches_small_features_beside_a_large_one() {
+    let plain = mixture(200, 8, 2).with(|options| options.with_tol(1e-4));
+    let mut problem = plain.clone();
+    (0..).zip(&mut problem.x).for_each(|(i, row)| row.push(1e5 * f64::from(i % 7)));
+    for penalty in NAMED {
+        let loss = |problem: &Problem| problem.penalised(penalty).solve().default_point().loss();
+        assert!(loss(&problem) < 1.01 * loss(&plain), "{penalty}");
     }
 }

@@ -6,8 +6,10 @@
 //! more than the diagonal would. The gradient is exact and double precision; the Hessian is
 //! coarse, which can slow Newton's method but cannot move its answer.
 
+mod active_set;
 mod anderson;
 mod class;
+mod exact;
 mod rule;
 mod sample;
 
@@ -24,7 +26,7 @@ use class::{ClassModel, Visit};
 use sample::Sample;
 
 /// One weight of the working set.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Coordinate {
     /// The position among the problem's columns.
     pub feature: u32,
@@ -64,6 +66,7 @@ pub(crate) struct CoordinateModel {
     state: State,
     sample: Sample,
     anderson: Anderson,
+    work: f64,
 }
 
 impl CoordinateModel {
@@ -78,6 +81,7 @@ impl CoordinateModel {
             state: State::default(),
             sample: Sample::default(),
             anderson: Anderson::default(),
+            work: 0.0,
         })
     }
 
@@ -105,8 +109,7 @@ impl CoordinateModel {
         for class in &mut self.classes {
             (class.coordinates, total) = (total..total, total + class.coordinates.end);
         }
-        let blank = Coordinate { feature: 0, slot: 0, column: 0, factor: 0.0, origin: 0.0 };
-        memory::resize(&mut self.coordinates, total, blank)?;
+        memory::resize(&mut self.coordinates, total, Coordinate::default())?;
         for_each_wanted(&mut |c| {
             let span = &mut self.classes[c.column as usize].coordinates;
             self.coordinates[span.end] = c;
@@ -172,7 +175,10 @@ impl CoordinateModel {
             .restart(scales.chain(self.classes.iter().map(ClassModel::total_curvature)))?;
         rule.reset(&self.coordinates, &self.state.steps)?;
         let mut most = Self::MOST_SWEEPS;
+        // Building the model and certifying its step take about as long as ten sweeps.
+        self.work = 10.0 * work as f64;
         for sweep in 0.. {
+            self.work += work as f64;
             self.anderson.before_sweep(&self.state)?;
             let Visit { decrease, change, imbalance, .. } = self.sweep(problem, rule);
             value += change;
@@ -197,6 +203,11 @@ impl CoordinateModel {
             self.accelerate(problem, rule, &mut value)?;
         }
         Ok(first_decrease)
+    }
+
+    /// About how many multiply-adds the last step by sweeps took.
+    pub fn work(&self) -> f64 {
+        self.work
     }
 
     /// Visits every class, and adds up the visits.

@@ -55,6 +55,23 @@ impl L1Rule {
         Self::lasso(0.0)
     }
 
+    /// The penalty's derivative in a non-zero weight, at the point of the last reset.
+    pub fn slope(&self, coordinate: &Coordinate, weight: f64) -> f64 {
+        let norm = self.exclusive.map_or(1.0, |_| self.groups[self.group_of(coordinate)].norm);
+        let factor = coordinate.factor;
+        factor * ((self.strength * norm).copysign(weight) + self.ridge * (factor * weight))
+    }
+
+    /// Its second derivative in two non-zero weights, without the ridge term.
+    pub fn coupling(&self, (a, u): (&Coordinate, f64), (b, v): (&Coordinate, f64)) -> f64 {
+        let compete = self.exclusive.is_some() && self.group_of(a) == self.group_of(b);
+        if compete { self.strength * a.factor.copysign(u) * b.factor.copysign(v) } else { 0.0 }
+    }
+
+    pub fn ridge_curvature(&self, coordinate: &Coordinate) -> f64 {
+        self.ridge * coordinate.factor * coordinate.factor
+    }
+
     #[inline(always)]
     fn group_of(&self, coordinate: &Coordinate) -> usize {
         match self.exclusive {

@@ -37,6 +37,10 @@ pub(crate) struct Newton<'a> {
     trust: Trust,
     /// The share of the tolerance that models are solved to. For sweeps it learns from the gaps that result.
     aim: f64,
+    /// The work that sweeps have done at this lambda, or at the last one that needed exact steps.
+    /// Once it would have paid for exact steps, those take over.
+    swept: f64,
+    steps_exactly: bool,
 }
 
 impl<'a> Newton<'a> {
@@ -63,6 +67,8 @@ impl<'a> Newton<'a> {
             conjugate_gradients: NewtonCg::default(),
             trust: Trust::default(),
             aim: 0.5,
+            swept: 0.0,
+            steps_exactly: false,
         })
     }
 
@@ -72,6 +78,10 @@ impl<'a> Newton<'a> {
 
     fn uses_coordinates(&self) -> bool {
         is_l1(self.problem.penalty) && !self.regulariser.is_zero()
+    }
+
+    fn uses_sweeps(&self) -> bool {
+        self.uses_coordinates() && !self.steps_exactly
     }
 
     /// Takes one step at each of a few lambdas on the way to a distant one, which is faster than
@@ -105,6 +115,9 @@ impl<'a> Newton<'a> {
             self.predictor.advance(problem, &mut self.position, &self.regulariser, from, lambda)?;
         self.lambda = lambda.min(if from > 0.0 { from } else { lambda });
         self.trust.renew(problem);
+        if !self.steps_exactly {
+            self.swept = 0.0;
+        }
         // The strong rule: a gradient seldom moves faster than its threshold.
         let cutoff = 2.0 * libm::pow(lambda / from, 1.0 / problem.penalty.power()) - 1.0;
         if self.has_gradients && self.uses_coordinates() && cutoff >= Certifier::NEAR {
@@ -122,7 +135,7 @@ impl<'a> Newton<'a> {
         monitor: &mut Monitor<'_>,
     ) -> Result<Status> {
         let allowed = stopping.tol * self.objective();
-        if self.uses_coordinates() && stopping.gap() < 0.2 * allowed {
+        if self.uses_sweeps() && stopping.gap() < 0.2 * allowed {
             self.aim = (1.1 * self.aim).min(1.0);
         }
         if stopping.iterations < stopping.max_iter && self.is_rough(decrement, allowed) {
@@ -173,8 +186,7 @@ impl Method for Newton<'_> {
                 false => self.step(cutoff, gap, self.aim * allowed, monitor)?,
             };
             let decrement = step.unwrap_or(0.0);
-            if self.uses_coordinates() && stopping.iterations > first && decrement < 0.01 * allowed
-            {
+            if self.uses_sweeps() && stopping.iterations > first && decrement < 0.01 * allowed {
                 // So small a step was needed only because the last model was solved too roughly.
                 self.aim = (0.5 * self.aim).max(0.15);
             }

@@ -41,7 +41,7 @@ impl Newton<'_> {
                 least,
             )
         };
-        decrement > 4.0 * allowed || (self.uses_coordinates() && left() > 0.003 * allowed)
+        decrement > 4.0 * allowed || (self.uses_sweeps() && left() > 0.003 * allowed)
     }
 
     fn coordinate_step(
@@ -60,16 +60,26 @@ impl Newton<'_> {
             iterate,
             model,
         )?;
-        let thinning = self.trust.thinning();
-        model.build_from(problem, self.trust.slopes(&self.position.slopes), thinning)?;
-        let decrement =
-            model.minimise(problem, &mut L1Rule::new(&self.regulariser), goal, monitor)?;
+        let (thinning, rule) = (self.trust.thinning(), &mut L1Rule::new(&self.regulariser));
+        let slopes = self.trust.slopes(&self.position.slopes);
+        self.steps_exactly = self.swept >= model.exact_cost(problem);
+        let decrement = if self.steps_exactly {
+            let decrement = model.minimise_exactly(problem, slopes, rule, monitor)?;
+            model.predict_exact_slopes(problem, &self.position.slopes, self.certifier.hint()?);
+            decrement
+        } else {
+            model.build_from(problem, slopes, thinning)?;
+            let decrement = model.minimise(problem, rule, goal, monitor)?;
+            model.predict_slopes(problem, &self.position.slopes, self.certifier.hint()?);
+            self.swept += model.work();
+            decrement
+        };
         let mut target = model.target(iterate)?;
         problem.scores(&target, &mut self.position.trial_scores);
-        model.predict_slopes(problem, &self.position.slopes, self.certifier.hint()?);
         let length = self.line_search(&mut target)?;
-        // The prediction is for the whole step, and is only needed at the end of a solve.
-        if length != Some(1.0) || decrement > 30.0 * error {
+        // The prediction is for the whole step, and is only needed at the end of a solve. It is still
+        // good where the step was so small that rounding in the scores refused it.
+        if decrement > error * if length == Some(1.0) { 30.0 } else { 0.01 } {
             self.certifier.forget_hint();
         }
         Ok((length, decrement))

@@ -7,7 +7,7 @@ mod preconditioner;
 
 use super::position::Position;
 use super::regulariser::Regulariser;
-use super::softmax::{Slopes, probability, variance};
+use super::softmax::{Slopes, linearise_slopes};
 use super::{Iterate, Problem};
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
@@ -335,6 +335,10 @@ impl NewtonCg {
         let (iterate, split) = (&position.iterate, position.iterate.weights.len());
         kernel::add_scaled(&mut self.step, 1.0, &iterate.weights);
         kernel::add_scaled(&mut self.step[split..], 1.0, &iterate.intercepts);
+        // Nothing holds the intercepts' common part, and its drift would round the scores away.
+        let intercepts = &mut self.step[split..][..problem.columns];
+        let shift = problem.common_shift(intercepts);
+        intercepts.iter_mut().for_each(|intercept| *intercept -= shift);
         self.hessian.rows.scores(problem, &self.step, &mut position.trial_scores)?;
         Ok(Iterate {
             features: memory::copied(&iterate.features)?,
@@ -342,29 +346,4 @@ impl NewtonCg {
             intercepts: memory::copied(&self.step[split..][..problem.columns])?,
         })
     }
-}
-
-/// Replaces changes of the scores by `slopes + ν(diag p − pp')·change`, and says whether those are
-/// still the slopes of probabilities.
-fn linearise_slopes(problem: &Problem, slopes: &[f64], changes: &mut [f64]) -> bool {
-    let (nu, mut valid) = (problem.nu(), true);
-    for (row, &label) in problem.labels.iter().enumerate() {
-        if problem.columns == 1 {
-            changes[row] = slopes[row] + nu * variance(slopes[row]) * changes[row];
-            valid &= (0.0..=1.0).contains(&if label == 1 { -changes[row] } else { changes[row] });
-            continue;
-        }
-        let own = label as usize * problem.rows + row;
-        let others = (row..slopes.len()).step_by(problem.rows).filter(|&at| at != own);
-        let mean: f64 = others.clone().map(|at| slopes[at] * (changes[at] - changes[own])).sum();
-        let mut wrong = 0.0;
-        for at in others {
-            changes[at] =
-                probability(slopes[at], false) * (1.0 + nu * (changes[at] - changes[own] - mean));
-            (wrong, valid) = (wrong + changes[at], valid && changes[at] >= 0.0);
-        }
-        changes[own] = -wrong;
-        valid &= wrong <= 1.0 + 8.0 * f64::EPSILON;
-    }
-    valid
 }
