@@ -159,7 +159,8 @@ fn nearly_collinear_columns_converge_in_a_few_steps() {
                 .map(move |power| t(row).powi(power))
                 .chain((0..empty_features).map(move |k| if k == row { 1e-9 } else { 0.0 }))
         };
-        let label = |row: usize| (if row % 5 == 0 { row / 5 } else { row / 43 } % classes) as u32;
+        let label =
+            |row: usize| (if row.is_multiple_of(5) { row / 5 } else { row / 43 } % classes) as u32;
         let labels: Vec<u32> = (0..300).map(label).collect();
         let problem = Problem::new((0..300).map(|i| row(i).collect()).collect(), &labels);
         for penalty in [Penalty::LASSO, Penalty::EXCLUSIVE, Penalty::EXCLUSIVE_FEATURE] {

@@ -84,25 +84,35 @@ impl<'a> Newton<'a> {
         self.uses_coordinates() && !self.steps_exactly
     }
 
-    /// Takes one step at each of a few lambdas on the way to a distant one, which is faster than
-    /// starting far from its solution. Returns how many.
+    /// Takes a step or a few at each of some lambdas on the way to a distant one, which is faster
+    /// than starting far from its solution. Returns how many steps.
     fn approach(&mut self, lambda: f64, most: usize, monitor: &mut Monitor<'_>) -> Result<usize> {
-        let stride = libm::pow(0.4, self.problem.penalty.power());
+        let stride = libm::pow(0.3, self.problem.penalty.power());
         let distance = libm::log(lambda / self.lambda) / libm::log(stride);
         if !(lambda > 0.0 && distance > 1.0) {
             return Ok(0);
         }
-        let legs = libm::ceil(distance);
+        let (legs, mut taken) = (libm::ceil(distance), 0);
         let ratio = if legs.is_finite() { libm::pow(stride, distance / legs) } else { stride };
-        let count = ((legs - 1.0) as usize).min(most).min(30);
-        for taken in 0..count {
-            if monitor.should_stop(0) {
-                return Ok(taken);
+        for _ in 0..((legs - 1.0) as usize).min(30) {
+            if taken == most || monitor.should_stop(0) {
+                break;
             }
-            let (cutoff, gap) = self.arrive(self.lambda * ratio, monitor)?;
-            self.step(cutoff, gap, 0.03 * self.objective(), monitor)?;
+            let (mut cutoff, mut gap) = self.arrive(self.lambda * ratio, monitor)?;
+            for left in (0..(most - taken).min(6)).rev() {
+                let decrement = self.step(cutoff, gap, 0.03 * self.objective(), monitor)?;
+                taken += 1;
+                // A point that falls behind its lambda takes in far too many weights at the next.
+                let is_behind =
+                    decrement.is_some_and(|decrement| decrement > 0.2 * self.objective());
+                if !is_behind || left == 0 || monitor.should_stop(0) {
+                    break;
+                }
+                let bound = self.lower_bound(false, monitor)?;
+                (cutoff, gap) = (working_set::CUTOFF, self.objective() - bound);
+            }
         }
-        Ok(count)
+        Ok(taken)
     }
 
     /// Moves on to `lambda`, starting from an extrapolation of the last two solutions. Returns the
