@@ -71,7 +71,7 @@ pub(crate) struct CoordinateModel {
 
 impl CoordinateModel {
     const MOST_SWEEPS: usize = 1000;
-    /// Far from a solution the model may have no minimum worth finding.
+    /// Far from a solution the model may have no minimum worth finding. The nearer, the more sweeps.
     const MOST_SWEEPS_FAR_OFF: usize = 40;
 
     pub fn new(problem: &Problem) -> Result<Self> {
@@ -192,9 +192,8 @@ impl CoordinateModel {
                     if is_last { goal.error } else { (forcing * error).max(goal.error) },
                 );
                 enough = enough.min(0.3 * error);
-                if !is_last && decrease > 1e-3 * goal.objective {
-                    most = Self::MOST_SWEEPS_FAR_OFF;
-                }
+                let nearness = libm::sqrt(goal.objective / decrease);
+                most = ((1.5 * nearness) as usize).clamp(Self::MOST_SWEEPS_FAR_OFF, most);
             }
             let at_rounding = decrease <= 1e-13 * first_decrease || decrease.is_nan();
             if error <= enough || at_rounding || sweep + 1 == most || monitor.should_stop(work) {
