@@ -21,7 +21,8 @@ pub(crate) use rows::{GATHER_SLACK, combine_rows};
 pub(crate) use sparse::{gather_dot, gather_dot_f32, scatter_add_f32};
 
 /// Evaluates an expression with the widest vector instructions that the processor has. Only code
-/// inlined into it gains from them.
+/// inlined into it gains from them. What it captures is read through a reference, which can keep a
+/// loop scalar; so cut slices to length inside it, and pass numbers to an inlined function.
 macro_rules! vectorized {
     ($body:expr) => {
         $crate::kernel::dispatch(

@@ -151,40 +151,40 @@ impl Problem {
     /// The loss's part of the dual objective at `P = Y + θ·slopes`:
     /// `Σ sᵢ [H(Pᵢ)/ν + margin·(1 − P_iy) + (Pᵢ − Yᵢ)'offsetᵢ]`, with `H` the entropy.
     pub fn dual_loss(&self, slopes: &[f64], theta: f64) -> f64 {
-        let (margin, nu, mut total) = (self.margin(), self.nu(), 0.0);
-        for start in (0..self.rows).step_by(BLOCK) {
-            let count = BLOCK.min(self.rows - start);
-            let [entropy, wrong, shift] = &mut [[0.0; BLOCK]; 3];
-            let (entropy, wrong) = (&mut entropy[..count], &mut wrong[..count]);
-            let labels = &self.labels[start..][..count];
-            total += vectorized!({
-                for column in 0..self.columns {
-                    let at = column * self.rows + start;
-                    let (slopes, class) = (&slopes[at..][..count], self.class_of(column));
-                    // With two classes the one slope's size is the wrong class's probability.
-                    let skipped = if self.columns == 1 { u32::MAX } else { class };
-                    for i in 0..count {
-                        let p = if labels[i] == skipped { 0.0 } else { theta * slopes[i].abs() };
-                        entropy[i] -= p * kernel::ln(p);
-                        wrong[i] += p;
-                    }
-                    if let Some(offsets) = &self.offsets {
-                        for (shift, (slope, o)) in
-                            shift.iter_mut().zip(slopes.iter().zip(&offsets[at..]))
-                        {
-                            *shift += theta * slope * o;
-                        }
-                    }
+        let block = |start: usize| vectorized!(self.dual_loss_of_block(start, slopes, theta));
+        (0..self.rows).step_by(BLOCK).map(block).sum()
+    }
+
+    #[inline(always)]
+    fn dual_loss_of_block(&self, start: usize, slopes: &[f64], theta: f64) -> f64 {
+        let (count, margin, nu) = (BLOCK.min(self.rows - start), self.margin(), self.nu());
+        let [entropy, wrong, shift] = &mut [[0.0; BLOCK]; 3];
+        let (entropy, wrong, shift) =
+            (&mut entropy[..count], &mut wrong[..count], &mut shift[..count]);
+        let labels = &self.labels[start..][..count];
+        for column in 0..self.columns {
+            let at = column * self.rows + start;
+            let slopes = &slopes[at..][..count];
+            // With two classes the one slope's size is the wrong class's probability.
+            let skipped = if self.columns == 1 { u32::MAX } else { column as u32 };
+            for i in 0..count {
+                let size = theta * slopes[i].abs();
+                let p = if labels[i] == skipped { 0.0 } else { size };
+                entropy[i] -= p * kernel::ln(p);
+                wrong[i] += p;
+            }
+            if let Some(offsets) = &self.offsets {
+                for (shift, (slope, o)) in shift.iter_mut().zip(slopes.iter().zip(&offsets[at..])) {
+                    *shift += theta * slope * o;
                 }
-                for (i, shift) in shift[..count].iter().enumerate() {
-                    let wrong = min(wrong[i], 1.0 - f64::EPSILON / 2.0);
-                    let own = (1.0 - wrong) * kernel::ln_1p(-wrong);
-                    entropy[i] = (entropy[i] - own) / nu + margin * wrong + shift;
-                }
-                kernel::dot(entropy, &self.shares[start..])
-            });
+            }
         }
-        total
+        for i in 0..count {
+            let wrong = min(wrong[i], 1.0 - f64::EPSILON / 2.0);
+            let own = (1.0 - wrong) * kernel::ln_1p(-wrong);
+            entropy[i] = (entropy[i] - own) / nu + margin * wrong + shift[i];
+        }
+        kernel::dot(entropy, &self.shares[start..])
     }
 }
 

@@ -59,12 +59,11 @@ impl Sample {
         memory::resize(&mut self.is_thinned, problem.columns, false)?;
         memory::refill(&mut self.own, rows, 1.0)?;
         memory::refill(&mut self.others, rows, 0.0)?;
-        let (own, others, weights) =
-            (&mut self.own[..rows], &mut self.others[..rows], &mut self.weights[..rows]);
-        let (shares, labels, alone) =
-            (&problem.shares[..rows], &problem.labels[..rows], problem.columns == 1);
+        let alone = problem.columns == 1;
         vectorized!(for (column, out) in self.slopes.chunks_exact_mut(rows).enumerate() {
-            let slopes = &problem.part(slopes, column)[..rows];
+            let (slopes, out) = (&problem.part(slopes, column)[..rows], &mut out[..rows]);
+            let (own, others) = (&mut self.own[..rows], &mut self.others[..rows]);
+            let (shares, labels) = (&problem.shares[..rows], &problem.labels[..rows]);
             // With two classes every slope is the wrong class's probability, with a sign.
             let true_class = if alone { u32::MAX } else { column as u32 };
             let total = kernel::sum_of(slopes, shares, |slope, share| share * slope.abs());
@@ -87,21 +86,26 @@ impl Sample {
             if !self.is_thinned[column] {
                 out.copy_from_slice(slopes);
             }
-            for i in 0..rows {
-                own[i] -= if labels[i] == true_class { 0.0 } else { slopes[i].abs() };
-                others[i] += if labels[i] == true_class { 0.0 } else { out[i].abs() };
+            let terms = labels.iter().zip(slopes.iter().zip(&*out));
+            for ((own, others), (&label, (&slope, &drawn))) in own.iter_mut().zip(others).zip(terms)
+            {
+                *own -= if label == true_class { 0.0 } else { slope.abs() };
+                *others += if label == true_class { 0.0 } else { drawn.abs() };
             }
         });
         let nu = problem.nu();
         vectorized!({
+            let (own, others) = (&mut self.own[..rows], &self.others[..rows]);
+            let (shares, weights) = (&problem.shares[..rows], &mut self.weights[..rows]);
             for i in 0..rows {
                 let total = max(f64::MIN_POSITIVE, max(0.0, own[i]) + others[i]);
                 (weights[i], own[i]) = (nu * shares[i] * total, 1.0 / total);
             }
             for (column, out) in self.slopes.chunks_exact_mut(rows).enumerate() {
                 let true_class = if alone { u32::MAX } else { column as u32 };
-                for i in 0..rows {
-                    out[i] = own[i] * if labels[i] == true_class { -others[i] } else { out[i] };
+                let terms = problem.labels.iter().zip(own.iter().zip(others));
+                for (out, (&label, (own, &others))) in out.iter_mut().zip(terms) {
+                    *out = own * if label == true_class { -others } else { *out };
                 }
             }
         });
