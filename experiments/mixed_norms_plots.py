@@ -85,7 +85,7 @@ def draw_structure(results: list[Result], path: Path) -> None:
                 draw(axes, result, used, result.along_path(name))
                 axes.set(title=result.data, xlabel="fraction of non-zero weights", ylabel=name)
                 axes.set_xscale("log")
-                axes.set_yscale("symlog", linthresh=1e-5 if name == "std_feature" else 1e-3)
+                axes.set_yscale("symlog", linthresh=1e-6 if name == "std_feature" else 1e-4)
     for axes in figure.axes:
         axes.set_ylim(bottom=-0.1 * axes.yaxis.get_transform().linthresh)  # type: ignore[attr-defined]
     save(figure, path)
