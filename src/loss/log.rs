@@ -59,3 +59,11 @@ pub(crate) fn probabilities(margin: f64, nu: f64, scores: &mut [f64]) {
 pub(crate) fn first_largest(values: &[f64]) -> usize {
     (1..values.len()).fold(0, |top, k| if values[k] > values[top] { k } else { top })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_tie_goes_to_the_first() {
+        assert_eq!(super::first_largest(&[1.0, 2.0, 2.0]), 1);
+    }
+}

@@ -53,6 +53,13 @@ fn defaults_and_parameters_are_shown() {
 }
 
 #[test]
+fn a_mixed_penalty_tells_its_parts() {
+    let it = Penalty::unpowered(norm(1.5, 3.0, Feature));
+    assert_eq!((it.p(), it.q(), it.by()), (Some(1.5), Some(3.0), Some(Feature)));
+    assert!(it.is_unpowered());
+}
+
+#[test]
 fn a_part_that_would_be_ignored_is_refused() {
     let (lasso, lq) = (PenaltyKind::Lasso, PenaltyKind::Lq);
     refused(Penalty::from_parts(lq, Some(2.0), None, None, false), Unsupported, "lq takes no p");
@@ -167,6 +174,15 @@ fn a_named_penalty_is_recognised_in_its_mixed_form() {
             assert_eq!(prox(Penalty::mixed(named.norm().unwrap())), prox(named), "{named}");
         }
     });
+}
+
+/// The properties pick their penalties by convexity, so a wrong answer here would skip them.
+#[test]
+fn all_but_the_lq_penalties_are_convex() {
+    for &kind in PenaltyKind::ALL {
+        let is_lq = matches!(kind, PenaltyKind::Lq | PenaltyKind::ExclusiveLq);
+        assert_eq!(by_default(kind).is_convex(), !is_lq, "{kind:?}");
+    }
 }
 
 #[test]

@@ -156,6 +156,17 @@ fn probabilities_make_their_scores_stationary() {
 }
 
 #[test]
+fn probabilities_survive_a_margin_and_a_lead_that_both_underflow() {
+    // With a lead of νm, the top class has e^(−νm) + e^(−νm) and the other e^(−νm).
+    for (margin, nu) in [(1000.0, 1.0), (1000.0, 3.0), (1.0, 1000.0)] {
+        let mut probabilities = [0.0, -margin];
+        Loss::log(margin, nu).unwrap().probabilities(&mut probabilities).unwrap();
+        LOSS.close(probabilities[0], 2.0 / 3.0, "the top class");
+        LOSS.close(probabilities[1], 1.0 / 3.0, "the other");
+    }
+}
+
+#[test]
 fn the_mean_loss_and_its_gradient_add_up_the_examples() {
     check(CASES, |seed: Seed| {
         let g = &mut seed.generator();
