@@ -33,6 +33,10 @@ impl CrossValidation {
 
 fn end_warning(model: &Model, measure: Measure, best: usize) -> Result<Option<Warning>> {
     let (lambda, last) = (model.points[best].lambda, model.points.len() - 1);
+    let ratio = lambda / model.points[0].lambda;
+    let go_deeper = memory::format(format_args!(
+        "a smaller lambda-min-ratio than its {ratio:.1e} may find a better one"
+    ))?;
     let (end, advice) = match best {
         _ if last == 0 || lambda == 0.0 => return Ok(None),
         0 if model.options.lambdas.is_some() => ("first", "a larger one may do better"),
@@ -46,7 +50,7 @@ fn end_warning(model: &Model, measure: Measure, best: usize) -> Result<Option<Wa
             ("last", "a higher memory-limit may find a better one")
         }
         _ if model.options.lambdas.is_some() => ("last", "a smaller one may do better"),
-        _ => ("last", "a smaller lambda-min-ratio may find a better one"),
+        _ => ("last", go_deeper.as_str()),
     };
     let message = memory::format(format_args!(
         "the best lambda, {lambda:.6e}, is the {end} of the path; {advice}"

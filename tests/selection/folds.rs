@@ -113,6 +113,7 @@ fn a_best_lambda_at_either_end_is_a_warning() {
     assert_eq!(end(Options::new().with_lambdas([0.1])), None);
     assert!(end(Options::new().with_lambdas([1.0, 0.1])).unwrap().contains("last"));
     assert!(end(Options::new().with_lambdas([0.02, 1e-5])).unwrap().contains("first"));
+    assert!(end(Options::new().with_lambda_min_ratio(0.5)).unwrap().contains("than its 5.0e-1"));
     assert!(end(Options::new().with_memory_limit(100)).unwrap().contains("memory-limit"));
 }
 

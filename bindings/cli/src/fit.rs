@@ -6,9 +6,9 @@ use crate::input::{self, Examples, Range, is_standard_stream, read_data, read_nu
 use crate::options::given;
 use crate::progress::with_bar;
 use crate::{path_report, text};
-use proxfit::selection::{Selection, cross_validate_with_progress};
+use proxfit::selection::{Measure, Selection, cross_validate_with_progress};
 use proxfit::svmlight::Reader;
-use proxfit::{Model, Options};
+use proxfit::{Loss, Model, Options};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -24,6 +24,7 @@ pub fn fit(arguments: &Fit, out: &mut dyn Write) -> Outcome {
 pub fn cross_validate(arguments: &CrossValidate, out: &mut dyn Write) -> Outcome {
     let CrossValidate { fold_ids, validation, validation_weights, validation_offsets, fit, .. } =
         arguments;
+    check_selection(arguments)?;
     let (examples, options) =
         prepare(fit, &[fold_ids, validation, validation_weights, validation_offsets])?;
     let data = examples.dataset()?;
@@ -49,6 +50,20 @@ pub fn cross_validate(arguments: &CrossValidate, out: &mut dyn Write) -> Outcome
         cross_validate_with_progress(&data, &options, &selection, bar)
     })?;
     finish(fit, examples, &model, start, out)
+}
+
+/// The flags that no data could make go together.
+fn check_selection(arguments: &CrossValidate) -> Outcome {
+    let options = arguments.fit.model.to_options()?;
+    if options.norm_bound().is_some() {
+        return Err(Failure::usage("norm-bound does not go with cross-validation"));
+    }
+    if arguments.measure == Some(Measure::LogLoss) && options.loss() == Loss::HINGE {
+        return Err(Failure::usage(
+            "measure log-loss does not go with the hinge loss, which gives no probabilities",
+        ));
+    }
+    Ok(())
 }
 
 /// Checks the arguments, then reads the training files.

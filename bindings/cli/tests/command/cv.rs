@@ -75,3 +75,10 @@ fn a_measure_or_folds_that_the_data_cannot_give_are_errors() {
     shell.write("ids", "1\n2\n2.5\n");
     shell.fails("cv data --fold-ids ids", 1, "line 3: \"2.5\" is not a whole number");
 }
+
+#[test]
+fn flags_that_never_go_with_cv_are_bad_usage() {
+    let shell = Shell::with_data(IDENTITY);
+    shell.fails("cv data --penalty lq --norm-bound 3", 2, "norm-bound");
+    shell.fails("cv data --loss hinge --measure log-loss", 2, "no probabilities");
+}
