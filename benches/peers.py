@@ -6,7 +6,6 @@ Each peer prepares its input, and returns the call to time and a function that r
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -74,9 +73,12 @@ def scikit_learn(problem: Problem, objective: float) -> Prepared:
         if intermediate_result.fun <= (1 + 1e-4) * objective:
             raise StopIteration
 
+    def minimize_until_there(*arguments: Any, **options: Any) -> Any:
+        return minimize(*arguments, **options | {"callback": stop_there})
+
     def fit() -> Any:
         model = LogisticRegression(C=1 / (len(data.labels) * problem.lambdas[0]), tol=0, max_iter=10_000)
-        with patch("scipy.optimize.minimize", partial(minimize, callback=stop_there)):
+        with patch("scipy.optimize.minimize", minimize_until_there):
             return model.fit(x, data.labels)
 
     return fit, lambda model: [np.vstack([model.intercept_, model.coef_.T])]
