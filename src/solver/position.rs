@@ -1,5 +1,6 @@
 //! A point with its scores and log loss, and the line search that moves it.
 
+use super::softmax::BLOCK;
 use super::{Iterate, Problem};
 use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
@@ -79,9 +80,10 @@ impl Position {
         penalty_at: &dyn Fn(&Iterate) -> Result<f64>,
     ) -> Result<Option<Move>> {
         let objective = self.loss + penalty;
-        let rounding = 16.0 * f64::EPSILON * (objective + self.score_sensitivity(problem));
+        let (loss_slope, sensitivity) = self.survey(problem, &self.trial_scores);
+        let rounding = 16.0 * f64::EPSILON * (objective + sensitivity);
         let mut arrival = Move { length: 1.0, penalty: penalty_at(target)? };
-        let slope = self.loss_slope(problem) + (arrival.penalty - penalty);
+        let slope = loss_slope + (arrival.penalty - penalty);
         if slope.is_nan() || slope > rounding {
             return Ok(None);
         }
@@ -98,38 +100,29 @@ impl Position {
         Ok(None)
     }
 
-    /// The loss's derivative along the way to the trial scores.
-    fn loss_slope(&mut self, problem: &Problem) -> f64 {
-        let per_example = &mut self.trial_slopes[..problem.rows];
-        per_example.fill(0.0);
-        vectorized!({
-            for column in 0..problem.columns {
-                let part = |array| problem.part(array, column);
-                let ends = part(&self.trial_scores).iter().zip(part(&self.scores));
-                for ((sum, slope), (to, from)) in
-                    per_example.iter_mut().zip(part(&self.slopes)).zip(ends)
-                {
-                    *sum += slope * (to - from);
-                }
-            }
-            kernel::dot(per_example, &problem.shares)
-        })
+    /// `Σ sᵢ|slopeᵢₖ·scoreᵢₖ|`: how far the loss moves when every score is off by a relative 1.
+    pub fn score_sensitivity(&self, problem: &Problem) -> f64 {
+        self.survey(problem, &self.scores).1
     }
 
-    /// `Σ sᵢ|slopeᵢₖ·scoreᵢₖ|`: how far the loss moves when every score is off by a relative 1.
-    pub fn score_sensitivity(&mut self, problem: &Problem) -> f64 {
-        let per_example = &mut self.trial_slopes[..problem.rows];
-        per_example.fill(0.0);
-        vectorized!({
-            for (slopes, scores) in
-                self.slopes.chunks(problem.rows).zip(self.scores.chunks(problem.rows))
-            {
-                for (sum, (slope, score)) in per_example.iter_mut().zip(slopes.iter().zip(scores)) {
-                    *sum += (slope * score).abs();
+    /// The loss's derivative along the way to these scores, and its sensitivity, in one pass.
+    fn survey(&self, problem: &Problem, ends: &[f64]) -> (f64, f64) {
+        let (mut derivative, mut sensitivity) = (0.0, 0.0);
+        vectorized!(for (block, shares) in problem.shares.chunks(BLOCK).enumerate() {
+            let (count, [along, sizes]) = (shares.len(), &mut [[0.0; BLOCK]; 2]);
+            let (along, sizes) = (&mut along[..count], &mut sizes[..count]);
+            for column in 0..problem.columns {
+                let part = |array| &problem.part(array, column)[block * BLOCK..][..count];
+                let (slopes, scores, ends) = (part(&self.slopes), part(&self.scores), part(ends));
+                for i in 0..count {
+                    along[i] += slopes[i] * (ends[i] - scores[i]);
+                    sizes[i] += (slopes[i] * scores[i]).abs();
                 }
             }
-            kernel::dot(per_example, &problem.shares)
-        })
+            derivative += kernel::dot(along, shares);
+            sensitivity += kernel::dot(sizes, shares);
+        });
+        (derivative, sensitivity)
     }
 }
 

@@ -120,13 +120,15 @@ impl Problem {
                 (self.scales[feature], self.factors[feature]) = (1.0, 1.0);
                 continue;
             }
-            let mut scale = shrink_to_unit(values);
+            let mut scale = vectorized!(shrink_to_unit(values));
             // A column with zeros has a mean within about √n deviations of 0, and stays sparse.
             if rows.is_none() && self.intercept {
-                let centre = vectorized!(centre_of(values, &self.shares));
-                values.iter_mut().for_each(|value| *value -= centre);
-                self.centres[feature] = centre * scale;
-                scale *= shrink_to_unit(values);
+                vectorized!({
+                    let centre = centre_of(values, &self.shares);
+                    values.iter_mut().for_each(|value| *value -= centre);
+                    self.centres[feature] = centre * scale;
+                    scale *= shrink_to_unit(values);
+                });
             }
             let given =
                 options.penalty_factors().map_or(1.0, |f| f[self.x.features()[feature] as usize]);
@@ -216,6 +218,7 @@ fn centre_of(values: &[f64], shares: &[f64]) -> f64 {
 }
 
 /// Divides by a power of two, which is exact, so that the largest value is near 1. Returns it.
+#[inline(always)]
 fn shrink_to_unit(values: &mut [f64]) -> f64 {
     let exponent = libm::frexp(kernel::largest(values)).1.clamp(-1000, 1000);
     let inverse = libm::ldexp(1.0, -exponent);

@@ -8,6 +8,8 @@ use alloc::vec::Vec;
 
 /// Features in one block of parallel work.
 const BLOCK: usize = 128;
+/// Examples in one tile of a dense product. Four features' tiles fit in the nearest cache.
+pub(super) const TILE: usize = 512;
 
 impl Problem {
     /// `scores = X·weights + intercepts + offsets`. The cost follows the non-zero weights.
@@ -21,11 +23,28 @@ impl Problem {
                 if let Some(offsets) = &self.offsets {
                     kernel::add_scaled(scores, 1.0, self.part(offsets, column));
                 }
-                for (feature, row) in iterate.rows().filter(|(_, row)| row[column] != 0.0) {
-                    self.add_column(feature, row[column], scores);
-                }
+                let terms = iterate.rows().map(|(feature, row)| (feature, row[column]));
+                self.add_columns(terms, scores);
             },
         );
+    }
+
+    /// `values += Σ scale·x`, over `(feature, scale)`. Dense columns go four to a pass.
+    pub fn add_columns(&self, terms: impl Iterator<Item = (usize, f64)>, values: &mut [f64]) {
+        let (mut scales, mut columns, mut waiting) = ([0.0; 4], [&[][..]; 4], 0);
+        for (feature, scale) in terms.filter(|&(_, scale)| scale != 0.0) {
+            let Column::Dense(x) = self.x.get(feature) else {
+                self.add_column(feature, scale, values);
+                continue;
+            };
+            (scales[waiting], columns[waiting], waiting) = (scale, x, (waiting + 1) % 4);
+            if waiting == 0 {
+                vectorized!(kernel::add_four(values, scales, columns));
+            }
+        }
+        for (&scale, x) in scales.iter().zip(columns).take(waiting) {
+            vectorized!(kernel::add_scaled(values, scale, x));
+        }
     }
 
     /// `values += scale·x`, for one feature's column `x`.
@@ -134,10 +153,16 @@ impl Residuals {
 
     /// [`Self::correlate`] on the calling thread.
     pub fn correlate_block(&self, problem: &Problem, features: &[u32], out: &mut [f64]) {
+        if problem.x.is_dense() {
+            let fours = features.chunks(4).zip(out.chunks_mut(4 * problem.columns));
+            return vectorized!(for (features, out) in fours {
+                correlate_dense(problem, features, &self.values, out);
+            });
+        }
         let (held, outs) = (&self.values[..], out.chunks_exact_mut(problem.columns));
         vectorized!(for (&feature, out) in features.iter().zip(outs) {
             match (problem.x.get(feature as usize), self.stride) {
-                (Column::Dense(x), 0) => correlate_dense(x, held, out),
+                (Column::Dense(x), 0) => out[0] = kernel::dot(x, held),
                 (Column::Sparse(rows, x), 0) => out[0] = kernel::gather_dot(rows, x, held),
                 (column, stride) => {
                     let (rows, x) = self.indexed(column);
@@ -178,15 +203,19 @@ impl Residuals {
     }
 }
 
+/// Up to four features' rows of `X'R`. Their tiles stay in cache while they meet each column.
 #[inline(always)]
-fn correlate_dense(x: &[f64], residuals: &[f64], out: &mut [f64]) {
-    let part = |column: usize| &residuals[column * x.len()..][..x.len()];
-    let (fours, rest) = out.as_chunks_mut::<4>();
-    for (at, out) in fours.iter_mut().enumerate() {
-        *out =
-            kernel::dots(x, [part(4 * at), part(4 * at + 1), part(4 * at + 2), part(4 * at + 3)]);
-    }
-    for (at, out) in rest.iter_mut().enumerate() {
-        *out = kernel::dot(x, part(4 * fours.len() + at));
+fn correlate_dense(problem: &Problem, features: &[u32], residuals: &[f64], out: &mut [f64]) {
+    let (columns, last) = (problem.columns, features.len() - 1);
+    let out = &mut out[..features.len() * columns];
+    out.fill(0.0);
+    for start in (0..problem.rows).step_by(TILE) {
+        let span = start..problem.rows.min(start + TILE);
+        let x = |at: usize| &problem.x.get(features[at.min(last)] as usize).values()[span.clone()];
+        let tile = [x(0), x(1), x(2), x(3)];
+        for column in 0..columns {
+            let sums = kernel::dots(&problem.part(residuals, column)[span.clone()], tile);
+            (0..features.len()).for_each(|at| out[at * columns + column] += sums[at]);
+        }
     }
 }

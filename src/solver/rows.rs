@@ -1,14 +1,13 @@
 //! Chosen features, example by example: the layout for products with dense weights.
 
 use super::Problem;
+use super::products::TILE;
 use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
 /// Examples in one block of parallel work.
 pub(crate) const BLOCK: usize = 128;
-/// Examples in one tile of a dense product.
-const TILE: usize = 512;
 
 /// With dense data, or one column of weights, the problem's own layout serves and no copy is made.
 #[derive(Default)]
@@ -85,10 +84,8 @@ impl Rows {
         let columns = problem.columns;
         if columns == 1 {
             scores.fill(vector[self.features.len()]);
-            for (&feature, &weight) in self.features.iter().zip(vector).filter(|(_, w)| **w != 0.0)
-            {
-                problem.add_column(feature as usize, weight, scores);
-            }
+            let features = self.features.iter().map(|&feature| feature as usize);
+            problem.add_columns(features.zip(vector.iter().copied()), scores);
             return Ok(());
         }
         if problem.x.is_dense() {

@@ -85,7 +85,7 @@ impl Certifier {
     pub fn lower_bound(
         &mut self,
         problem: &Problem,
-        position: &mut Position,
+        position: &Position,
         regulariser: &Regulariser,
         thorough: bool,
         monitor: &mut Monitor<'_>,

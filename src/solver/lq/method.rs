@@ -178,10 +178,9 @@ impl<'a> LqMethod<'a> {
             return Ok(None);
         }
         let (problem, regulariser) = (self.problem, Regulariser::new(self.problem, run.lambda));
-        let mut position = Position::new(problem, state.to_iterate()?)?;
+        let position = Position::new(problem, state.to_iterate()?)?;
         let mut certifier = Certifier::new(problem)?;
-        let bound =
-            certifier.lower_bound(problem, &mut position, &regulariser, true, run.monitor)?;
+        let bound = certifier.lower_bound(problem, &position, &regulariser, true, run.monitor)?;
         Ok(Some((state.objective(run.lambda) - bound).max(0.0)))
     }
 

@@ -137,7 +137,7 @@ impl<'a> Newton<'a> {
         Ok((working_set::CUTOFF, self.objective() - bound))
     }
 
-    /// Ends a converged solve, with one more step if that would take the objective well inside the gap.
+    /// Ends a converged solve, with a step or two more if they would take the objective well inside the gap.
     fn conclude(
         &mut self,
         stopping: &mut Stopping,
@@ -148,9 +148,13 @@ impl<'a> Newton<'a> {
         if self.uses_sweeps() && stopping.gap() < 0.2 * allowed {
             self.aim = (1.1 * self.aim).min(1.0);
         }
-        if stopping.iterations < stopping.max_iter && self.is_rough(decrement, allowed) {
+        let mut is_rough = self.is_rough(decrement, allowed);
+        while is_rough && stopping.iterations < stopping.max_iter {
+            let before = self.objective();
             self.step(working_set::CUTOFF, stopping.gap(), allowed, monitor)?;
             stopping.count(self.objective())?;
+            // A step on a sampled Hessian can leave a tenth of what it gains.
+            is_rough = self.trust.thinning() > 0.0 && before - self.objective() > 0.05 * allowed;
         }
         Ok(Status::Converged)
     }
@@ -159,7 +163,7 @@ impl<'a> Newton<'a> {
         self.has_gradients = true;
         self.certifier.lower_bound(
             self.problem,
-            &mut self.position,
+            &self.position,
             &self.regulariser,
             thorough,
             monitor,

@@ -88,13 +88,8 @@ impl Method for FirstOrder<'_> {
                 continue;
             }
             self.position.refresh(problem);
-            let bound = self.certifier.lower_bound(
-                problem,
-                &mut self.position,
-                &regulariser,
-                true,
-                monitor,
-            )?;
+            let bound =
+                self.certifier.lower_bound(problem, &self.position, &regulariser, true, monitor)?;
             if let Some(status) =
                 stopping.check(self.position.loss + penalty, bound, moved, monitor)?
             {
