@@ -206,3 +206,25 @@ fn threads_do_not_change_the_model() {
     let options = problem.options(Solver::Auto).with_tol(1e-4);
     assert_eq!(problem.fit_with(&options.clone().with_threads(3)), problem.fit_with(&options));
 }
+
+/// The objective is concave along a valley in which every weight grows, into the thousands.
+#[test]
+fn descent_does_not_crawl_along_a_concave_valley() {
+    let rows: [(&[f64], u32); 8] = [
+        (&[0.0, 0.0, 0.0, 0.09655], 0),
+        (&[0.0, 0.18483, 0.0, 0.0], 1),
+        (&[0.0, 4.04384, 3.73839, 0.0], 0),
+        (&[0.921, 0.0856, -0.72576, 0.0], 0),
+        (&[0.0, 0.0, -4.61375, -4.66382], 1),
+        (&[0.0, 0.0, 0.0, 0.0], 1),
+        (&[-6.09343, 0.0, 0.0, 0.0], 0),
+        (&[-2.81134, 0.0, 0.0, -0.91296], 0),
+    ];
+    let mut problem = Problem { intercept: true, q: 0.11216, ..Problem::plain(&rows, 0.00803) };
+    problem.factors[1] = 2.5;
+    for (example, weight) in problem.examples.iter_mut().zip([3, 1, 3, 2, 1, 2, 2, 1]) {
+        example.weight = weight.into();
+    }
+    let model = problem.fit_with(&problem.options(Solver::Smooth).with_max_iter(200));
+    verify(&problem, model.default_point());
+}

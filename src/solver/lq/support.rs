@@ -176,7 +176,7 @@ impl<'s> Hessian<'s> {
     }
 
     /// An inexact Newton step. Where the Hessian is indefinite, it goes on along a direction of
-    /// negative curvature until a weight reaches zero.
+    /// negative curvature until a weight reaches zero or, if all grow, until one has doubled.
     fn step(&mut self, reduction: f64, monitor: &mut Monitor<'_>) -> Result<Vec<f64>> {
         let mut residual = memory::collect(self.gradient.total.iter().map(|slope| -slope))?;
         project(&self.normal, &mut residual);
@@ -186,7 +186,9 @@ impl<'s> Hessian<'s> {
         let solver = ConjugateGradients { diagonal: &diagonal, reduction, most_steps };
         if let Some(mut ray) = solver.improve(self, &mut step, &mut residual, monitor)? {
             project(&self.normal, &mut ray);
-            let length = first_zero(self.state, |j| step[j], &ray).unwrap_or(1.0);
+            let reach = |ray: &[f64]| first_zero(self.state, |j| step[j], ray);
+            let back = memory::collect(ray.iter().map(|change| -change))?;
+            let length = reach(&ray).or_else(|| reach(&back)).unwrap_or(1.0);
             kernel::add_scaled(&mut step, length, &ray);
         }
         project(&self.normal, &mut step);
