@@ -1,12 +1,12 @@
 //! Threads owned by one call. Work is cut into blocks whose bounds never depend on the number of
 //! threads, so neither does any result.
 
-/// A pool that starts on first use. A global pool would hang in a forked child.
+/// A pool that starts on first use, and is joined when dropped. A global pool would hang in a forked child.
 pub(crate) struct Threads {
     #[cfg(feature = "std")]
     count: usize,
     #[cfg(feature = "std")]
-    helpers: std::sync::OnceLock<Option<rayon::ThreadPool>>,
+    helpers: std::sync::OnceLock<Helpers>,
 }
 
 impl Threads {
@@ -58,8 +58,37 @@ impl Threads {
         if self.count < 2 || work < Self::LEAST_WORK {
             return None;
         }
-        let start = || rayon::ThreadPoolBuilder::new().num_threads(self.count - 1).build().ok();
-        self.helpers.get_or_init(start).as_ref()
+        self.helpers.get_or_init(|| Helpers::start(self.count - 1)).pool.as_ref()
+    }
+}
+
+/// A pool and its threads. Dropping a rayon pool only tells them to end, so they are joined here.
+#[cfg(feature = "std")]
+struct Helpers {
+    pool: Option<rayon::ThreadPool>,
+    threads: alloc::vec::Vec<std::thread::JoinHandle<()>>,
+}
+
+#[cfg(feature = "std")]
+impl Helpers {
+    fn start(count: usize) -> Self {
+        let Ok(mut threads) = crate::memory::with_capacity(count) else {
+            return Self { pool: None, threads: alloc::vec::Vec::new() };
+        };
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(count).spawn_handler(|helper| {
+            threads.push(std::thread::Builder::new().spawn(|| helper.run())?);
+            Ok(())
+        });
+        Self { pool: builder.build().ok(), threads }
+    }
+}
+
+#[cfg(feature = "std")]
+impl Drop for Helpers {
+    fn drop(&mut self) {
+        self.pool = None;
+        // A job's panic has already reached the caller, through its scope.
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
 }
 

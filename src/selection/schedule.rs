@@ -136,16 +136,25 @@ impl Board<'_> {
     }
 }
 
-/// The other threads. If the calling one unwinds, they stop too.
+/// The other threads. Dropping this stops and joins them, even if the calling one unwinds.
 struct Crew<'a> {
     board: &'a Board<'a>,
     #[cfg(feature = "std")]
     finished: Option<std::sync::mpsc::Receiver<Outcome>>,
+    /// A scope waits for its threads' work, but only a join waits until they are gone.
+    #[cfg(feature = "std")]
+    threads: Vec<std::thread::ScopedJoinHandle<'a, ()>>,
 }
 
 impl Drop for Crew<'_> {
     fn drop(&mut self) {
         self.board.wanted.store(0, Relaxed);
+        #[cfg(feature = "std")]
+        if let Some(panic) = self.threads.drain(..).fold(None, |first, t| first.or(t.join().err()))
+            && !std::thread::panicking()
+        {
+            std::panic::resume_unwind(panic);
+        }
     }
 }
 
@@ -169,18 +178,24 @@ impl Crew<'_> {
 /// Runs `lead` here while up to `size` threads work on the board. Where the system refuses a
 /// thread, the others do its share.
 #[cfg(feature = "std")]
-fn with_crew<T>(board: &Board<'_>, size: usize, lead: impl FnOnce(&Crew<'_>) -> T) -> T {
+fn with_crew(
+    board: &Board<'_>,
+    size: usize,
+    lead: impl FnOnce(&Crew<'_>) -> Result<()>,
+) -> Result<()> {
     // A channel and a scope abort if they cannot allocate, so one thread does without.
     if size == 0 {
-        return lead(&Crew { board, finished: None });
+        return lead(&Crew { board, finished: None, threads: Vec::new() });
     }
     let (sender, finished) = std::sync::mpsc::channel();
     std::thread::scope(|scope| {
+        let threads = memory::with_capacity(size)?;
+        let mut crew = Crew { board, finished: Some(finished), threads };
         for sender in core::iter::repeat_n(sender, size) {
             let work = move || board.work(&mut |_| {}, |outcome| drop(sender.send(outcome)));
-            drop(std::thread::Builder::new().spawn_scoped(scope, work));
+            crew.threads.extend(std::thread::Builder::new().spawn_scoped(scope, work));
         }
-        lead(&Crew { board, finished: Some(finished) })
+        lead(&crew)
     })
 }
 
