@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::error::{check_length, ensure, error};
 use crate::memory::area;
+use core::ops::Range;
 
 /// Borrowed sparse indices of any common width. Slices convert with `into()`.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +63,10 @@ impl Indices<'_> {
         with_slice!(self, slice => slice[at] as i128)
     }
 
+    fn part(self, span: Range<usize>) -> Self {
+        with_slice!(self, slice => slice[span].into())
+    }
+
     fn first_outside(self, bound: usize) -> Option<usize> {
         with_slice!(self, slice => slice.iter().position(|&i| i as u128 >= bound as u128))
     }
@@ -69,8 +74,16 @@ impl Indices<'_> {
 
 #[derive(Clone, Copy, Debug)]
 enum Layout<'a> {
-    Dense { row_stride: usize, column_stride: usize },
-    Sparse { by_row: bool, starts: Indices<'a>, indices: Indices<'a> },
+    Dense {
+        row_stride: usize,
+        column_stride: usize,
+    },
+    /// The values and indices begin at the entry that the caller's arrays have at `starts[0]`.
+    Sparse {
+        by_row: bool,
+        starts: Indices<'a>,
+        indices: Indices<'a>,
+    },
 }
 
 /// A borrowed matrix with one row for each example and one column for each feature.
@@ -128,6 +141,8 @@ impl<'a> Matrix<'a> {
     }
 
     /// Compressed sparse rows: row `i` holds the entries `starts[i]..starts[i + 1]`.
+    ///
+    /// Other entries are not read, so part of a larger matrix's `starts` gives a block of its rows.
     pub fn csr(
         rows: usize,
         columns: usize,
@@ -139,6 +154,8 @@ impl<'a> Matrix<'a> {
     }
 
     /// Compressed sparse columns: column `j` holds the entries `starts[j]..starts[j + 1]`.
+    ///
+    /// As with [`Self::csr`], part of a larger matrix's `starts` gives a block of it.
     pub fn csc(
         rows: usize,
         columns: usize,
@@ -162,19 +179,22 @@ impl<'a> Matrix<'a> {
             if by_row { (rows, columns, "columns") } else { (columns, rows, "rows") };
         check_length("starts", starts.len(), lines.saturating_add(1))?;
         check_length("indices", indices.len(), values.len())?;
-        ensure!(starts.get(0) == 0, InvalidInput, "starts[0] is {}; it must be 0", starts.get(0));
+        let first = starts.get(0);
+        ensure!(first >= 0, InvalidInput, "starts[0] is {first}; it must be at least 0");
         if let Some(at) = (1..=lines).find(|&at| starts.get(at) < starts.get(at - 1)) {
             let start = starts.get(at);
             return Err(error!(InvalidInput, "starts[{at}] is {start}, below the one before it"));
         }
         let (end, count) = (starts.get(lines), values.len());
         ensure!(
-            end == count as i128,
+            end <= count as i128,
             InvalidInput,
-            "starts[{lines}] is {end}; it must be the number of values, {count}"
+            "starts[{lines}] is {end}; it must be at most the number of values, {count}"
         );
+        let span = first as usize..end as usize;
+        let (indices, values) = (indices.part(span.clone()), &values[span.clone()]);
         if let Some(at) = indices.first_outside(bound) {
-            let index = indices.get(at);
+            let (at, index) = (span.start + at, indices.get(at));
             return Err(error!(InvalidInput, "indices[{at}] is {index}, but x has {bound} {axis}"));
         }
         Self { rows, columns, layout: Layout::Sparse { by_row, starts, indices }, values }.finite()
@@ -246,8 +266,10 @@ impl<'a> Matrix<'a> {
                 }
             }
             Layout::Sparse { by_row, starts, indices } => {
+                let first = starts.get(0) as usize;
                 for line in 0..starts.len() - 1 {
-                    let span = starts.get(line) as usize..starts.get(line + 1) as usize;
+                    let span =
+                        starts.get(line) as usize - first..starts.get(line + 1) as usize - first;
                     let values = &self.values[span.clone()];
                     with_slice!(indices, slice => for (&index, &value) in slice[span].iter().zip(values) {
                         let index = index as usize;

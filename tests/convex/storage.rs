@@ -29,6 +29,25 @@ fn stored_zeros_change_nothing() {
 }
 
 #[test]
+fn part_of_the_starts_is_a_block_and_nothing_outside_it_is_read() {
+    let (starts, indices) = ([0, 2, 3, 4, 5], [9, -1, 0, 0, 9]);
+    let values = [f64::NAN, 7.0, 1.0, -1.0, f64::NAN];
+    let problem = Problem::pair().at(0.1);
+    let rows = Matrix::csr(2, 1, &starts[1..4], &indices, &values).unwrap();
+    let column = Matrix::csc(2, 1, &[2, 4], &[9, -1, 0, 1, 9], &values).unwrap();
+    for x in [rows, column] {
+        assert_eq!(problem.fit_on(x).unwrap(), problem.fit());
+    }
+    for (starts, message) in [
+        ([-1, 0], "starts[0] is -1; it must be at least 0"),
+        ([4, 6], "starts[1] is 6; it must be at most the number of values, 5"),
+        ([3, 5], "indices[4] is 9, but x has 1 columns"),
+    ] {
+        assert_eq!(Matrix::csr(1, 1, &starts, &indices, &values).unwrap_err().message(), message);
+    }
+}
+
+#[test]
 fn a_wide_index_is_not_truncated() {
     let x = Matrix::csr(1, 2, &[0u64, 1][..], &[(1u64 << 32) + 1][..], &[1.0]);
     refused(x, ErrorKind::InvalidInput, "4294967297");

@@ -244,7 +244,7 @@ inline Argument examples() {
   FAULT(sparse, x.starts32 = nullptr, "starts is NULL");
   FAULT(sparse, x.indices32 = nullptr, "indices is NULL");
   FAULT(sparse, x.starts64 = keep<int64_t>({0, 1, 3}), "both widths");
-  FAULT(sparse, x.starts32 = narrow({1, 1, 3}), "starts[0] is 1");
+  FAULT(sparse, x.starts32 = narrow({-1, 1, 3}), "starts[0] is -1");
   FAULT(sparse, x.starts32 = narrow({0, -1, 3}), "starts[1] is -1");
   FAULT(sparse, x.starts32 = narrow({0, 9, 3}), "starts[2] is 3");
   FAULT(sparse, x.starts32 = narrow({0, 1, 4}), "starts[2] is 4");
