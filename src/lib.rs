@@ -44,6 +44,6 @@ pub use loss::{Loss, LossKind};
 pub use model::{LocalCertificate, Model, PathPoint, Status};
 pub use norm::{Grouping, MixedNorm};
 pub use options::{Options, Solver};
-pub use penalty::{Penalty, PenaltyKind};
+pub use penalty::{ElasticNet, Penalty, PenaltyKind};
 pub use progress::Progress;
 pub use solver::reference::{Minimum, ProximalGradient};

@@ -1,5 +1,6 @@
 //! Penalties: value, proximal operator, dual norm and conjugate. Each family has its own file.
 
+mod elastic_net;
 mod exclusive;
 mod exclusive_lq;
 mod group;
@@ -12,6 +13,7 @@ mod ridge;
 #[cfg(test)]
 mod tests;
 
+pub use elastic_net::ElasticNet;
 pub use kind::PenaltyKind;
 
 use crate::error::error;

@@ -6,7 +6,11 @@ use crate::memory;
 use crate::options::Options;
 use crate::pointers::{area, array, buffer, give, output, read};
 use core::ffi::c_int;
-use proxfit::{MixedNorm, Penalty};
+use proxfit::{ElasticNet, MixedNorm, Penalty};
+
+unsafe fn elastic_net(options: *const Options) -> Result<ElasticNet> {
+    unsafe { read("options", options) }?.settings.elastic_net()
+}
 
 pub(crate) unsafe fn penalty(options: *const Options) -> Result<Penalty> {
     unsafe { read("options", options) }?.settings.plain_penalty()
@@ -39,7 +43,8 @@ pub(crate) unsafe fn in_place<T>(
 /// # Kernels: penalties and norms
 ///
 /// These act on a matrix w of rows (features) by columns, with the penalty of the options: PENALTY,
-/// P, Q, BY and UNPOWERED. They refuse ALPHA, PENALTY_FACTORS and STANDARDIZE.
+/// P, Q, BY and UNPOWERED. The first three mix it with ridge by ALPHA, which a norm refuses. All
+/// refuse PENALTY_FACTORS and STANDARDIZE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_penalty_value(
     options: *const Options,
@@ -49,7 +54,7 @@ pub unsafe extern "C" fn proxfit_penalty_value(
     value: *mut f64,
     error: *mut *mut Error,
 ) -> c_int {
-    let find = || unsafe { Ok(penalty(options)?.value(weights(w, rows, columns)?, columns)?) };
+    let find = || unsafe { Ok(elastic_net(options)?.value(weights(w, rows, columns)?, columns)?) };
     unsafe { guard(error, || give("value", value, find)) }
 }
 
@@ -63,7 +68,7 @@ pub unsafe extern "C" fn proxfit_penalty_prox(
     strength: f64,
     error: *mut *mut Error,
 ) -> c_int {
-    let update = |w: &mut [f64]| Ok(unsafe { penalty(options) }?.prox(w, columns, strength)?);
+    let update = |w: &mut [f64]| Ok(unsafe { elastic_net(options) }?.prox(w, columns, strength)?);
     unsafe { guard(error, || in_place(w, rows, columns, update)) }
 }
 
@@ -79,7 +84,7 @@ pub unsafe extern "C" fn proxfit_penalty_conjugate(
     error: *mut *mut Error,
 ) -> c_int {
     let find = || unsafe {
-        Ok(penalty(options)?.conjugate(weights(w, rows, columns)?, columns, strength)?)
+        Ok(elastic_net(options)?.conjugate(weights(w, rows, columns)?, columns, strength)?)
     };
     unsafe { guard(error, || give("value", value, find)) }
 }

@@ -7,7 +7,7 @@ use crate::options::Key;
 use alloc::vec::Vec;
 use core::ffi::c_int;
 use core::fmt;
-use proxfit::{ErrorKind, Loss, Options, Penalty};
+use proxfit::{ElasticNet, ErrorKind, Loss, Options, Penalty};
 
 table! { KEYS, "option", Key => Key;
     Penalty c"penalty" Penalty,
@@ -223,16 +223,34 @@ impl Settings {
         Ok(Penalty::from_parts(kind, self.given(Key::P), self.given(Key::Q), by, unpowered)?)
     }
 
-    /// The penalty for a kernel, which cannot honour the options that alter a penalty in a fit.
-    pub fn plain_penalty(&self) -> Result<Penalty> {
+    /// The penalty for a kernel, which cannot honour the options that alter it feature by feature.
+    fn unscaled_penalty(&self) -> Result<Penalty> {
         for (key, given) in [
-            (Key::Alpha, self.given(Key::Alpha).is_some_and(|alpha| alpha != 1.0)),
             (Key::PenaltyFactors, self.factors.is_some()),
             (Key::Standardize, self.given_number(Key::Standardize) == 1),
         ] {
             ensure!(!given, PROXFIT_ERROR_UNSUPPORTED, "{key} goes with a fit, not with a kernel");
         }
         self.penalty()
+    }
+
+    fn alpha(&self) -> f64 {
+        self.given(Key::Alpha).unwrap_or(1.0)
+    }
+
+    pub fn elastic_net(&self) -> Result<ElasticNet> {
+        Ok(ElasticNet::new(self.unscaled_penalty()?, self.alpha())?)
+    }
+
+    /// The penalty for a kernel that cannot mix it with ridge either.
+    pub fn plain_penalty(&self) -> Result<Penalty> {
+        ensure!(
+            self.alpha() == 1.0,
+            PROXFIT_ERROR_UNSUPPORTED,
+            "alpha goes with a fit, and with a penalty's value, prox and conjugate, but not with \
+             this function"
+        );
+        self.unscaled_penalty()
     }
 
     pub fn loss(&self) -> Result<Loss> {

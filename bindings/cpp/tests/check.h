@@ -5,6 +5,7 @@
 #include <proxfit.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static inline void check(int holds, const char *what, const char *file, int line) {
   if (holds) return;
@@ -28,6 +29,16 @@ static inline void check_near(double found, double expected, double tolerance, c
     proxfit_error *error_ = NULL;                                                                  \
     const int code_ = function(__VA_ARGS__, &error_);                                              \
     check(code_ == PROXFIT_OK && !error_, proxfit_error_message(error_), __FILE__, __LINE__);      \
+  } while (0)
+
+// The same for a call that must fail with just this message.
+#define REFUSED(message, function, ...)                                                            \
+  do {                                                                                             \
+    proxfit_error *error_ = NULL;                                                                  \
+    const int code_ = function(__VA_ARGS__, &error_);                                              \
+    const char *found_ = proxfit_error_message(error_);                                            \
+    check(code_ != PROXFIT_OK && strcmp(found_, message) == 0, found_, __FILE__, __LINE__);        \
+    proxfit_error_free(error_);                                                                    \
   } while (0)
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "check.h"
 
-#include <string.h>
-
 static inline proxfit_matrix dense(size_t rows, size_t columns, const double *values) {
   proxfit_matrix x;
   memset(&x, 0, sizeof x);

@@ -28,8 +28,21 @@ static void penalties_and_norms(void) {
   OK(proxfit_norm_project, options, far, 2, 1, 1);
   NEAR(far[0], 1, 1e-14);
   NEAR(far[1], -0.5, 1e-14);
-  OK(proxfit_options_set, options, PROXFIT_OPTION_ALPHA, 0.5);
-  CHECK(proxfit_penalty_prox(options, far, 2, 1, 1, NULL) == PROXFIT_ERROR_UNSUPPORTED);
+  proxfit_options_free(options);
+}
+
+static void the_elastic_net(void) {
+  double value, w[] = {5, -1, -9};
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_ALPHA, 0.25);
+  OK(proxfit_penalty_value, options, w, 3, 1, &value);
+  CHECK(value == 0.25 * 15 + 0.75 * 53.5);
+  OK(proxfit_penalty_conjugate, options, w, 3, 1, 4, &value);
+  NEAR(value, 80.0 / 6, 1e-14);
+  OK(proxfit_penalty_prox, options, w, 3, 1, 4);
+  CHECK(w[0] == 1 && w[1] == 0 && w[2] == -2);
+  REFUSED("alpha goes with a fit, and with a penalty's value, prox and conjugate, but not with this function",
+          proxfit_norm_value, options, w, 3, 1, &value);
   proxfit_options_free(options);
 }
 
@@ -171,6 +184,7 @@ static void guarantees(void) {
 
 int main(void) {
   penalties_and_norms();
+  the_elastic_net();
   losses();
   lq();
   updates_with_q_1_reach_the_lasso();
