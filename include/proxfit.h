@@ -277,6 +277,8 @@ typedef struct proxfit_selection {
   size_t count;
   // Or one validation set.
   const struct proxfit_data *validation;
+  // For the steps of a cross-validation: what proxfit_folds_width gives. 0 stands for 1.
+  size_t width;
 } proxfit_selection;
 
 // A model as a whole.
@@ -503,14 +505,21 @@ int proxfit_folds_assign(const proxfit_data *data, const proxfit_options *option
                          const proxfit_selection *selection, int32_t *fold_ids, size_t capacity,
                          size_t *folds, proxfit_error **error);
 
-// For each of `count` falling lambdas, writes one fold's measure and a flag for convergence.
-// `scored` is less than `count` only if the callback stopped it.
+// How many numbers a fold has for each lambda: its measure, and for MACRO_F1 the counts from which
+// the folds are pooled. Set the selection's `width` to it for the next two functions. Without the
+// counts, proxfit_folds_combine has to fit every fold again.
+int proxfit_folds_width(const proxfit_data *data, const proxfit_options *options,
+                        const proxfit_selection *selection, size_t *width, proxfit_error **error);
+
+// For each of `count` falling lambdas, writes the selection's `width` scores of one fold, and a flag
+// for convergence. `scored` is less than `count` only if the callback stopped it.
 int proxfit_folds_score(const proxfit_data *data, const proxfit_options *options,
                         const proxfit_selection *selection, size_t fold, const double *lambdas,
                         size_t count, double *scores, int *converged, size_t *scored,
                         proxfit_error **error);
 
-// Makes a copy of `fitted` with the results. Both arrays are folds by lambdas: `count` in all.
+// Makes a copy of `fitted` with the results. Both arrays are folds by lambdas, and `count` is that
+// product. `scores` has the selection's `width` numbers for each.
 int proxfit_folds_combine(const proxfit_data *data, const proxfit_options *options,
                           const proxfit_selection *selection, const proxfit_model *fitted,
                           const double *scores, const int *converged, size_t count,
@@ -673,7 +682,8 @@ int proxfit_gaussian_complexity(const proxfit_options *options, const proxfit_ma
 // ---- Kernels: penalties and norms ---------------------------------------------------------------
 
 // These act on a matrix w of rows (features) by columns, with the penalty of the options: PENALTY,
-// P, Q, BY and UNPOWERED. They refuse ALPHA, PENALTY_FACTORS and STANDARDIZE.
+// P, Q, BY and UNPOWERED. The first three mix it with ridge by ALPHA, which a norm refuses. All
+// refuse PENALTY_FACTORS and STANDARDIZE.
 int proxfit_penalty_value(const proxfit_options *options, const double *w, size_t rows,
                           size_t columns, double *value, proxfit_error **error);
 

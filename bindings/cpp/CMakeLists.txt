@@ -40,5 +40,9 @@ endfunction()
 programs(models SOURCES tests/models.c LIBRARIES proxfit static)
 programs(kernels SOURCES tests/kernels.c LIBRARIES proxfit no_std)
 programs(wrapper SOURCES tests/wrapper.cpp LIBRARIES proxfit static)
+programs(threads SOURCES tests/threads.c LIBRARIES static
+  OPTIONS -Wl,--wrap=pthread_create,--wrap=pthread_join)
+programs(released SOURCES tests/released.c LIBRARIES proxfit static)
+target_include_directories(released BEFORE PRIVATE tests/release-0.1.0)
 programs(bad_input SOURCES tests/bad_input.cpp tests/allocator.c LIBRARIES static no_std
   OPTIONS -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=free)

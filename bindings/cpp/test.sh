@@ -66,7 +66,10 @@ nm -D --defined-only --format=just-symbols "$prefix/lib/libproxfit.so" | sort | 
 echo "find_package"
 quietly cmake -S "$here" -B bin -DCMAKE_PREFIX_PATH="$prefix"
 quietly cmake --build bin
-for test in models_proxfit models_static kernels_no_std wrapper_static eigen; do quietly "bin/$test"; done
+for test in models_proxfit models_static kernels_no_std wrapper_static eigen threads_static \
+    released_proxfit released_static; do
+    quietly "bin/$test"
+done
 localedef -i de_DE -f ISO-8859-1 ./comma
 LOCPATH=$work quietly bin/models_proxfit comma
 prints "probabilities 0.03 0.89 0.08" bin/example_fit
@@ -82,7 +85,8 @@ grep -vE '_free$|_version$|_error_message$' declared | diff - <(grep '^proxfit_'
     fail "every function that can fail needs a probe in bad_input.cpp"
 
 echo "valgrind"
-for test in models_proxfit kernels_proxfit wrapper_proxfit bad_input_static example_fit example_own_loop; do
+for test in models_proxfit kernels_proxfit wrapper_proxfit eigen released_proxfit bad_input_static \
+    example_fit example_own_loop; do
     quietly valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions="$here/valgrind.supp" "bin/$test"
 done
 

@@ -15,8 +15,9 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
-    /// The delta method. An influence is `sᵢ ∂value/∂sᵢ`, for the weight `sᵢ` of one example.
-    fn new(value: f64, influences: impl Iterator<Item = f64>) -> Self {
+    /// The delta method. An influence is `sᵢ ∂value/∂sᵢ`, for the weight `sᵢ` of one example, or of
+    /// one fold.
+    pub fn new(value: f64, influences: impl Iterator<Item = f64>) -> Self {
         let (count, squares) = influences.fold((0.0, 0.0), |(n, sum), u| (n + 1.0, sum + u * u));
         let variance = if count > 1.0 { squares * count / (count - 1.0) } else { 0.0 };
         Self { value, standard_error: libm::sqrt(variance) }
@@ -39,8 +40,7 @@ impl Examples {
         let given = |row: u32| data.weights.map_or(1.0, |weights| weights[row as usize]);
         let all = 0..data.x.rows() as u32;
         let rows = memory::collect(all.filter(|&row| chosen(row as usize) && given(row) > 0.0))?;
-        let largest = rows.iter().map(|&row| given(row)).fold(0.0, f64::max);
-        let unit = libm::ldexp(0.5, libm::frexp(largest).1);
+        let unit = Self::unit_of(rows.iter().map(|&row| given(row)));
         Ok(Self {
             labels: memory::collect(rows.iter().map(|&row| data.labels[row as usize]))?,
             weights: memory::collect(rows.iter().map(|&row| given(row) / unit))?,
@@ -48,6 +48,11 @@ impl Examples {
             unit,
             classes: data.classes.len(),
         })
+    }
+
+    /// The largest power of two that is at most the largest weight.
+    pub fn unit_of(weights: impl Iterator<Item = f64>) -> f64 {
+        libm::ldexp(0.5, libm::frexp(weights.fold(0.0, f64::max)).1)
     }
 
     /// All rows, labelled by position in `known`. Other classes follow; their names are returned.
@@ -93,14 +98,14 @@ impl Examples {
         Estimate::new(mean, pairs.map(|(value, weight)| weight / total * (value - mean)))
     }
 
-    /// Leaves probabilities in place of the scores.
-    pub fn log_loss(&self, loss: Loss, scores: &mut [f64]) -> Result<Estimate> {
+    /// A probability counts as at least `floor`. Leaves probabilities in place of the scores.
+    pub fn log_loss(&self, loss: Loss, scores: &mut [f64], floor: f64) -> Result<Estimate> {
         let mut losses = memory::with_capacity(self.rows.len())?;
         for (row, (label, _)) in scores.chunks_mut(scores.len() / self.rows.len()).zip(self.iter())
         {
             loss.probabilities(row)?;
             let probability = row.get(label).copied().unwrap_or(0.0);
-            losses.push(-libm::log(probability.clamp(f64::EPSILON, 1.0 - f64::EPSILON)));
+            losses.push(-libm::log(probability.clamp(floor, 1.0 - f64::EPSILON)));
         }
         Ok(self.mean(losses.iter().copied()))
     }

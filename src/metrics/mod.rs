@@ -7,11 +7,11 @@ mod tally;
 pub(crate) use examples::{Estimate, Examples};
 pub use sparsity::Sparsity;
 pub use tally::ClassMetrics;
+pub(crate) use tally::Tally;
 
 use crate::{Classes, Dataset, LossKind, PathPoint, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
-use tally::Tally;
 
 /// A fit's performance on labelled examples, as scikit-learn defines each figure.
 ///
@@ -37,7 +37,8 @@ impl PathPoint<'_> {
         let mut scores = examples.select(&all_scores, known.len())?;
         let predicted = examples.predictions(&scores)?;
         let auc = if known.len() == 2 { examples.auc(&scores)? } else { None };
-        let log_loss = (loss.kind() == LossKind::Log).then(|| examples.log_loss(loss, &mut scores));
+        let log_loss = (loss.kind() == LossKind::Log)
+            .then(|| examples.log_loss(loss, &mut scores, f64::EPSILON));
         let mut names = memory::with_capacity(examples.classes)?;
         for name in known.names().iter().map(String::as_str).chain(unknown) {
             names.push(memory::text(name)?);

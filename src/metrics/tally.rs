@@ -38,13 +38,18 @@ impl ClassMetrics {
         ratio(2.0 * self.correct, self.mentions())
     }
 
-    pub(super) fn mentions(&self) -> f64 {
+    /// The weight of its examples plus that of its predictions, in the examples' unit.
+    pub(crate) fn mentions(&self) -> f64 {
         self.actual + self.predicted
+    }
+
+    pub(crate) fn correct(&self) -> f64 {
+        self.correct
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     pub classes: Vec<ClassMetrics>,
 }
 

@@ -1,11 +1,9 @@
 //! Which fold holds out each example.
 
-use super::{Warning, WarningKind};
 use crate::error::{check_length, ensure};
 use crate::random::Random;
 use crate::{Dataset, Result, memory};
 use alloc::vec::Vec;
-use core::fmt::Write;
 
 const DEFAULT_FOLDS: usize = 5;
 
@@ -65,39 +63,23 @@ impl Assignment {
         Ok(totals)
     }
 
-    /// Names the classes with fewer examples than there are folds, or with all in one fold.
-    /// Leaving one out at a time is judged by the second rule alone.
-    pub fn small_classes(&self, data: &Dataset<'_>, shares: &[f64]) -> Result<Option<Warning>> {
-        // For each class: its size, its first fold, and whether it is in any other.
-        let mut spread = memory::filled(data.classes.len(), (0, None, false))?;
+    /// How each class's examples of positive weight are spread over the folds.
+    pub fn spread(&self, data: &Dataset<'_>, shares: &[f64]) -> Result<Vec<Spread>> {
+        let mut classes = memory::filled(data.classes.len(), Spread::default())?;
         for row in (0..shares.len()).filter(|&row| shares[row] > 0.0) {
-            let (size, first, elsewhere) = &mut spread[data.labels[row] as usize];
-            *size += 1;
-            *elsewhere |= *first.get_or_insert(self.ids[row]) != self.ids[row];
+            let (class, fold) = (&mut classes[data.labels[row] as usize], self.ids[row] as usize);
+            let is_confined = class.examples == 0 || class.only_fold == Some(fold);
+            *class =
+                Spread { examples: class.examples + 1, only_fold: is_confined.then_some(fold) };
         }
-        let examples: usize = spread.iter().map(|class| class.0).sum();
-        let least = if self.count == examples { 0 } else { self.count };
-        let small = || {
-            let classes = data.classes.names().iter().zip(&spread);
-            classes.filter(|(_, (size, _, elsewhere))| *size < least || !elsewhere)
-        };
-        let (subject, count) = match small().count() {
-            0 => return Ok(None),
-            1 => ("a class is", self.count),
-            _ => ("some classes are", self.count),
-        };
-        let mut message =
-            memory::format(format_args!("{subject} missing from some of the {count} folds"))?;
-        for (at, (name, &(size, _, elsewhere))) in small().enumerate() {
-            message.try_reserve(8 * name.len() + 64).map_err(|_| memory::exhausted())?;
-            let separator = if at == 0 { ':' } else { ',' };
-            let noun = match size {
-                1 => "example",
-                _ if elsewhere => "examples",
-                _ => "examples, all in one fold",
-            };
-            let _ = write!(message, "{separator} {name:?} ({size} {noun})");
-        }
-        Ok(Some(Warning { kind: WarningKind::SmallClass, message }))
+        Ok(classes)
     }
+}
+
+/// Where the examples of one class are.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spread {
+    pub examples: usize,
+    /// The fold that holds out all of them, and so is fitted without the class.
+    pub only_fold: Option<usize>,
 }

@@ -5,19 +5,26 @@ use crate::{Model, Result, Status, memory};
 use alloc::vec::Vec;
 
 impl CrossValidation {
-    /// The results for one validation set with these scores along the model's path.
+    /// The results for one validation set, from these scores along the model's path. `examples` is
+    /// the number that were held out.
     pub(super) fn choose(
         model: &Model,
         measure: Measure,
-        means: Vec<f64>,
+        mut means: Vec<f64>,
         standard_errors: Vec<f64>,
+        examples: usize,
     ) -> Result<Self> {
-        let cost = |at: usize| if measure.is_maximised() { -means[at] } else { means[at] };
-        let best =
-            (0..means.len()).fold(0, |best, at| if cost(at) < cost(best) { at } else { best });
-        let one_se = (0..best).find(|&at| cost(at) <= cost(best) + standard_errors[best]);
+        let sign = if measure.is_maximised() { -1.0 } else { 1.0 };
+        let is_within = |mean: f64, limit: f64| {
+            sign * mean <= sign * limit + rounding_error(measure, limit, examples)
+        };
+        let optimum = sign * means.iter().map(|mean| sign * mean).fold(f64::INFINITY, f64::min);
+        // Means that tie get the same bits, so that a reader of the list finds the same best one.
+        means.iter_mut().filter(|mean| is_within(**mean, optimum)).for_each(|mean| *mean = optimum);
+        let first_within = |limit| means.iter().position(|&mean| is_within(mean, limit));
+        let best = first_within(optimum).unwrap_or(0);
+        let one_se = first_within(optimum + sign * standard_errors[best]).unwrap_or(best);
         let warnings = memory::collect(end_warning(model, measure, best)?)?;
-        let one_se = one_se.unwrap_or(best);
         Ok(Self {
             measure,
             folds: 1,
@@ -29,6 +36,17 @@ impl CrossValidation {
             warnings,
         })
     }
+}
+
+/// How far rounding can part two means that are equal to `mean` in exact arithmetic.
+///
+/// Each is a ratio of two sums over the `n` examples, so its relative error is at most about `nε`.
+/// The error rate only adds weights; the other measures also round numbers near 1.
+fn rounding_error(measure: Measure, mean: f64, examples: usize) -> f64 {
+    /// The roundings outside those sums.
+    const FURTHER_STEPS: f64 = 8.0;
+    let size = if measure == Measure::Error { mean } else { mean.max(1.0) };
+    2.0 * (examples as f64 + FURTHER_STEPS) * f64::EPSILON * size
 }
 
 fn end_warning(model: &Model, measure: Measure, best: usize) -> Result<Option<Warning>> {

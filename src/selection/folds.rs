@@ -1,49 +1,17 @@
 //! The steps of a cross-validation: deal the folds, score each, and combine the scores.
 
-use super::assignment::Assignment;
+use super::assignment::{Assignment, Spread};
 use super::measure::HeldOut;
-use super::{CrossValidation, Measure, Selection, Warning, WarningKind};
+use super::pooled::Pool;
+use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings};
 use crate::error::{check_finite, check_length, ensure};
-use crate::metrics::Examples;
+use crate::metrics::{Estimate, Examples};
 use crate::path::Path;
 use crate::progress::Monitor;
 use crate::solver::Problem;
 use crate::{Dataset, Model, Options, Progress, Result, Status, memory};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
-
-/// One fold's held-out measure at each lambda, and whether each of its fits converged.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct FoldScores {
-    values: Vec<f64>,
-    converged: Vec<bool>,
-}
-
-impl FoldScores {
-    /// Rebuilds the scores from [`Self::values`] and [`Self::converged`], as in another process.
-    pub fn new(values: &[f64], converged: &[bool]) -> Result<Self> {
-        check_length("converged", converged.len(), values.len())?;
-        check_finite("values", values)?;
-        let possible = values.iter().all(|value| (0.0..=1e100).contains(value));
-        ensure!(possible, InvalidInput, "values holds a number that no measure gives");
-        Ok(Self { values: memory::copied(values)?, converged: memory::copied(converged)? })
-    }
-
-    /// The measure at each lambda. A stopped fold has only those that it finished.
-    pub fn values(&self) -> &[f64] {
-        &self.values
-    }
-
-    /// Whether the fit at each lambda converged.
-    pub fn converged(&self) -> &[bool] {
-        &self.converged
-    }
-
-    fn push(&mut self, value: f64, converged: bool) -> Result<()> {
-        memory::push(&mut self.converged, converged)?;
-        memory::push(&mut self.values, value)
-    }
-}
 
 /// A cross-validation in steps, for callers who spread the folds over processes or machines.
 ///
@@ -57,6 +25,9 @@ pub struct Folds<'a> {
     assignment: Assignment,
     /// How much each fold counts: its share of the weight, or 0 where its measure is undefined.
     weights: Vec<f64>,
+    spread: Vec<Spread>,
+    /// For macro-F1, whose folds are pooled and not averaged.
+    pool: Option<Pool>,
 }
 
 impl<'a> Folds<'a> {
@@ -85,7 +56,10 @@ impl<'a> Folds<'a> {
             InvalidInput,
             "measure auc needs both classes in a fold, and none has both; use fewer folds"
         );
-        Ok(Self { data: *data, options, measure, assignment, weights })
+        let spread = assignment.spread(data, &shares)?;
+        let pool =
+            (measure == Measure::MacroF1).then(|| Pool::new(data, &assignment)).transpose()?;
+        Ok(Self { data: *data, options, measure, assignment, weights, spread, pool })
     }
 
     /// The number of folds.
@@ -96,6 +70,11 @@ impl<'a> Folds<'a> {
     /// The fold that holds out each example, counted from 0.
     pub fn ids(&self) -> &[u32] {
         &self.assignment.ids
+    }
+
+    /// How many [`FoldScores::counts`] a fold has at each lambda: none, except for macro-F1.
+    pub fn counts_per_lambda(&self) -> usize {
+        self.pool.as_ref().map_or(0, Pool::width)
     }
 
     /// Fits the other folds at each of the falling `lambdas`, and measures the fits on this one.
@@ -144,6 +123,10 @@ impl<'a> Folds<'a> {
         let problem = Problem::new(&training, options)?;
         let mut path = Path::start(&problem, options, monitor)?;
         let mut model = path.empty_model(&training)?;
+        // A fit to one class has no finite minimum. It stalls once it predicts that class for certain.
+        let trained = self.spread.iter().filter(|class| class.only_fold != Some(fold)).count();
+        let is_done =
+            |status| status == Status::Converged || (trained, status) == (1, Status::Stalled);
         for &lambda in lambdas {
             if monitor.should_stop(0) {
                 break;
@@ -155,7 +138,11 @@ impl<'a> Folds<'a> {
                 break;
             }
             let value = held_out.measure(self.measure, fit)?.value;
-            scores.push(value, fit.status() == Status::Converged)?;
+            if let Some(pool) = &self.pool {
+                let (tally, unit) = held_out.tally()?;
+                pool.record(&tally, unit, &mut scores.counts)?;
+            }
+            scores.push(value, is_done(fit.status()))?;
             monitor.progress.done += 1;
             monitor.report();
         }
@@ -163,52 +150,76 @@ impl<'a> Folds<'a> {
     }
 
     /// Adds the folds' scores, in fold order, to the model that was fitted to all the data.
+    ///
+    /// For macro-F1, a fold whose scores have no [`FoldScores::counts`] is fitted again here.
     pub fn combine(&self, mut model: Model, scores: &[FoldScores]) -> Result<Model> {
         let (count, lambdas) = (self.count(), model.points.len());
         let matches =
             (&model.classes, model.features) == (self.data.classes, self.data.x.columns());
         ensure!(matches, InvalidInput, "the model was fitted to other data");
         check_length("the list of folds' scores", scores.len(), count)?;
-        for (fold, found) in scores.iter().map(|scores| scores.values.len()).enumerate() {
+        for (fold, found) in scores.iter().map(|scores| scores.values().len()).enumerate() {
             let complete = found >= lambdas;
             ensure!(complete, InvalidInput, "fold {fold} has {found} scores for {lambdas} lambdas");
         }
-        let summaries = || (0..lambdas).map(|index| self.summarise(scores, index));
-        let means = memory::collect(summaries().map(|summary| summary.0))?;
-        let standard_errors = memory::collect(summaries().map(|summary| summary.1))?;
-        let mut results = CrossValidation::choose(&model, self.measure, means, standard_errors)?;
+        let estimates = match &self.pool {
+            Some(pool) => self.pooled(pool, &model, scores)?,
+            None => memory::collect((0..lambdas).map(|index| self.averaged(scores, index)))?,
+        };
+        let means = memory::collect(estimates.iter().map(|estimate| estimate.value))?;
+        let errors = memory::collect(estimates.iter().map(|estimate| estimate.standard_error))?;
+        let examples = self.spread.iter().map(|class| class.examples).sum();
+        let mut results = CrossValidation::choose(&model, self.measure, means, errors, examples)?;
         (results.folds, results.fold_ids) = (count, Some(memory::copied(self.ids())?));
-        let small_classes = self.assignment.small_classes(&self.data, &self.data.shares()?)?;
-        for warning in small_classes.into_iter().chain(convergence_warning(&model, scores)?) {
+        let warnings = [
+            fold_warnings::untrained_classes(self.data.classes, &self.spread)?,
+            fold_warnings::left_out_of_auc(self.counted(), count)?,
+            fold_warnings::unconverged_fits(&model, scores, self.counted())?,
+        ];
+        for warning in warnings.into_iter().flatten() {
             memory::push(&mut results.warnings, warning)?;
         }
         model.cross_validation = Some(results);
         Ok(model)
     }
 
+    /// The number of folds in which the measure is defined.
+    fn counted(&self) -> usize {
+        self.weights.iter().filter(|&&weight| weight > 0.0).count()
+    }
+
     /// The weighted mean over the `k` folds that count, and `√(weighted variance / (k − 1))`.
-    fn summarise(&self, scores: &[FoldScores], index: usize) -> (f64, f64) {
+    fn averaged(&self, scores: &[FoldScores], index: usize) -> Estimate {
         let total: f64 = self.weights.iter().sum();
         let average = |of: &dyn Fn(f64) -> f64| {
             let terms = scores.iter().zip(&self.weights);
-            terms.map(|(fold, weight)| weight * of(fold.values[index])).sum::<f64>() / total
+            terms.map(|(fold, weight)| weight * of(fold.values()[index])).sum::<f64>() / total
         };
         let mean = average(&|value| value);
-        let counted = self.weights.iter().filter(|&&weight| weight > 0.0).count();
         let variance = average(&|value| (value - mean) * (value - mean));
-        (mean, libm::sqrt(variance / (counted - 1).max(1) as f64))
+        let standard_error = libm::sqrt(variance / (self.counted() - 1).max(1) as f64);
+        Estimate { value: mean, standard_error }
     }
-}
 
-fn convergence_warning(model: &Model, scores: &[FoldScores]) -> Result<Option<Warning>> {
-    let lambdas = model.points.len();
-    let failures = |index: usize| scores.iter().filter(|fold| !fold.converged[index]).count();
-    let Some(first) = model.path().find(|fit| failures(fit.index()) > 0) else { return Ok(None) };
-    let (failed, all) = ((0..lambdas).map(failures).sum::<usize>(), lambdas * scores.len());
-    let message = memory::format(format_args!(
-        "{failed} of the {all} fits within the folds did not converge, the first at lambda \
-         {:.6e}",
-        first.lambda()
-    ))?;
-    Ok(Some(Warning { kind: WarningKind::NotConverged, message }))
+    /// The macro-F1 of all the folds together, at each of the model's lambdas.
+    fn pooled(&self, pool: &Pool, model: &Model, scores: &[FoldScores]) -> Result<Vec<Estimate>> {
+        let lambdas = memory::collect(model.points.iter().map(|point| point.lambda))?;
+        let mut recounted = memory::filled(scores.len(), Vec::new())?;
+        for (fold, given) in scores.iter().enumerate() {
+            if given.counts.is_empty() {
+                let go_on = &mut |_: &Progress| ControlFlow::Continue(());
+                recounted[fold] = self.score(fold, &lambdas, go_on)?.counts;
+            } else {
+                pool.check(fold, &given.counts, given.values().len())?;
+            }
+        }
+        let counts = memory::collect(scores.iter().zip(&recounted).map(|(given, again)| {
+            if given.counts.is_empty() { again.as_slice() } else { given.counts() }
+        }))?;
+        let mut estimates = memory::with_capacity(lambdas.len())?;
+        for index in 0..lambdas.len() {
+            estimates.push(pool.macro_f1(&counts, index)?);
+        }
+        Ok(estimates)
+    }
 }

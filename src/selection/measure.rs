@@ -2,19 +2,24 @@
 
 use crate::data::Columns;
 use crate::error::{ensure, error};
-use crate::metrics::{Estimate, Examples};
+use crate::metrics::{Estimate, Examples, Tally};
 use crate::names::named_enum;
 use crate::{Dataset, Loss, LossKind, PathPoint, Result, memory};
 use alloc::vec::Vec;
 
+/// A held-out probability counts as at least this, as in glmnet. Otherwise one confident mistake
+/// outweighs all the other examples, and chooses lambda alone.
+const PROBABILITY_FLOOR: f64 = 1e-5;
+
 named_enum! {
     /// How held-out predictions are judged. [`Metrics`](crate::metrics::Metrics) defines each.
     pub enum Measure as "measure" {
-        /// The mean of `−ln p` for the true class. It is the default for the log loss.
+        /// The mean of `−ln p` for the true class, where `p` counts as at least 10⁻⁵. It is the
+        /// default for the log loss.
         LogLoss = "log-loss",
         /// The share of wrong classes. It is the default for the hinge loss.
         Error = "error",
-        /// The mean of the classes' F1.
+        /// The mean of the classes' F1, over all the held-out predictions together.
         MacroF1 = "macro-f1",
         /// The area under the ROC curve, for two classes.
         Auc = "auc",
@@ -66,12 +71,20 @@ impl HeldOut {
         fit.scores_of_columns(x, offsets.as_deref(), scores)
             .map_err(|cause| error!(InvalidInput, "among the held-out examples, {cause}"))?;
         match measure {
-            Measure::LogLoss => examples.log_loss(fit.model.options.loss, scores),
+            Measure::LogLoss => {
+                examples.log_loss(fit.model.options.loss, scores, PROBABILITY_FLOOR)
+            }
             Measure::Error => Ok(examples.error(&examples.predictions(scores)?)),
             Measure::MacroF1 => examples.macro_f1(&examples.predictions(scores)?),
             Measure::Auc => examples.auc(scores)?.ok_or_else(|| {
                 error!(InvalidInput, "measure auc needs held-out examples of both classes")
             }),
         }
+    }
+
+    /// The counts behind the macro-F1 that was measured last, and the weight that counts as 1.
+    pub fn tally(&self) -> Result<(Tally, f64)> {
+        let predicted = self.examples.predictions(&self.scores)?;
+        Ok((Tally::new(&self.examples, &predicted)?, self.examples.unit))
     }
 }

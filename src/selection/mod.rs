@@ -2,15 +2,19 @@
 
 mod assignment;
 mod choice;
+mod fold_warnings;
 mod folds;
 mod measure;
+mod pooled;
 mod results;
 mod schedule;
+mod scores;
 mod validation;
 
-pub use folds::{FoldScores, Folds};
+pub use folds::Folds;
 pub use measure::Measure;
 pub use results::{CrossValidation, Warning, WarningKind};
+pub use scores::FoldScores;
 
 use crate::error::{ensure, error};
 use crate::{Dataset, Model, Options, Progress, Result, Status, fit};

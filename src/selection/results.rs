@@ -35,7 +35,8 @@ impl CrossValidation {
         self.fold_ids.as_deref()
     }
 
-    /// For each lambda of the path, the mean over the folds, each counted by its weight.
+    /// For each lambda of the path, the mean over the folds, each counted by its weight. Macro-F1
+    /// is that of all the held-out predictions together.
     pub fn means(&self) -> &[f64] {
         &self.means
     }
@@ -45,7 +46,8 @@ impl CrossValidation {
         &self.standard_errors
     }
 
-    /// The position on the path of the best mean; the largest lambda, in a tie.
+    /// The position on the path of the best mean; the largest lambda, in a tie. Means that differ
+    /// only by rounding are tied.
     pub fn best_index(&self) -> usize {
         self.best
     }
@@ -64,7 +66,7 @@ impl CrossValidation {
 named_enum! {
     /// The cause of a [`Warning`].
     pub enum WarningKind as "warning" {
-        /// A class is missing from the held-out part, or the training part, of some fold.
+        /// A fold is fitted without some class, or AUC leaves out folds that hold only one.
         SmallClass = "small-class",
         /// The best lambda is the first or the last of the path.
         BestAtEnd = "best-at-end",

@@ -22,6 +22,7 @@ pub(super) fn run(
         InvalidInput,
         "measure auc needs both classes in the validation set"
     );
+    let count = examples.rows.len();
     let mut held_out = HeldOut::new(validation, examples)?;
     let mut last = Default::default();
     let mut model = fit_with_progress(data, options, &mut |report| {
@@ -43,7 +44,7 @@ pub(super) fn run(
         memory::push(&mut standard_errors, estimate.standard_error)?;
     }
     model.cross_validation =
-        Some(CrossValidation::choose(&model, measure, means, standard_errors)?);
+        Some(CrossValidation::choose(&model, measure, means, standard_errors, count)?);
     Ok(model)
 }
 

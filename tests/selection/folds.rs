@@ -1,14 +1,16 @@
-use crate::sample::Sample;
+use crate::sample::{Sample, warnings};
 use proxfit::selection::*;
 use proxfit::*;
+
+const LACKS: &str =
+    "a class has all its examples in one fold, whose training part therefore lacks the class: ";
 
 fn fold_ids(sample: &Sample, selection: Selection<'_>) -> Vec<u32> {
     Folds::new(&sample.data(), &Options::new(), &selection).unwrap().ids().to_vec()
 }
 
 fn warning(model: &Model, kind: WarningKind) -> Option<&str> {
-    let warnings = model.cross_validation().unwrap().warnings();
-    warnings.iter().find(|warning| warning.kind() == kind).map(Warning::message)
+    warnings(model, kind).first().copied()
 }
 
 #[test]
@@ -75,8 +77,7 @@ fn a_class_too_small_for_the_folds_is_named_and_scores_stay_finite() {
                 cross_validate(&sample.data(), &options.with_n_lambda(5), &selection).unwrap();
             let results = model.cross_validation().unwrap();
             assert!(results.means().iter().chain(results.standard_errors()).all(|v| v.is_finite()));
-            let message = warning(&model, WarningKind::SmallClass).unwrap();
-            assert!(message.contains(name) && !message.contains("\"0\""), "{message}");
+            assert_eq!(warning(&model, WarningKind::SmallClass).unwrap(), format!("{LACKS}{name}"));
         }
     }
 }
@@ -86,10 +87,50 @@ fn a_class_within_one_of_the_callers_folds_is_named() {
     let (sample, options) = (Sample::new(&[4, 4, 2], 3), Options::new().with_n_lambda(3));
     let run = |selection| cross_validate(&sample.data(), &options, &selection).unwrap();
     let model = run(Selection::new().with_fold_ids(&[0, 1, 0, 1, 0, 1, 0, 1, 1, 1]));
-    assert!(
-        warning(&model, WarningKind::SmallClass).unwrap().contains("\"2\" (2 examples, all in")
+    assert_eq!(warnings(&model, WarningKind::SmallClass), [format!("{LACKS}\"2\" (2 examples)")]);
+    let model = run(Selection::new().with_fold_ids(&[0, 0, 0, 0, 1, 2, 1, 2, 1, 1]));
+    assert_eq!(
+        warnings(&model, WarningKind::SmallClass),
+        ["some classes each have all their examples in one fold, whose training part therefore \
+          lacks that class: \"0\" (4 examples), \"2\" (2 examples)"]
     );
     assert_eq!(warning(&run(Selection::new().with_folds(10)), WarningKind::SmallClass), None);
+}
+
+#[test]
+fn a_rare_class_that_every_fold_trains_on_is_a_warning_only_for_auc() {
+    let (sample, options) = (Sample::new(&[40, 4], 3), Options::new().with_n_lambda(3));
+    let run = |measure, folds| {
+        let selection = Selection::new().with_measure(measure).with_folds(folds);
+        let model = cross_validate(&sample.data(), &options, &selection).unwrap();
+        warnings(&model, WarningKind::SmallClass).join("\n")
+    };
+    for measure in [Measure::LogLoss, Measure::Error, Measure::MacroF1] {
+        assert_eq!(run(measure, 10), "");
+    }
+    assert_eq!(run(Measure::Auc, 4), "");
+    assert_eq!(
+        run(Measure::Auc, 5),
+        "measure auc leaves out 1 of the 5 folds, whose held-out part has only one class; use \
+         fewer folds, or another measure"
+    );
+    assert_eq!(
+        run(Measure::Auc, 10),
+        "measure auc leaves out 6 of the 10 folds, whose held-out parts have only one class; use \
+         fewer folds, or another measure"
+    );
+}
+
+#[test]
+fn a_fold_that_trains_on_one_class_is_not_called_unconverged() {
+    let lq = Penalty::lq(0.5).unwrap();
+    for sample in [Sample::new(&[20, 1], 4), Sample::new(&[1, 20], 4).with_weights_and_offsets()] {
+        for penalty in [Penalty::EXCLUSIVE, Penalty::LASSO, Penalty::RIDGE, lq] {
+            let options = Options::new().with_penalty(penalty).with_n_lambda(5);
+            let model = cross_validate(&sample.data(), &options, &Selection::new()).unwrap();
+            assert_eq!(warning(&model, WarningKind::NotConverged), None, "{penalty}");
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Small problems whose classes overlap, so that the best lambda is inside the path.
 
-use proxfit::{Classes, Dataset, Matrix};
+use proxfit::selection::{Warning, WarningKind};
+use proxfit::{Classes, Dataset, Matrix, Model};
 
 #[derive(Clone)]
 pub struct Sample {
@@ -13,7 +14,7 @@ pub struct Sample {
 }
 
 /// Numbers spread over −1 to 1, from a linear congruential generator.
-fn noise(mut state: u64) -> impl Iterator<Item = f64> {
+pub fn noise(mut state: u64) -> impl Iterator<Item = f64> {
     std::iter::repeat_with(move || {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 11) as f64 / (1u64 << 52) as f64 - 1.0
@@ -60,6 +61,12 @@ impl Sample {
         let data = self.weights.iter().fold(data, |data, w| data.with_weights(w).unwrap());
         self.offsets.iter().fold(data, |data, offsets| data.with_offsets(offsets).unwrap())
     }
+}
+
+/// The messages of a cross-validated model's warnings of one kind.
+pub fn warnings(model: &Model, kind: WarningKind) -> Vec<&str> {
+    let all = model.cross_validation().unwrap().warnings();
+    all.iter().filter(|warning| warning.kind() == kind).map(Warning::message).collect()
 }
 
 #[track_caller]

@@ -2,10 +2,21 @@ use crate::sample::{Sample, assert_close};
 use proxfit::selection::*;
 use proxfit::*;
 
+fn floored_log_loss(fit: PathPoint<'_>, sample: &Sample) -> f64 {
+    let all = fit.probabilities(&sample.data().x(), sample.offsets.as_deref()).unwrap();
+    let (mut sum, mut total) = (0.0, 0.0);
+    for (row, probabilities) in all.chunks(sample.classes.len()).enumerate() {
+        let weight = sample.weights.as_ref().map_or(1.0, |weights| weights[row]);
+        sum -= weight * probabilities[sample.labels[row] as usize].max(1e-5).ln();
+        total += weight;
+    }
+    sum / total
+}
+
 fn measured(measure: Measure, fit: PathPoint<'_>, sample: &Sample) -> f64 {
     let metrics = fit.assess(&sample.data()).unwrap();
     match measure {
-        Measure::LogLoss => metrics.log_loss().unwrap(),
+        Measure::LogLoss => floored_log_loss(fit, sample),
         Measure::Error => 1.0 - metrics.accuracy(),
         Measure::MacroF1 => metrics.macro_f1(),
         Measure::Auc => metrics.auc().unwrap(),
@@ -42,7 +53,7 @@ fn scores_equal_refits_with_weights_offsets_and_standardising_inside_each_fold()
     let mut sample = Sample::new(&[25, 20], 6).with_weights_and_offsets();
     // An outlier makes the scale of a feature depend on the fold.
     sample.x[6] = 30.0;
-    for &measure in Measure::ALL {
+    for measure in [Measure::LogLoss, Measure::Error, Measure::Auc] {
         check_against_refits(&sample, &Options::new().with_standardize(true), measure);
     }
 }
@@ -121,4 +132,28 @@ fn a_validation_set_scores_the_training_fit_with_the_delta_methods_error() {
             assert_close(results.standard_errors()[fit.index()], error, 1e-7);
         }
     }
+}
+
+#[test]
+fn one_confident_mistake_does_not_choose_lambda_but_counts_in_full_in_an_assessment() {
+    let (training, options) =
+        (Sample::new(&[60, 60], 4), Options::new().with_penalty(Penalty::LASSO));
+    let with_outlier = |size: f64| {
+        let mut sample = training.clone();
+        sample.x[1] = size;
+        sample
+    };
+    let chosen = |held_out: &Sample| {
+        let selection = Selection::new().with_validation(held_out.data());
+        let model = cross_validate(&training.data(), &options, &selection).unwrap();
+        let (results, best) = (model.cross_validation().unwrap(), model.default_point());
+        assert_close(results.means()[best.index()], floored_log_loss(best, held_out), 1e-14);
+        let assessed = best.assess(&held_out.data()).unwrap().log_loss().unwrap();
+        assert!(assessed > results.means()[best.index()] + 0.05);
+        (results.best_index(), results.one_se_index())
+    };
+    assert_eq!(chosen(&with_outlier(1e3)), chosen(&with_outlier(1e6)));
+
+    let weighted = Sample { weights: Some(vec![1.0; 120]), ..with_outlier(12.0) };
+    check_against_refits(&weighted, &options, Measure::LogLoss);
 }

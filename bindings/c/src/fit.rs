@@ -6,8 +6,10 @@ use crate::error::{Error, Result, ensure, guard};
 use crate::memory;
 use crate::model::Model;
 use crate::options::Options;
-use crate::pointers::{array, buffer, fill, flag, give, give_new, output, read, size_given};
+use crate::pointers::{Growing, area, array, buffer, fill, flag, give, give_new};
+use crate::pointers::{output, read, read_sized};
 use core::ffi::c_int;
+use core::mem::offset_of;
 use proxfit::selection::{self, FoldScores, Folds};
 
 /// Which examples to hold out, and how to judge them. With every field but `size` at 0: five
@@ -25,6 +27,12 @@ pub struct Selection {
     pub count: usize,
     /// Or one validation set.
     pub validation: *const Data,
+    /// For the steps of a cross-validation: what proxfit_folds_width gives. 0 stands for 1.
+    pub width: usize,
+}
+
+impl Growing for Selection {
+    const FIRST_SIZE: usize = offset_of!(Self, width).next_multiple_of(align_of::<Self>());
 }
 
 /// The checked arguments of a cross-validation.
@@ -33,6 +41,7 @@ struct Study<'a> {
     handle: &'a Options,
     options: proxfit::Options,
     selection: selection::Selection<'a>,
+    width: usize,
 }
 
 impl Study<'_> {
@@ -42,12 +51,8 @@ impl Study<'_> {
         given: *const Selection,
     ) -> Result<Self> {
         let (data, handle) = unsafe { (read("data", data)?.dataset()?, read("options", options)?) };
-        ensure!(
-            unsafe { size_given("selection", given) }? == size_of::<Selection>(),
-            PROXFIT_ERROR_UNSUPPORTED,
-            "selection->size is that of a later release than this library"
-        );
-        let (given, mut selection) = (unsafe { &*given }, selection::Selection::new());
+        let given = unsafe { read_sized("selection", given) }?;
+        let mut selection = selection::Selection::new();
         if let Some(measure) = MEASURES.value(given.measure)? {
             selection = selection.with_measure(measure);
         }
@@ -65,12 +70,42 @@ impl Study<'_> {
             let held_out = unsafe { read("selection->validation", given.validation) }?;
             selection = selection.with_validation(held_out.dataset_among(data.classes())?);
         }
-        Ok(Self { data, handle, options: handle.settings.options()?, selection })
+        Ok(Self {
+            data,
+            handle,
+            options: handle.settings.options()?,
+            selection,
+            width: given.width,
+        })
     }
 
     fn folds(&self) -> Result<Folds<'_>> {
         Ok(Folds::new(&self.data, &self.options, &self.selection)?)
     }
+
+    /// The numbers that the caller's scores have for each fold and lambda.
+    fn width(&self, folds: &Folds<'_>) -> Result<usize> {
+        let (given, full) = (self.width.max(1), full_width(folds));
+        ensure!(
+            given == 1 || given == full,
+            PROXFIT_ERROR_INPUT,
+            "selection->width is {given}, but proxfit_folds_width gives {full}"
+        );
+        Ok(given)
+    }
+}
+
+/// The measure, and then the counts.
+fn full_width(folds: &Folds<'_>) -> usize {
+    1 + folds.counts_per_lambda()
+}
+
+/// One fold's scores, from `width` numbers for each lambda.
+fn fold_scores(numbers: &[f64], width: usize, converged: &[bool]) -> Result<FoldScores> {
+    let values = memory::collect(numbers.chunks(width).map(|lambda| Ok(lambda[0])))?;
+    let mut counts = memory::with_capacity(numbers.len() - values.len())?;
+    numbers.chunks(width).for_each(|lambda| counts.extend_from_slice(&lambda[1..]));
+    Ok(FoldScores::new(&values, converged)?.with_counts(&counts)?)
 }
 
 /// # Fitting
@@ -105,7 +140,7 @@ pub unsafe extern "C" fn proxfit_cross_validate(
     error: *mut *mut Error,
 ) -> c_int {
     let run = || {
-        let Study { data, handle, options, selection } =
+        let Study { data, handle, options, selection, .. } =
             unsafe { Study::new(data, options, selection) }?;
         let report = &mut handle.reporter();
         Model::new(selection::cross_validate_with_progress(&data, &options, &selection, report)?)
@@ -134,8 +169,23 @@ pub unsafe extern "C" fn proxfit_folds_assign(
     unsafe { guard(error, || give("folds", folds, run)) }
 }
 
-/// For each of `count` falling lambdas, writes one fold's measure and a flag for convergence.
-/// `scored` is less than `count` only if the callback stopped it.
+/// How many numbers a fold has for each lambda: its measure, and for MACRO_F1 the counts from which
+/// the folds are pooled. Set the selection's `width` to it for the next two functions. Without the
+/// counts, proxfit_folds_combine has to fit every fold again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_folds_width(
+    data: *const Data,
+    options: *const Options,
+    selection: *const Selection,
+    width: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    let find = || Ok(full_width(&unsafe { Study::new(data, options, selection) }?.folds()?));
+    unsafe { guard(error, || give("width", width, find)) }
+}
+
+/// For each of `count` falling lambdas, writes the selection's `width` scores of one fold, and a flag
+/// for convergence. `scored` is less than `count` only if the callback stopped it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_folds_score(
     data: *const Data,
@@ -153,11 +203,17 @@ pub unsafe extern "C" fn proxfit_folds_score(
         guard(error, || {
             let (study, lambdas) =
                 (Study::new(data, options, selection)?, array("lambdas", lambdas, count)?);
-            let scores = buffer("scores", scores, count, count)?;
+            let folds = study.folds()?;
+            let width = study.width(&folds)?;
+            let needed = count.saturating_mul(width);
+            let scores = buffer("scores", scores, needed, needed)?;
             let converged = buffer("converged", converged, count, count)?;
             let scored = output("scored", scored)?;
-            let found = study.folds()?.score(fold, lambdas, &mut study.handle.reporter())?;
-            scores[..found.values().len()].copy_from_slice(found.values());
+            let found = folds.score(fold, lambdas, &mut study.handle.reporter())?;
+            for (at, (out, &value)) in scores.chunks_mut(width).zip(found.values()).enumerate() {
+                out[0] = value;
+                out[1..].copy_from_slice(&found.counts()[at * (width - 1)..][..width - 1]);
+            }
             converged.iter_mut().zip(found.converged()).for_each(|(out, &is)| *out = is.into());
             scored.write(found.values().len());
             Ok(())
@@ -165,7 +221,8 @@ pub unsafe extern "C" fn proxfit_folds_score(
     }
 }
 
-/// Makes a copy of `fitted` with the results. Both arrays are folds by lambdas: `count` in all.
+/// Makes a copy of `fitted` with the results. Both arrays are folds by lambdas, and `count` is that
+/// product. `scores` has the selection's `width` numbers for each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_folds_combine(
     data: *const Data,
@@ -190,10 +247,11 @@ pub unsafe extern "C" fn proxfit_folds_combine(
         );
         let flags = array("converged", converged, count)?.iter().map(|&is| flag("converged", is));
         let converged = memory::collect(flags)?;
-        let by_fold =
-            array("scores", scores, count)?.chunks(lambdas).zip(converged.chunks(lambdas));
+        let width = study.width(&folds)?;
+        let scores = array("scores", scores, area("scores", count, width)?)?;
+        let by_fold = scores.chunks(lambdas * width).zip(converged.chunks(lambdas));
         let scores =
-            memory::collect(by_fold.map(|(values, flags)| Ok(FoldScores::new(values, flags)?)))?;
+            memory::collect(by_fold.map(|(numbers, flags)| fold_scores(numbers, width, flags)))?;
         // Unlike a clone, this copy survives a failed allocation.
         let copy = proxfit::Model::from_bytes(&fitted.to_bytes()?)?;
         Model::new(folds.combine(copy, &scores)?)

@@ -7,7 +7,7 @@ use crate::kernels::norm;
 use crate::metrics::trial;
 use crate::model::Model;
 use crate::options::Options;
-use crate::pointers::{array, buffer, fill, give, optional_buffer, output, sized};
+use crate::pointers::{Growing, array, buffer, fill, give, optional_buffer, output, sized};
 use crate::predict::Query;
 use core::ffi::c_int;
 use proxfit::guarantee::{self, Classifier, Noise};
@@ -25,6 +25,8 @@ pub struct Robustness {
     pub regularised: f64,
 }
 
+impl Growing for Robustness {}
+
 /// A bound on an expected loss: value = empirical + complexity + confidence.
 #[repr(C)]
 pub struct Bound {
@@ -37,6 +39,8 @@ pub struct Bound {
     pub error_rate: f64,
     pub vacuous: c_int,
 }
+
+impl Growing for Bound {}
 
 unsafe fn noise_of(fit: PathPoint<'_>, noise: c_int, options: *const Options) -> Result<Noise> {
     let name = NOISES.value(noise)?;

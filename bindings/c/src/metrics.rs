@@ -3,7 +3,7 @@
 use crate::data::Data;
 use crate::error::{Error, Result, guard};
 use crate::model::{Model, point_at};
-use crate::pointers::{buffer, optional_buffer, read, sized};
+use crate::pointers::{Growing, buffer, optional_buffer, read, sized};
 use core::ffi::c_int;
 use proxfit::{Dataset, PathPoint};
 
@@ -21,6 +21,8 @@ pub struct Metrics {
     pub auc: f64,
 }
 
+impl Growing for Metrics {}
+
 /// How a fit's non-zero weights are spread.
 #[repr(C)]
 pub struct Sparsity {
@@ -31,6 +33,8 @@ pub struct Sparsity {
     pub std_class: f64,
     pub std_feature: f64,
 }
+
+impl Growing for Sparsity {}
 
 /// A fit, and labelled examples to judge it on.
 pub(crate) unsafe fn trial<'a>(

@@ -4,7 +4,7 @@ use crate::enums::STATUSES;
 use crate::error::{Error, error, guard};
 use crate::kernels::{in_place, penalty};
 use crate::options::Options;
-use crate::pointers::{read, sized};
+use crate::pointers::{Growing, read, sized};
 use core::ffi::{c_int, c_void};
 use core::ops::ControlFlow;
 use proxfit::{ProximalGradient, Solver};
@@ -32,6 +32,8 @@ pub struct Minimum {
     /// The last step's largest move over its length: 0 at a stationary point.
     pub residual: f64,
 }
+
+impl Growing for Minimum {}
 
 /// # Kernels: your own loss
 ///

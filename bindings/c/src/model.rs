@@ -4,7 +4,7 @@ use crate::enums::{MEASURES, STATUSES, table};
 use crate::error::{Error, Result, error, guard};
 use crate::memory;
 use crate::options::Options;
-use crate::pointers::{buffer, fill, give, give_new, output, read, sized};
+use crate::pointers::{Growing, buffer, fill, give, give_new, output, read, sized};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
@@ -68,6 +68,8 @@ pub struct Summary {
     pub measure: c_int,
 }
 
+impl Growing for Summary {}
+
 /// The fit at one lambda. A number that does not apply is NaN, and such a flag is -1.
 #[repr(C)]
 pub struct Point {
@@ -96,6 +98,8 @@ pub struct Point {
     pub min_eigenvalue: f64,
     pub power_sum: f64,
 }
+
+impl Growing for Point {}
 
 impl Model {
     pub(crate) fn new(core: proxfit::Model) -> Result<Self> {

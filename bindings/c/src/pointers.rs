@@ -45,21 +45,60 @@ pub(crate) unsafe fn give_new<T>(
     unsafe { give(name, out, || memory::handle(value()?)) }
 }
 
-/// The size that the caller gave a struct that starts with a `size` field.
-pub(crate) unsafe fn size_given<T>(name: &str, pointer: *const T) -> Result<usize> {
-    // Once a struct has grown, its first size must still pass, and only that much may be touched.
-    let (size, least) = (*unsafe { read(name, pointer.cast::<usize>()) }?, size_of::<T>());
+/// A struct that starts with a `size` field, and may gain fields at its end. All of them are numbers
+/// or pointers, for which zero bytes are a value.
+pub(crate) trait Growing: Sized {
+    /// Its size in the first release that had it.
+    const FIRST_SIZE: usize = size_of::<Self>();
+}
+
+/// The size that the caller gave a struct. Only that much of it may be touched.
+unsafe fn size_given<T: Growing>(name: &str, pointer: *const T) -> Result<usize> {
+    /// Anything larger is a field that was never set.
+    const LARGEST: usize = 4096;
+    check(name, pointer, 1)?;
+    let size = unsafe { pointer.cast::<usize>().read() };
     ensure!(
-        (least..=4096).contains(&size),
+        (T::FIRST_SIZE..=LARGEST).contains(&size),
         PROXFIT_ERROR_INPUT,
-        "{name}->size is {size}; set it to the struct's sizeof, {least}"
+        "{name}->size is {size}; set it to the struct's sizeof, {}",
+        size_of::<T>()
     );
     Ok(size)
 }
 
-/// An output that starts with a `size` field.
-pub(crate) unsafe fn sized<'a, T>(name: &str, pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
-    unsafe { size_given(name, pointer).and_then(|_| output(name, pointer)) }
+/// A copy of an input struct. The fields that the caller's header lacks are 0.
+pub(crate) unsafe fn read_sized<T: Growing>(name: &str, pointer: *const T) -> Result<T> {
+    let size = unsafe { size_given(name, pointer) }?;
+    ensure!(
+        size <= size_of::<T>(),
+        PROXFIT_ERROR_UNSUPPORTED,
+        "{name}->size is that of a later release than this library"
+    );
+    let mut copy = MaybeUninit::<T>::zeroed();
+    unsafe {
+        copy.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), size);
+        Ok(copy.assume_init())
+    }
+}
+
+/// A checked output struct, and the number of its bytes that both sides know.
+pub(crate) struct SizedOutput<T>(*mut T, usize);
+
+impl<T> SizedOutput<T> {
+    /// Writes those bytes of the value, and leaves their number in the `size` field.
+    pub(crate) fn write(self, value: T) {
+        let Self(pointer, size) = self;
+        // SAFETY: `sized` has checked that the caller's struct has so many bytes.
+        unsafe {
+            pointer.cast::<u8>().copy_from_nonoverlapping((&raw const value).cast(), size);
+            pointer.cast::<usize>().write(size);
+        }
+    }
+}
+
+pub(crate) unsafe fn sized<T: Growing>(name: &str, pointer: *mut T) -> Result<SizedOutput<T>> {
+    Ok(SizedOutput(pointer, unsafe { size_given(name, pointer) }?.min(size_of::<T>())))
 }
 
 pub(crate) fn flag(name: &str, value: c_int) -> Result<bool> {

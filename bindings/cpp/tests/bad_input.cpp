@@ -119,10 +119,27 @@ void of_fitting() {
   PROBE(proxfit_fit, the_data(), the_options(), new_model());
   PROBE(proxfit_cross_validate, STUDY, new_model());
   PROBE(proxfit_folds_assign, STUDY, out<int32_t>("fold_ids", 12), capacity(12), out<size_t>("folds"));
+  PROBE(proxfit_folds_width, STUDY, out<size_t>("width"));
   PROBE(proxfit_folds_score, STUDY, position("fold", 2), numbers("lambdas", {0.2, 0.1}),
         count(2, "lambdas"), out<double>("scores", 2), out<int>("converged", 2), out<size_t>("scored"));
   PROBE(proxfit_folds_combine, STUDY, pointer("fitted", model), numbers("scores", std::vector<double>(8)),
         pointer("converged", keep(std::vector<int>(8))), count(8, "count", "count"), new_model());
+
+  // Macro-F1, whose steps carry counts: seven numbers for each fold and lambda.
+  const auto pooled = [](size_t width) {
+    proxfit_selection good = *selection().good.as<proxfit_selection *>(), wrong;
+    good.measure = PROXFIT_MEASURE_MACRO_F1, good.width = width;
+    wrong = good, wrong.width = 2;
+    return Argument{keep_one(good), {{keep_one(wrong), "selection->width is 2, but proxfit_folds_width gives 7"}}};
+  };
+  for (const size_t width : {1, 7}) {
+    PROBE(proxfit_folds_score, the_data(), the_options(), pooled(width), position("fold", 2),
+          numbers("lambdas", {0.2, 0.1}), count(2, "lambdas"), out<double>("scores", 2 * width),
+          out<int>("converged", 2), out<size_t>("scored"));
+    PROBE(proxfit_folds_combine, the_data(), the_options(), pooled(width), pointer("fitted", model),
+          numbers("scores", std::vector<double>(8 * width)), pointer("converged", keep(std::vector<int>(8))),
+          count(8, "count", "count"), new_model());
+  }
 }
 
 void of_models() {

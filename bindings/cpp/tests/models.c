@@ -142,6 +142,12 @@ static void every_layout_gives_the_same_fit(void) {
     else x.indices64 = indices64;
     fits_ln_9(x);
   }
+
+  // The middle two rows of four. The others are not read.
+  const double larger[] = {NAN, 1, -1, NAN};
+  const int32_t all_starts[] = {0, 1, 2, 3, 4}, all_indices[] = {9, 0, 0, 9};
+  fits_ln_9((proxfit_matrix){.layout = PROXFIT_LAYOUT_CSR, .rows = 2, .columns = 2, .values = larger,
+                             .count = 4, .starts32 = all_starts + 1, .indices32 = all_indices});
 }
 
 static void weights_and_offsets(void) {
@@ -268,6 +274,32 @@ static void cross_validation_equals_its_steps(const proxfit_data *data) {
   release(NULL, options, model);
 }
 
+// Leaving one out at a time, from a model that never predicts the second class.
+static void macro_f1_is_pooled_from_the_steps_counts(void) {
+  enum { EXAMPLES = 20, WIDTH = 7 };
+  const int32_t labels[EXAMPLES] = {1, 1, 1};
+  proxfit_data *data = labelled(dense(EXAMPLES, 1, noisy_values), labels, 2);
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 10);
+  proxfit_selection selection = {.size = sizeof selection, .folds = EXAMPLES, .measure = PROXFIT_MEASURE_MACRO_F1};
+  proxfit_model *whole = NULL, *combined = NULL, *model = fitted(data, options);
+  OK(proxfit_cross_validate, data, options, &selection, &whole);
+  NEAR(point_of(whole, 0).cv_mean, 17.0 / 37, 1e-15);
+
+  double lambda = 10, scores[EXAMPLES * WIDTH];
+  int converged[EXAMPLES];
+  OK(proxfit_folds_width, data, options, &selection, &selection.width);
+  CHECK(selection.width == WIDTH);
+  for (size_t fold = 0, scored; fold < EXAMPLES; fold++) {
+    OK(proxfit_folds_score, data, options, &selection, fold, &lambda, 1, scores + WIDTH * fold,
+       converged + fold, &scored);
+  }
+  OK(proxfit_folds_combine, data, options, &selection, model, scores, converged, EXAMPLES, &combined);
+  CHECK(same(whole, combined));
+  release(NULL, NULL, whole);
+  release(NULL, NULL, combined);
+  release(data, options, model);
+}
+
 static void files_and_text(const char *locale) {
   if (locale) CHECK(setlocale(LC_NUMERIC, locale) && *localeconv()->decimal_point == ',');
   const char text[] = "yes 1:0.1e1 # a comment\nno 1:-1.0\n", other[] = "yes 1:2\n";
@@ -344,6 +376,7 @@ int main(int argc, char **argv) {
   proxfit_data *data = noisy(ROWS, FEATURES, CLASSES, noisy_values, noisy_labels);
   a_callback_stops_the_fit(data);
   cross_validation_equals_its_steps(data);
+  macro_f1_is_pooled_from_the_steps_counts();
   four_threads_get_the_serial_bits(data);
   proxfit_data_free(data);
   CHECK(rand() == first_random);

@@ -1,0 +1,60 @@
+//! What one fold reports, in a form that can travel between processes.
+
+use crate::error::{check_finite, check_length, ensure};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+/// One fold's held-out measure at each lambda, and whether each of its fits converged. For
+/// macro-F1 it also has the counts from which the folds are pooled.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FoldScores {
+    values: Vec<f64>,
+    converged: Vec<bool>,
+    pub(super) counts: Vec<f64>,
+}
+
+/// No measure or count is near this, and the squares of smaller numbers add up without overflow.
+const LARGEST: f64 = 1e100;
+
+fn checked_copy(name: &str, numbers: &[f64]) -> Result<Vec<f64>> {
+    check_finite(name, numbers)?;
+    let possible = numbers.iter().all(|number| (0.0..=LARGEST).contains(number));
+    ensure!(possible, InvalidInput, "{name} holds a number that no measure gives");
+    memory::copied(numbers)
+}
+
+impl FoldScores {
+    /// Rebuilds the scores from [`Self::values`] and [`Self::converged`], as in another process.
+    pub fn new(values: &[f64], converged: &[bool]) -> Result<Self> {
+        check_length("converged", converged.len(), values.len())?;
+        let (values, converged) = (checked_copy("values", values)?, memory::copied(converged)?);
+        Ok(Self { values, converged, counts: Vec::new() })
+    }
+
+    /// Puts back the [`Self::counts`]. For macro-F1, [`Folds::combine`](super::Folds::combine) has
+    /// to fit a fold again if it comes without them.
+    pub fn with_counts(self, counts: &[f64]) -> Result<Self> {
+        Ok(Self { counts: checked_copy("counts", counts)?, ..self })
+    }
+
+    /// The measure at each lambda. A stopped fold has only those that it finished.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Whether the fit at each lambda converged.
+    pub fn converged(&self) -> &[bool] {
+        &self.converged
+    }
+
+    /// [`Folds::counts_per_lambda`](super::Folds::counts_per_lambda) numbers for each of the
+    /// values, to be passed on as they are.
+    pub fn counts(&self) -> &[f64] {
+        &self.counts
+    }
+
+    pub(super) fn push(&mut self, value: f64, converged: bool) -> Result<()> {
+        memory::push(&mut self.converged, converged)?;
+        memory::push(&mut self.values, value)
+    }
+}
