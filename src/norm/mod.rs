@@ -122,6 +122,7 @@ impl MixedNorm {
 
     /// Writes a matrix `D` of dual norm 1 with `⟨D, w⟩ = ‖w‖`, or zero where `w` is zero.
     ///
+    /// Rounding never takes its dual norm above 1.
     /// Under an infinite exponent, the first of several largest entries or groups takes all.
     pub fn dual_maximiser(&self, w: &[f64], columns: usize, out: &mut [f64]) -> Result<()> {
         check_matrix("w", w, columns)?;
@@ -137,6 +138,8 @@ impl MixedNorm {
             self.p.maximise(group);
             group.iter_mut().for_each(|x| *x *= shares[index]);
             Ok(())
-        })
+        })?;
+        self.dual().pull_within(out, columns, 1.0);
+        Ok(())
     }
 }

@@ -43,26 +43,48 @@ impl MixedNorm {
 
     /// Minimises `½‖x − w‖² + t‖x‖` in place.
     pub(crate) fn plain_prox(&self, w: &mut [f64], columns: usize, t: f64) -> Result<()> {
+        if t == 0.0 {
+            return Ok(());
+        }
+        if self.dual().measure(w, columns) <= t {
+            w.fill(0.0);
+            return Ok(());
+        }
         self.divide(w, columns, t, Part::Kept)
     }
 
-    /// Replaces `w` by the nearest matrix whose norm is at most `radius`, up to rounding.
+    /// Replaces `w` by the nearest matrix whose norm is at most `radius`.
     ///
-    /// A matrix inside the ball is left as it is.
+    /// [`Self::value`] of the result never exceeds `radius`. A matrix inside the ball is left as it is.
     pub fn project(&self, w: &mut [f64], columns: usize, radius: f64) -> Result<()> {
         check_matrix("w", w, columns)?;
         check_size("radius", radius)?;
-        self.dual().divide(w, columns, radius, Part::Removed)
+        if radius == 0.0 {
+            w.fill(0.0);
+        } else if self.measure(w, columns) > radius {
+            self.dual().divide(w, columns, radius, Part::Removed)?;
+            self.pull_within(w, columns, radius);
+        }
+        Ok(())
     }
 
-    /// Replaces `w` by one part of it, where the removed part has dual norm at most `t`.
-    fn divide(&self, w: &mut [f64], columns: usize, t: f64, part: Part) -> Result<()> {
-        if t == 0.0 || self.dual().measure(w, columns) <= t {
-            if (t == 0.0) == (part == Part::Removed) {
-                w.fill(0.0);
+    /// Shrinks a matrix that rounding has left just outside the ball, until it measures as inside.
+    pub(super) fn pull_within(&self, w: &mut [f64], columns: usize, radius: f64) {
+        // The margin doubles, so the factor reaches 0 even if subnormal entries resist.
+        let mut margin = 2.0 * f64::EPSILON;
+        loop {
+            let length = self.measure(w, columns);
+            if length <= radius {
+                return;
             }
-            return Ok(());
+            let ratio = if length.is_finite() { radius / length } else { 1.0 };
+            w.iter_mut().for_each(|x| *x *= ratio * (1.0 - margin));
+            margin *= 2.0;
         }
+    }
+
+    /// Replaces `w`, whose dual norm is above `t`, by one part. The removed part has dual norm `t`.
+    fn divide(&self, w: &mut [f64], columns: usize, t: f64, part: Part) -> Result<()> {
         let layout = self.by.layout(w.len(), columns);
         if layout.size == 1 {
             divide_groups(self.q, Grouping::Class, w, 1, t, part)

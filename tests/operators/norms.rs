@@ -5,7 +5,7 @@ use crate::support::allowed::{DUAL_MAXIMISER, NORM, ROOT_FINDING_POINT};
 use crate::support::check;
 use crate::support::generate::{AnyNorm, Factor, Pair};
 use crate::support::plain::{self, dot, largest, map, unit, zip};
-use proxfit::MixedNorm;
+use proxfit::{Grouping, MixedNorm, Penalty};
 
 fn maximiser(norm: MixedNorm, w: &[f64], columns: usize) -> Vec<f64> {
     let mut out = vec![f64::NAN; w.len()];
@@ -95,6 +95,22 @@ fn the_projection_is_the_nearest_point() {
         let (reach, dual) = (dot(&normal, &x), |w: &[f64]| plain::dual_norm(norm, w, columns));
         let scale = radius.max(f64::MIN_POSITIVE) * (dual(&v) / length);
         ROOT_FINDING_POINT.equal(reach, radius * dual(&normal), scale, "support function");
+    });
+}
+
+/// With no allowance for rounding, since a conjugate is infinite just outside the ball.
+#[test]
+fn projections_and_dual_maximisers_lie_within_their_balls() {
+    let circle = MixedNorm::new(2.0, 2.0, Grouping::Class).unwrap();
+    let nearest = project(circle, &[2.0, 3.0], 1, 1.0);
+    assert_eq!(Penalty::GROUP_CLASS.conjugate(&nearest, 1, 1.0), Ok(0.0));
+    check(CASES, |(AnyNorm(norm), Pair { v, columns, .. }, Factor(factor))| {
+        let radius = factor * norm.value(&v, columns).unwrap();
+        let x = project(norm, &v, columns, radius);
+        assert_eq!(Penalty::unpowered(norm.dual()).conjugate(&x, columns, radius), Ok(0.0));
+        assert_eq!(project(norm, &x, columns, radius), x);
+        let direction = maximiser(norm, &v, columns);
+        assert_eq!(Penalty::unpowered(norm).conjugate(&direction, columns, 1.0), Ok(0.0));
     });
 }
 
