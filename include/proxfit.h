@@ -397,7 +397,7 @@ typedef struct proxfit_minimum {
   int status;
   size_t iterations;
   double objective;
-  // The last step's largest move over its length: 0 at a stationary point.
+  // The largest entry of a subgradient of the objective: 0 at a stationary point.
   double residual;
 } proxfit_minimum;
 
@@ -729,7 +729,8 @@ int proxfit_loss_mean(const proxfit_options *options, const proxfit_data *data, 
 
 // Moves w from where it is to the minimum of smooth(w) + lambda penalty(w). Its last `free_rows`
 // are not penalised, as for intercepts. Beside the penalty, it uses the options SOLVER (FISTA or
-// FORWARD_BACKWARD), TOL (1e-8, relative to the first gradient) and MAX_ITER (100000).
+// FORWARD_BACKWARD), TOL (1e-8, relative to the weights and the gradient at the end) and MAX_ITER
+// (100000). It ends as STALLED at the edge of the domain, or if the gradient is not the value's.
 int proxfit_minimise(const proxfit_options *options, double lambda, proxfit_smooth smooth,
                      void *user, double *w, size_t rows, size_t columns, size_t free_rows,
                      proxfit_minimum *minimum, proxfit_error **error);

@@ -8,6 +8,7 @@ mod harness;
 mod interface;
 mod losses;
 mod lq;
+mod minimise;
 mod norms;
 mod prox;
 mod values;

@@ -29,7 +29,7 @@ pub struct Minimum {
     pub status: c_int,
     pub iterations: usize,
     pub objective: f64,
-    /// The last step's largest move over its length: 0 at a stationary point.
+    /// The largest entry of a subgradient of the objective: 0 at a stationary point.
     pub residual: f64,
 }
 
@@ -39,7 +39,8 @@ impl Growing for Minimum {}
 ///
 /// Moves w from where it is to the minimum of smooth(w) + lambda penalty(w). Its last `free_rows`
 /// are not penalised, as for intercepts. Beside the penalty, it uses the options SOLVER (FISTA or
-/// FORWARD_BACKWARD), TOL (1e-8, relative to the first gradient) and MAX_ITER (100000).
+/// FORWARD_BACKWARD), TOL (1e-8, relative to the weights and the gradient at the end) and MAX_ITER
+/// (100000). It ends as STALLED at the edge of the domain, or if the gradient is not the value's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_minimise(
     options: *const Options,

@@ -1,8 +1,9 @@
 //! The first-order solvers, for a caller's own smooth function.
 
 use super::descent::{Composite, Descent};
+use super::stationarity::{Records, Stationarity, residual};
 use crate::error::{check_finite, ensure, error};
-use crate::{Penalty, Result, Solver, Status, kernel};
+use crate::{Penalty, Result, Solver, Status, memory};
 use core::ops::ControlFlow;
 
 /// Minimises `f(w) + lambda·penalty(w)` for a smooth `f` that the caller supplies.
@@ -45,8 +46,8 @@ impl Minimum {
         self.objective
     }
 
-    /// The last step's largest move over its length: 0 at a stationary point, and infinite before
-    /// any step. There is no duality gap, since `f` has no known conjugate.
+    /// The largest entry of a subgradient of the objective: 0 at a stationary point, and infinite
+    /// before any step. There is no duality gap, since `f` has no known conjugate.
     pub fn residual(&self) -> f64 {
         self.residual
     }
@@ -68,6 +69,7 @@ struct Custom<'a> {
     smooth: &'a mut Smooth<'a>,
     settings: &'a ProximalGradient,
     columns: usize,
+    /// How many of the first weights are penalised: none if lambda is 0.
     penalised: usize,
     stopped: bool,
 }
@@ -82,6 +84,74 @@ impl Composite for Custom<'_> {
     fn prox(&self, point: &mut [f64], step: f64) -> Result<()> {
         let strength = (step * self.settings.lambda).min(f64::MAX);
         self.settings.penalty.prox(&mut point[..self.penalised], self.columns, strength)
+    }
+
+    fn may_cancel(&self) -> bool {
+        true
+    }
+}
+
+impl Custom<'_> {
+    /// The tests run after each of the first steps, and then add this share to the steps taken.
+    const TEST_SPACING: usize = 32;
+
+    /// `lambda·penalty(point)`.
+    fn penalty(&self, point: &[f64]) -> Result<f64> {
+        let ProximalGradient { penalty, lambda, .. } = self.settings;
+        Ok(match self.penalised {
+            0 => 0.0,
+            count => lambda * penalty.value(&point[..count], self.columns)?,
+        })
+    }
+
+    /// Takes steps until there is a reason to end, and counts them in `end`.
+    fn descend(&mut self, descent: &mut Descent, end: &mut Minimum) -> Result<Status> {
+        let ProximalGradient { tol, max_iter, .. } = *self.settings;
+        let mut test = Stationarity::new(tol, descent.point().len(), self.penalised)?;
+        let (mut records, mut due) = (Records::NONE, 1);
+        while descent.advance(self)?.is_some() {
+            end.iterations += 1;
+            end.residual = residual(descent, self.penalised);
+            if end.iterations < due {
+                continue;
+            }
+            due = max_iter.min(due + 1 + due / Self::TEST_SPACING);
+            let penalty = self.penalty(descent.point())?;
+            if test.holds(descent, penalty, self)? || self.lands_on_zeros(descent, &mut test)? {
+                end.residual = residual(descent, self.penalised);
+                return Ok(Status::Converged);
+            }
+            let objective = descent.smooth().0 + penalty;
+            if records.stalled(end.iterations, objective, end.residual, descent.step()) {
+                break;
+            } else if end.iterations == max_iter {
+                return Ok(Status::MaxIterations);
+            }
+        }
+        Ok(Status::Stalled)
+    }
+
+    /// A weight on its way to 0 never gets there to a relative tolerance. So this sets the weights
+    /// below `tol` to 0, and moves the descent there if that passes the test.
+    fn lands_on_zeros(&mut self, descent: &mut Descent, test: &mut Stationarity) -> Result<bool> {
+        let tol = self.settings.tol;
+        let rounded = |&x: &f64| if x.abs() <= tol { 0.0 } else { x };
+        if descent.point().iter().all(|x| rounded(x) == *x) {
+            return Ok(false);
+        }
+        let start = memory::collect(descent.point().iter().map(rounded))?;
+        let Some(mut moved) = descent.moved_to(self, &start)? else { return Ok(false) };
+        // A maximum is stationary too, so the curvature on the way must not be negative.
+        let changes = descent.smooth().1.iter().zip(moved.smooth().1).map(|(a, b)| a - b);
+        let moves = descent.point().iter().zip(&start).map(|(a, b)| a - b);
+        let bend: f64 = changes.zip(moves).map(|(change, moved)| change * moved).sum();
+        let arrived = bend >= 0.0
+            && moved.advance(self)?.is_some()
+            && test.holds(&moved, self.penalty(moved.point())?, self)?;
+        if arrived {
+            *descent = moved;
+        }
+        Ok(arrived)
     }
 }
 
@@ -110,8 +180,9 @@ impl ProximalGradient {
         Self { unpenalised_rows: rows, ..self }
     }
 
-    /// It has converged when [`Minimum::residual`] is at most `tol` times the larger of the first
-    /// step's residual and the largest entry of the first gradient.
+    /// The relative tolerance. It has converged when a further step would gain at most `tol²` of the
+    /// objective, and each entry of a subgradient is negligible: at most `tol` times that entry of
+    /// the gradient of `f`, or at most its change when the weights move by a relative `tol`.
     #[must_use]
     pub fn with_tol(self, tol: f64) -> Self {
         Self { tol, ..self }
@@ -127,6 +198,9 @@ impl ProximalGradient {
     ///
     /// `smooth` gets a point, writes the gradient there, and returns the value, or breaks to stop.
     /// A value that is not finite marks a point outside its domain. On an error `weights` is unchanged.
+    ///
+    /// The status is [`Status::Stalled`] if the steps stop making progress short of a minimum, as at
+    /// the edge of the domain, or with a gradient that is not that of the value.
     pub fn minimise(
         &self,
         weights: &mut [f64],
@@ -149,27 +223,11 @@ impl ProximalGradient {
                     error!(InvalidInput, "the function or its gradient is not finite at the start")
                 })?,
             };
-        let mut scale = kernel::largest(descent.smooth().1);
-        end.status = loop {
-            end.residual = match descent.advance(function) {
-                Err(_) if function.stopped => break Status::Stopped,
-                Ok(None) => break Status::Stalled,
-                Ok(Some(residual)) => residual,
-                Err(cause) => return Err(cause),
-            };
-            end.iterations += 1;
-            if end.iterations == 1 {
-                scale = scale.max(end.residual);
-            }
-            if end.residual <= self.tol * scale {
-                break Status::Converged;
-            } else if end.iterations == self.max_iter {
-                break Status::MaxIterations;
-            }
+        end.status = match function.descend(&mut descent, &mut end) {
+            Err(_) if function.stopped => Status::Stopped,
+            ended => ended?,
         };
-        let penalty = self.penalty.value(&descent.point()[..penalised], columns)?;
-        end.objective =
-            descent.smooth().0 + if self.lambda > 0.0 { self.lambda * penalty } else { 0.0 };
+        end.objective = descent.smooth().0 + function.penalty(descent.point())?;
         weights.copy_from_slice(descent.point());
         Ok(end)
     }
@@ -202,6 +260,6 @@ impl ProximalGradient {
             InvalidOption,
             "there are {unpenalised_rows} unpenalised rows, of {rows} in all"
         );
-        Ok((rows - unpenalised_rows) * columns)
+        Ok(if lambda > 0.0 { (rows - unpenalised_rows) * columns } else { 0 })
     }
 }

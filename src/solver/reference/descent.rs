@@ -11,6 +11,11 @@ pub(crate) trait Composite {
 
     /// Minimises `½‖x − point‖² + step·(the other part)` in place.
     fn prox(&self, point: &mut [f64], step: f64) -> Result<()>;
+
+    /// Whether the value may be a small difference of large terms, and so mostly rounding error.
+    fn may_cancel(&self) -> bool {
+        false
+    }
 }
 
 struct Evaluated {
@@ -42,8 +47,12 @@ pub(crate) struct Descent {
     /// The point being tried, and between steps the one before the current.
     trial: Evaluated,
     accelerated: bool,
+    /// Whether the last step began at `ahead`.
+    coasted: bool,
     momentum: f64,
     step: f64,
+    /// The last length that was too long, or 0.
+    refused: f64,
 }
 
 impl Descent {
@@ -57,7 +66,38 @@ impl Descent {
         let (mut current, ahead, trial) = (blank()?, blank()?, blank()?);
         current.point.copy_from_slice(start);
         let finite = current.evaluate(function)?;
-        Ok(finite.then_some(Self { current, ahead, trial, accelerated, momentum: 1.0, step: 1.0 }))
+        Ok(finite.then_some(Self {
+            current,
+            ahead,
+            trial,
+            accelerated,
+            coasted: false,
+            momentum: 1.0,
+            step: 1.0,
+            refused: 0.0,
+        }))
+    }
+
+    /// A descent from another point, which keeps the step length that this one has found.
+    pub fn moved_to(&self, function: &mut dyn Composite, start: &[f64]) -> Result<Option<Self>> {
+        let moved = Self::new(function, start, self.accelerated)?;
+        Ok(moved.map(|moved| Self { step: self.step, refused: self.refused, ..moved }))
+    }
+
+    /// The length of the last step.
+    pub fn step(&self) -> f64 {
+        self.step
+    }
+
+    /// Whether the step is about as long as the function allows, so that it measures the curvature.
+    pub fn step_is_full(&self) -> bool {
+        self.step <= 2.0 * self.refused
+    }
+
+    /// What the prox was given in the last step.
+    pub fn before_prox(&self) -> impl Iterator<Item = f64> {
+        let origin = if self.coasted { &self.ahead } else { &self.trial };
+        origin.point.iter().zip(&origin.gradient).map(|(y, g)| y - self.step * g)
     }
 
     pub fn point(&self) -> &[f64] {
@@ -69,8 +109,8 @@ impl Descent {
         (self.current.value, &self.current.gradient)
     }
 
-    /// Takes one step. Returns the largest move over the step length, which is 0 only at a
-    /// stationary point; or `None` if no step length will do.
+    /// Takes one step. Returns the largest move over the step length, or `None` if no step length
+    /// will do.
     pub fn advance(&mut self, function: &mut dyn Composite) -> Result<Option<f64>> {
         let mut momentum = 0.5 + libm::sqrt(0.25 + self.momentum * self.momentum);
         let mut coasting = self.accelerated && self.momentum > 1.0;
@@ -92,10 +132,14 @@ impl Descent {
             self.trial.point.iter_mut().zip(forward).for_each(|(x, (y, g))| *x = y - self.step * g);
             if self.trial.point.iter().all(|x| x.is_finite()) {
                 function.prox(&mut self.trial.point, self.step)?;
-                if self.trial.evaluate(function)? && lies_below(origin, &self.trial, self.step) {
+                if self.trial.evaluate(function)?
+                    && (lies_below(origin, &self.trial, self.step)
+                        || function.may_cancel() && bends_gently(origin, &self.trial, self.step))
+                {
                     break;
                 }
             }
+            self.refused = self.step;
             self.step *= 0.5;
             if self.step < 1e-300 {
                 (self.step, self.momentum) = (1.0, 1.0);
@@ -111,7 +155,7 @@ impl Descent {
         if uphill > 0.0 {
             momentum = 1.0;
         }
-        self.momentum = momentum;
+        (self.momentum, self.coasted) = (momentum, coasting);
         swap(&mut self.current, &mut self.trial);
         Ok(Some(largest / self.step))
     }
@@ -131,4 +175,20 @@ fn lies_below(origin: &Evaluated, trial: &Evaluated, step: f64) -> bool {
     let (allowed, noise) = (0.5 * squares / step, 1e-12 * origin.value.abs());
     let excess = trial.value - origin.value - linear;
     if allowed > noise { excess <= allowed } else { bend <= allowed && excess <= 2.0 * noise }
+}
+
+/// `0 < (∇f(x) − ∇f(y))'(x − y) ≤ ‖x − y‖²/(2·step)`, for a move too short to show in the values.
+///
+/// Where `f` is convex along the move, this implies the inequality of [`lies_below`].
+fn bends_gently(origin: &Evaluated, trial: &Evaluated, step: f64) -> bool {
+    /// Cancellation hides moves near the square root of the rounding unit. This leaves a margin.
+    const SHORT: f64 = 1e-6;
+    let (mut bend, mut squares) = (0.0, 0.0);
+    let gradients = origin.gradient.iter().zip(&trial.gradient);
+    for ((y, x), (before, after)) in origin.point.iter().zip(&trial.point).zip(gradients) {
+        bend += (after - before) * (x - y);
+        squares += (x - y) * (x - y);
+    }
+    let short = libm::sqrt(squares) <= SHORT * kernel::largest(&origin.point).max(1.0);
+    short && bend > 0.0 && bend <= 0.5 * squares / step
 }

@@ -4,6 +4,7 @@
 mod custom;
 mod descent;
 mod log_loss;
+mod stationarity;
 
 pub use custom::{Minimum, ProximalGradient};
 pub(crate) use descent::Descent;
