@@ -6,9 +6,25 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-/// The error for a failed allocation. Making it allocates nothing.
+/// The error for a failed allocation of unknown size. Making it allocates nothing.
 pub(crate) fn exhausted() -> Error {
-    Error::new(ErrorKind::OutOfMemory, "not enough memory")
+    Error::new(ErrorKind::OutOfMemory, "not enough memory; free some, or use less data")
+}
+
+/// The error for a failed allocation of `count` items. Without room for its text it is
+/// [`exhausted`].
+#[cold]
+pub(crate) fn refused<T>(count: usize) -> Error {
+    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    let bytes = count.saturating_mul(size_of::<T>());
+    let power = bytes.max(1).ilog(1024) as usize;
+    let (size, unit) = (bytes as f64 / (1u64 << (10 * power)) as f64, UNITS[power]);
+    let places = usize::from(power > 0);
+    crate::error::error!(
+        OutOfMemory,
+        "not enough memory for another {size:.places$} {unit}; free some, or use fewer examples, \
+         features, classes, lambdas or threads"
+    )
 }
 
 /// `rows × columns`, or an error where that overflows.
@@ -19,7 +35,7 @@ pub(crate) fn area(rows: usize, columns: usize) -> Result<usize> {
 
 pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut vector = Vec::new();
-    vector.try_reserve_exact(capacity).map_err(|_| exhausted())?;
+    vector.try_reserve_exact(capacity).map_err(|_| refused::<T>(capacity))?;
     Ok(vector)
 }
 
@@ -41,7 +57,7 @@ pub(crate) fn copied<T: Copy>(values: &[T]) -> Result<Vec<T>> {
 
 pub(crate) fn text(source: &str) -> Result<String> {
     let mut copy = String::new();
-    copy.try_reserve_exact(source.len()).map_err(|_| exhausted())?;
+    copy.try_reserve_exact(source.len()).map_err(|_| refused::<u8>(source.len()))?;
     copy.push_str(source);
     Ok(copy)
 }
@@ -79,7 +95,12 @@ pub(crate) fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
 /// Makes room for `additional` more items, with amortised growth.
 #[inline]
 pub(crate) fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
-    vector.try_reserve(additional).map_err(|_| exhausted())
+    // A vector that grows at least doubles.
+    vector.try_reserve(additional).map_err(|_| {
+        refused::<T>(
+            vector.len().saturating_add(additional).max(vector.capacity().saturating_mul(2)),
+        )
+    })
 }
 
 #[inline]

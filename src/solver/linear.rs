@@ -62,7 +62,8 @@ impl Symmetric {
     #[cfg(feature = "std")]
     pub fn factor(mut self) -> Result<Option<Cholesky>> {
         let needs = cholesky_in_place_scratch::<f64>(self.size, Par::Seq, Default::default());
-        let mut scratch = MemBuffer::try_new(needs).map_err(|_| memory::exhausted())?;
+        let mut scratch =
+            MemBuffer::try_new(needs).map_err(|_| memory::refused::<u8>(needs.size_bytes()))?;
         let stack = MemStack::new(&mut scratch);
         let factored =
             cholesky_in_place(self.view(), Default::default(), Par::Seq, stack, Default::default());
