@@ -1,5 +1,6 @@
 //! The names of the classes, and their order.
 
+use super::spelling::{self, Place, Spelling};
 use crate::error::{ensure, error};
 use crate::{Result, memory};
 use alloc::string::String;
@@ -25,9 +26,15 @@ pub struct Classes {
 
 /// A number that keeps whole labels apart beyond 2⁵³, where doubles would merge them.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Number(f64, i128);
+pub(super) struct Number(f64, i128);
 
-fn number(label: &str) -> Option<Number> {
+impl Number {
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.partial_cmp(other).unwrap_or(Ordering::Equal)
+    }
+}
+
+pub(super) fn number(label: &str) -> Option<Number> {
     let value = label.parse::<f64>().ok().filter(|value| value.is_finite())?;
     Some(Number(value, label.parse().unwrap_or(value as i128)))
 }
@@ -64,7 +71,33 @@ impl Classes {
     ///
     /// The order is numeric if every label is a number, and by bytes otherwise. Equal numbers keep
     /// their first spelling.
+    ///
+    /// A label that would make a false class is an error: a missing value or a stray word among
+    /// numbers, or one with an invisible character. So are two codes of equal value, such as
+    /// `250.1` and `250.10`. [`Self::named`] takes any names.
     pub fn from_labels(labels: &[impl AsRef<str>]) -> Result<(Self, Vec<u32>)> {
+        let text = |at: usize| labels[at].as_ref();
+        let mut order = memory::collect(0..labels.len())?;
+        order.sort_unstable_by_key(|&at| (text(at), at));
+        let mut groups = memory::collect(order.chunk_by(|&a, &b| text(a) == text(b)))?;
+        groups.sort_unstable_by_key(|group| group[0]);
+        let spellings = memory::collect(groups.iter().map(|group| Spelling {
+            text: text(group[0]),
+            place: Place::Index(group[0]),
+            examples: group.len(),
+        }))?;
+        let texts = memory::collect(spellings.iter().map(|spelling| spelling.text))?;
+        let (classes, class_of_group) = Self::from_distinct(&texts)?;
+        spelling::check(&spellings, None)?;
+        let mut positions = memory::filled(labels.len(), 0)?;
+        for (group, class) in groups.iter().zip(class_of_group) {
+            group.iter().for_each(|&at| positions[at] = class);
+        }
+        Ok((classes, positions))
+    }
+
+    /// [`Self::from_labels`] for spellings that are checked elsewhere.
+    pub(crate) fn from_distinct(labels: &[impl AsRef<str>]) -> Result<(Self, Vec<u32>)> {
         let numeric = labels.iter().all(|label| number(label.as_ref()).is_some());
         Self::sorted(labels, if numeric { LabelKind::Number } else { LabelKind::Text })
     }
@@ -76,7 +109,7 @@ impl Classes {
             memory::push(&mut numbers, number(label).ok_or_else(not_a_number)?)?;
         }
         let compare = |a: usize, b: usize| match kind {
-            LabelKind::Number => numbers[a].partial_cmp(&numbers[b]).unwrap_or(Ordering::Equal),
+            LabelKind::Number => numbers[a].compare(&numbers[b]),
             LabelKind::Text => labels[a].as_ref().cmp(labels[b].as_ref()),
         };
         let mut order = memory::collect(0..labels.len())?;

@@ -1,6 +1,6 @@
 //! Labelled examples, with optional weights, offsets and feature names.
 
-use super::{Classes, Matrix};
+use super::{Classes, Matrix, continuous};
 use crate::error::{check_finite, check_length, ensure, error};
 use crate::{Result, memory};
 use alloc::string::String;
@@ -90,7 +90,8 @@ impl<'a> Dataset<'a> {
         memory::collect(weights.iter().map(|weight| weight / largest / total))
     }
 
-    /// Refuses data that cannot define a classifier: under two classes, or one with no weight.
+    /// Refuses data that cannot define a classifier: under two classes, one with no weight, or a
+    /// continuous response.
     pub(crate) fn check_trainable(&self) -> Result<()> {
         let names = self.classes.names();
         ensure!(
@@ -106,7 +107,7 @@ impl<'a> Dataset<'a> {
         let cause = if self.weights.is_some() { "a total weight of 0" } else { "no examples" };
         match totals.iter().position(|&total| total == 0.0) {
             Some(class) => Err(error!(InvalidInput, "class {:?} has {cause}", names[class])),
-            None => Ok(()),
+            None => continuous::check(self.classes, self.labels),
         }
     }
 }

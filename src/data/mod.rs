@@ -2,8 +2,10 @@
 
 mod classes;
 mod columns;
+mod continuous;
 mod dataset;
 mod matrix;
+pub(crate) mod spelling;
 
 pub use classes::{Classes, LabelKind};
 pub(crate) use columns::{Column, Columns};

@@ -97,8 +97,15 @@ pub(super) fn pair_fault(token: &[u8]) -> &'static str {
         (_, None) => "is not index:value (a label is one word; is this a CSV or TSV table?)",
         (b"", _) => "has no index before its colon",
         (b"qid", _) => "has a query id that is not a whole number",
-        (index, _) if !index.iter().all(u8::is_ascii_digit) => {
-            "has an index that is not made of digits alone"
+        (b"sid", _) => "has a slack id that is not a whole number",
+        (b"cost", _) => "is a cost factor; remove it, and give the costs as example weights",
+        (index, _) if super::number::index(index).is_none() => {
+            match super::number::general(index) {
+                Some(value) if value >= 1.0 && libm::floor(value) == value => {
+                    "has an index that is written as a decimal, and may be rounded; write its digits alone"
+                }
+                _ => "has an index that is not made of digits alone",
+            }
         }
         (_, Some(b"")) => "has no value after its colon",
         (_, Some(value)) if super::number::general(value).is_some() => {

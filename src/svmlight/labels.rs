@@ -2,10 +2,16 @@
 
 use super::diagnosis::Quoted;
 use super::number;
+use crate::data::spelling::{self, Place, Spelling};
 use crate::error::{ensure, error};
 use crate::{Classes, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
+
+/// The usual titles of a column of labels.
+const TITLES: &[&str] = &["label", "labels", "class", "target", "response", "outcome", "category"];
+/// In a file of this many examples, any word can be told to be a title.
+const TELLING_ROWS: usize = 10;
 
 #[derive(Default)]
 pub(super) struct Labels {
@@ -15,6 +21,8 @@ pub(super) struct Labels {
     /// Positions in `spellings`, sorted by their text.
     sorted: Vec<u32>,
     rows: Vec<u32>,
+    /// Whether the first row is a label and nothing else.
+    pub starts_bare: bool,
 }
 
 impl Labels {
@@ -46,30 +54,68 @@ impl Labels {
         self.sorted.binary_search_by(|&id| self.spellings[id as usize].as_bytes().cmp(token))
     }
 
-    /// The classes in order, and the class of each row.
-    pub fn finish(mut self) -> Result<(Classes, Vec<u32>)> {
-        self.check_none_is_missing()?;
-        let (classes, positions) = Classes::from_labels(&self.spellings)?;
-        self.rows.iter_mut().for_each(|id| *id = positions[*id as usize]);
-        Ok((classes, self.rows))
+    pub fn is_empty(&self) -> bool {
+        self.spellings.is_empty()
     }
 
-    /// Among numbers, `NaN`, `inf`, `NA` and `?` are missing values, not classes.
-    fn check_none_is_missing(&self) -> Result<()> {
-        let value = |label: &String| match label.as_str() {
-            "NA" | "?" => Some(f64::NAN),
-            _ => number::general(label.as_bytes()),
-        };
-        let values = || self.spellings.iter().map(value);
-        let numeric = values().all(|v| v.is_some()) && values().flatten().any(f64::is_finite);
-        match values().flatten().position(|value| !value.is_finite()) {
-            Some(id) if numeric => Err(error!(
+    pub fn contains(&self, token: &[u8]) -> bool {
+        self.search(token).is_ok()
+    }
+
+    pub fn has_numbers(&self) -> bool {
+        self.spellings.iter().any(|label| number::general(label.as_bytes()).is_some())
+    }
+
+    /// The classes in order, and the class of each row. The labels will be matched to any `known`.
+    pub fn finish(&mut self, known: Option<&Classes>) -> Result<(Classes, Vec<u32>)> {
+        let (classes, positions) = Classes::from_distinct(&self.spellings)?;
+        let mut spellings = memory::collect(
+            self.spellings.iter().zip(&self.lines).map(|(text, &line)| Spelling {
+                text,
+                place: Place::Line(line),
+                examples: 0,
+            }),
+        )?;
+        for id in &mut self.rows {
+            spellings[*id as usize].examples += 1;
+            *id = positions[*id as usize];
+        }
+        if known.is_none_or(|known| known.find(&self.spellings[0]).is_none()) {
+            self.check_for_title(&spellings)?;
+        }
+        spelling::check(&spellings, known)?;
+        Ok((classes, core::mem::take(&mut self.rows)))
+    }
+
+    /// A word that stands alone on the first line, and nowhere else, may be a column's title.
+    fn check_for_title(&self, spellings: &[Spelling<'_>]) -> Result<()> {
+        let (first, others) = (spellings[0], &spellings[1..]);
+        let is_lone_word = self.starts_bare
+            && first.examples == 1
+            && number::general(first.text.as_bytes()).is_none();
+        let is_usual = TITLES.iter().any(|title| first.text.eq_ignore_ascii_case(title));
+        let stands_out =
+            self.rows.len() >= TELLING_ROWS && others.iter().all(|label| label.examples > 1);
+        ensure!(
+            !(is_lone_word && (is_usual || stands_out)),
+            InvalidInput,
+            "{}: {} looks like a header, not an example; remove it, or put \"# \" before it",
+            first.place,
+            Quoted(first.text.as_bytes())
+        );
+        Ok(())
+    }
+
+    /// Refuses a label that is none of the given classes.
+    pub fn check_among(&self, given: &Classes) -> Result<()> {
+        match self.spellings.iter().position(|label| given.find(label).is_none()) {
+            Some(id) => Err(error!(
                 InvalidInput,
-                "line {}: the label {} is not a finite number, as the others are",
+                "line {}: the label {} is not one of the given classes",
                 self.lines[id],
                 Quoted(self.spellings[id].as_bytes())
             )),
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }

@@ -42,3 +42,23 @@ pub(super) fn short_decimal(text: &[u8], start: usize) -> Option<(f64, usize)> {
 pub(super) fn general(token: &[u8]) -> Option<f64> {
     str::from_utf8(token).ok()?.parse().ok()
 }
+
+/// An index in digits, which saturates, or with an exponent, as R writes 100000.
+///
+/// R takes the exponent only where it is no longer than the digits, and loses none. A longer one,
+/// such as `1.23457e+06`, comes from a format that rounds.
+pub(super) fn index(token: &[u8]) -> Option<u64> {
+    if token.first()?.is_ascii_digit() && token.iter().any(|byte| matches!(byte, b'e' | b'E')) {
+        let whole = general(token).filter(|&value| libm::floor(value) == value)? as u64;
+        return (token.len() <= whole.checked_ilog10()? as usize + 1).then_some(whole);
+    }
+    token.iter().try_fold(0, |index: u64, &digit| {
+        Some(index.saturating_mul(10).saturating_add(char::from(digit).to_digit(10)?.into()))
+    })
+}
+
+/// What stands before a token's first colon, and the finite number after it.
+pub(super) fn pair(token: &[u8]) -> Option<(&[u8], f64)> {
+    let colon = token.iter().position(|&byte| byte == b':')?;
+    Some((&token[..colon], general(&token[colon + 1..]).filter(|value| value.is_finite())?))
+}

@@ -1,35 +1,50 @@
 //! A parser that takes its text in pieces. Only an unfinished token is ever carried over.
 
+use super::comment::{Comments, Position};
 use super::diagnosis::{self, BYTE_ORDER_MARK, Quoted};
 use super::labels::Labels;
+use super::reader::{Known, MatchingReader};
 use super::{Data, Reader, number};
 use crate::error::{ensure, error};
 use crate::{Matrix, Result, memory};
 use alloc::vec::Vec;
 
-pub(super) struct Parser {
-    reader: Reader,
+pub(super) struct Parser<'a> {
+    known: Known<'a>,
+    skips_labels: bool,
+    /// The number of features, if it was given.
+    columns: Option<usize>,
+    column_limit: u64,
+    /// Whether a model, the caller or a header has said where indices start.
+    is_base_stated: bool,
     line: u64,
     in_row: bool,
-    in_comment: bool,
     /// Whether the last piece ended with a carriage return.
     after_return: bool,
+    /// Whether the current row, or else the last one, has no label.
+    is_unlabelled: bool,
+    /// The first blank line since the last row.
+    blank_line: Option<u64>,
     /// The current row's label, while nothing has followed it.
     lone_label: Vec<u8>,
     data: Data,
     labels: Labels,
+    comments: Comments,
 }
 
 fn ends_line(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
 
-fn is_space(byte: u8) -> bool {
+pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-impl Parser {
-    pub fn new(reader: Reader) -> Result<Self> {
+impl<'a> Parser<'a> {
+    pub fn new(MatchingReader { reader, known }: MatchingReader<'a>) -> Result<Self> {
+        let most = Matrix::MAX_COLUMNS;
+        let column_limit = reader.columns.unwrap_or(most);
+        ensure!(column_limit <= most, TooLarge, "columns is {column_limit}; the limit is {most}");
         let data = Data {
             columns: 0,
             starts: memory::filled(1, 0)?,
@@ -40,14 +55,20 @@ impl Parser {
             zero_based: reader.zero_based,
         };
         Ok(Self {
-            reader,
+            known,
+            skips_labels: reader.skips_labels,
+            columns: reader.columns,
+            column_limit: column_limit as u64,
+            is_base_stated: reader.zero_based || known.states_base(),
             line: 1,
             in_row: false,
-            in_comment: false,
             after_return: false,
+            is_unlabelled: false,
+            blank_line: None,
             lone_label: Vec::new(),
             data,
             labels: Labels::default(),
+            comments: Comments::default(),
         })
     }
 
@@ -59,9 +80,15 @@ impl Parser {
             if ends_line(byte) {
                 self.end_line()?;
                 at += if text[at..].starts_with(b"\r\n") { 2 } else { 1 };
-            } else if self.in_comment || byte == b'#' {
-                self.in_comment = true;
-                at += text[at..].iter().take_while(|&&byte| !ends_line(byte)).count();
+            } else if self.comments.is_open() || byte == b'#' {
+                let length = text[at..].iter().take_while(|&&byte| !ends_line(byte)).count();
+                self.comments.open(if self.in_row {
+                    Position::AfterSpace
+                } else {
+                    Position::Alone
+                });
+                self.comments.extend(&text[at..at + length])?;
+                at += length;
             } else if is_space(byte) {
                 at += 1;
             } else if let Some(end) = self.plain_pair(text, at)? {
@@ -73,7 +100,12 @@ impl Parser {
                     return Ok(word.len());
                 }
                 let token = self.before_comment(word);
+                let starts_row = !self.in_row;
                 self.token(token)?;
+                if self.in_row && token.len() < word.len() {
+                    let is_label = starts_row && !self.is_unlabelled;
+                    self.comments.open(if is_label { Position::InLabel } else { Position::InPair });
+                }
                 at += token.len();
             }
         }
@@ -98,8 +130,8 @@ impl Parser {
 
     #[inline(always)]
     fn column(&self, index: u64) -> Option<u32> {
-        let column = index.checked_sub(u64::from(!self.reader.zero_based))?;
-        (column < Matrix::MAX_COLUMNS as u64).then_some(column as u32)
+        let column = index.checked_sub(u64::from(!self.data.zero_based))?;
+        (column < self.column_limit).then_some(column as u32)
     }
 
     #[inline(always)]
@@ -109,7 +141,7 @@ impl Parser {
     }
 
     /// A `#` starts a comment, except within a label that is a word, such as `C#`.
-    fn before_comment<'a>(&self, word: &'a [u8]) -> &'a [u8] {
+    fn before_comment<'w>(&self, word: &'w [u8]) -> &'w [u8] {
         let head = word.split(|&byte| byte == b'#').next().unwrap_or(word);
         let label = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
         let is_word = || !label.contains(&b':') && number::general(label).is_none();
@@ -137,7 +169,21 @@ impl Parser {
         ensure!(self.data.rows() < most, TooLarge, "line {line}: the limit is {most} examples");
         self.in_row = true;
         self.lone_label.clear();
-        if self.reader.skips_labels && label.contains(&b':') {
+        let has_colon = label.contains(&b':');
+        if has_colon && self.data.rows() == 0 && matches!(self.known, Known::Model(_)) {
+            self.skips_labels = true;
+        }
+        let follows_unlabelled = self.is_unlabelled;
+        self.is_unlabelled = has_colon && self.skips_labels;
+        if let Some(blank) = self.blank_line.take() {
+            ensure!(
+                !self.is_unlabelled && !follows_unlabelled,
+                InvalidInput,
+                "line {blank} is blank, among examples without labels; write any label there if it \
+                 is an example with no features, or else remove it"
+            );
+        }
+        if self.is_unlabelled {
             return self.pair(label);
         }
         memory::reserve(&mut self.lone_label, label.len())?;
@@ -147,33 +193,41 @@ impl Parser {
         }
         match diagnosis::label_fault(label) {
             Some(fault) => Err(error!(InvalidInput, "line {line}: {} {fault}", Quoted(label))),
-            None if self.reader.skips_labels => Ok(()),
+            None if self.skips_labels => Ok(()),
             None => self.labels.push_new(label, line),
         }
     }
 
-    fn pair(&mut self, token: &[u8]) -> Result<()> {
-        let is_whole = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
-        if token.strip_prefix(b"qid:").is_some_and(is_whole) {
-            return Ok(());
+    /// Whether a token is one of svmlight's fields that has no bearing on what is read.
+    fn is_ignored(&self, name: &[u8], value: f64) -> bool {
+        match name {
+            b"qid" | b"sid" => libm::floor(value) == value,
+            b"cost" => self.skips_labels || value == 1.0,
+            _ => false,
         }
-        let (line, shown) = (self.line, Quoted(token));
-        let colon =
-            token.iter().position(|&byte| byte == b':').filter(|&at| is_whole(&token[..at]));
-        let value = colon.and_then(|at| number::general(&token[at + 1..]));
-        let (Some(colon), Some(value)) = (colon, value.filter(|value| value.is_finite())) else {
+    }
+
+    fn pair(&mut self, token: &[u8]) -> Result<()> {
+        let (line, shown, parts) = (self.line, Quoted(token), number::pair(token));
+        let Some((index, value)) = parts.and_then(|(name, x)| Some((number::index(name)?, x)))
+        else {
+            if parts.is_some_and(|(name, value)| self.is_ignored(name, value)) {
+                return Ok(());
+            }
             let fault = diagnosis::pair_fault(token);
             return Err(error!(InvalidInput, "line {line}: {shown} {fault}"));
         };
-        let index = token[..colon].iter().fold(0, |index: u64, digit| {
-            index.saturating_mul(10).saturating_add(u64::from(digit - b'0'))
-        });
         match self.column(index) {
             Some(column) => self.push(column, value),
             None if index == 0 => Err(error!(
                 InvalidInput,
                 "line {line}: {shown} has index 0, but indices start at 1 unless --zero-based is given \
                  for the training data"
+            )),
+            None if self.columns.is_some() => Err(error!(
+                InvalidInput,
+                "line {line}: {shown} has an index beyond the {} features that were given",
+                self.column_limit
             )),
             None => Err(error!(
                 TooLarge,
@@ -184,11 +238,45 @@ impl Parser {
     }
 
     fn end_line(&mut self) -> Result<()> {
+        let has_comment = self.comments.is_open();
+        if has_comment {
+            if let Some(zero_based) = self.comments.stated_base() {
+                self.obey_header(zero_based)?;
+            }
+            self.comments.close(self.line, &self.labels)?;
+        }
+        // Before the first row, a blank line that follows a comment only sets the header apart.
+        let ends_header = self.data.rows() == 0 && self.comments.any_seen();
         if self.in_row {
             self.end_row()?;
+        } else if !has_comment && !ends_header {
+            self.blank_line.get_or_insert(self.line);
         }
-        (self.in_row, self.in_comment) = (false, false);
+        self.in_row = false;
         self.line += 1;
+        Ok(())
+    }
+
+    fn obey_header(&mut self, zero_based: bool) -> Result<()> {
+        let (line, stated, held) = (self.line, u8::from(!zero_based), u8::from(zero_based));
+        let (whose, remedy) = match self.known {
+            Known::Model(model) if model.zero_based_file() == self.data.zero_based => {
+                ("the model's", "write the file as the model's training data was")
+            }
+            Known::Training(data) if data.zero_based == self.data.zero_based => {
+                ("the training data's", "write both files in one way")
+            }
+            _ if self.data.rows() > 0 => ("those above it", "write all its parts in one way"),
+            _ => ("the zero-based option says that they", "leave the option out"),
+        };
+        let is_open = !self.is_base_stated && self.data.rows() == 0;
+        ensure!(
+            is_open || zero_based == self.data.zero_based,
+            InvalidInput,
+            "line {line}: the file says that its indices start at {stated}, but {whose} start at \
+             {held}; {remedy}"
+        );
+        self.data.zero_based = zero_based;
         Ok(())
     }
 
@@ -206,7 +294,10 @@ impl Parser {
         }
         match row.last() {
             Some(&last) => *columns = (*columns).max(last as usize + 1),
-            None => diagnosis::lone_label_fault(line, &self.lone_label).map_or(Ok(()), Err)?,
+            None => {
+                self.labels.starts_bare |= starts.len() == 1;
+                diagnosis::lone_label_fault(line, &self.lone_label).map_or(Ok(()), Err)?;
+            }
         }
         let mut end = start;
         for at in start..values.len() {
@@ -220,12 +311,22 @@ impl Parser {
 
     pub fn finish(mut self) -> Result<Data> {
         self.end_line()?;
+        let known = self.known.classes();
+        self.comments.check_none_is_a_row(&self.labels, known)?;
         ensure!(self.data.rows() > 0, InvalidInput, "the file has no examples");
-        if !self.reader.skips_labels {
-            let (classes, labels) = self.labels.finish()?;
-            (self.data.classes, self.data.labels) = (Some(classes), labels);
+        self.data.columns = self.columns.unwrap_or(self.data.columns);
+        if self.skips_labels {
+            return Ok(self.data);
         }
-        Ok(self.data)
+        let (classes, labels) = self.labels.finish(known)?;
+        if let Known::Classes(given) = self.known {
+            self.labels.check_among(given)?;
+        }
+        (self.data.classes, self.data.labels) = (Some(classes), labels);
+        match known {
+            Some(known) => self.data.with_classes(known),
+            None => Ok(self.data),
+        }
     }
 }
 

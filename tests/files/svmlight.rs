@@ -3,23 +3,23 @@ use proxfit::{Classes, ErrorKind, LabelKind, Loss};
 use quickcheck::{Gen, QuickCheck};
 use std::io::{self, Read};
 
-fn parse(text: impl AsRef<[u8]>) -> Data {
+pub fn parse(text: impl AsRef<[u8]>) -> Data {
     Reader::new().parse(text.as_ref()).unwrap()
 }
 
-fn refusal(text: impl AsRef<[u8]>) -> String {
+pub fn refusal(text: impl AsRef<[u8]>) -> String {
     let error = Reader::new().parse(text.as_ref()).unwrap_err();
     assert_eq!(Reader::new().read(text.as_ref()).unwrap_err(), error);
     error.to_string()
 }
 
-fn labels(data: &Data) -> Vec<String> {
+pub fn labels(data: &Data) -> Vec<String> {
     let dataset = data.dataset().unwrap();
     dataset.labels().iter().map(|&at| dataset.classes().names()[at as usize].clone()).collect()
 }
 
 /// The values of a file of one row: the hinge loss's gradient at zero for class 0 is the row itself.
-fn only_row(data: &Data) -> Vec<f64> {
+pub fn only_row(data: &Data) -> Vec<f64> {
     let classes = Classes::numbered(2).unwrap();
     let dataset = proxfit::Dataset::new(data.matrix().unwrap(), &[0], &classes).unwrap();
     let (zeros, mut row) = (vec![0.0; data.columns()], vec![0.0; data.columns()]);
@@ -165,9 +165,9 @@ fn labels_may_be_anything_or_missing_when_they_are_not_wanted() {
 #[test]
 fn classes_can_be_numbered_as_a_model_numbers_them() {
     let known = Classes::named(&["3", "+1", "2"], LabelKind::Number).unwrap();
-    let data = parse("2\n1.0\nnew\n2").with_classes(&known).unwrap();
+    let data = parse("2\n1.0\nnew\nnew").with_classes(&known).unwrap();
     assert_eq!(data.dataset().unwrap().classes().names(), ["3", "+1", "2", "new"]);
-    assert_eq!(data.dataset().unwrap().labels(), [2, 1, 3, 2]);
+    assert_eq!(data.dataset().unwrap().labels(), [2, 1, 3, 3]);
 }
 
 #[test]

@@ -1,0 +1,51 @@
+//! Tells a measured response from classes that are written as numbers.
+
+use super::{Classes, LabelKind};
+use crate::error::ensure;
+use crate::{Result, memory};
+
+/// So few different numbers are taken as classes, however few examples each has.
+const FEW_CLASSES: usize = 10;
+/// Class numbers from 0 or 1 up may skip some, but they fill this share of their range.
+const LEAST_FILL: f64 = 0.8;
+/// At least one value of a measurement in this many is rare.
+const RARE_ONE_IN: usize = 10;
+
+/// How thinly a measurement spreads its examples over its values.
+struct Spread {
+    /// The values have fewer examples than this on average.
+    mean_size: usize,
+    /// A value with at most this many examples is rare.
+    rare_size: usize,
+}
+
+/// Whole numbers are more often codes than decimals are, so they get more benefit of the doubt.
+const WHOLE: Spread = Spread { mean_size: 5, rare_size: 1 };
+const DECIMAL: Spread = Spread { mean_size: 10, rare_size: 2 };
+
+/// Refuses numeric labels with many values, few examples for each, and no pattern of class numbers.
+pub(super) fn check(classes: &Classes, labels: &[u32]) -> Result<()> {
+    let (count, examples) = (classes.len(), labels.len());
+    if classes.kind() != LabelKind::Number || count <= FEW_CLASSES {
+        return Ok(());
+    }
+    let values = || classes.names().iter().filter_map(|name| name.parse::<f64>().ok());
+    let (least, most) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
+    let is_whole = values().all(|value| libm::floor(value) == value);
+    let fill = count as f64 / (most - least + 1.0);
+    if is_whole && (fill >= 1.0 || (fill >= LEAST_FILL && (0.0..=1.0).contains(&least))) {
+        return Ok(());
+    }
+    let spread = if is_whole { WHOLE } else { DECIMAL };
+    let mut sizes = memory::filled(count, 0)?;
+    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    let rare = sizes.iter().filter(|&&size| size <= spread.rare_size).count();
+    ensure!(
+        examples >= spread.mean_size * count || RARE_ONE_IN * rare < count,
+        InvalidInput,
+        "the response looks continuous: {examples} examples have {count} different numbers as \
+         labels; group them into classes, or if they are classes, give them names that are not \
+         numbers"
+    );
+    Ok(())
+}

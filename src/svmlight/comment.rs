@@ -1,0 +1,149 @@
+//! Comments that matter: scikit-learn's header, and data that a `#` would hide.
+
+use super::diagnosis::Quoted;
+use super::labels::Labels;
+use super::number;
+use super::parser::is_space;
+use crate::error::{ensure, error};
+use crate::{Classes, Result, memory};
+use alloc::vec::Vec;
+
+/// So much of a comment's start tells what it is.
+const KEPT_BYTES: usize = 256;
+
+/// What spreadsheets write for a value that they lack, and what follows `1.` in the infinities and
+/// NaNs of Microsoft's C library.
+const ERROR_VALUES: &[&str] = &[
+    "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
+    "#ERROR!", "#INF", "#IND", "#QNAN", "#SNAN",
+];
+
+/// Whether a word that starts with `#` stands for a value, and so starts no comment.
+fn is_error_value(word: &[u8]) -> bool {
+    // Microsoft's are padded with zeros to the number of decimals.
+    let end = word.iter().rposition(|&byte| byte != b'0').map_or(0, |last| last + 1);
+    ERROR_VALUES.iter().any(|value| value.as_bytes() == &word[..end])
+}
+
+/// Where a comment's `#` stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Position {
+    Alone,
+    AfterSpace,
+    InLabel,
+    InPair,
+}
+
+#[derive(Default)]
+pub(super) struct Comments {
+    open: Option<Position>,
+    /// The start of the open comment, with its `#`.
+    start: Vec<u8>,
+    any_seen: bool,
+    /// The line and first word of each comment such as `#a 1:1`. It is a row that was commented
+    /// out if `a` is a label, and otherwise a row whose label is `#a`.
+    rows: Vec<(u64, Vec<u8>)>,
+}
+
+impl Comments {
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub fn any_seen(&self) -> bool {
+        self.any_seen
+    }
+
+    /// Starts a comment, unless one is open.
+    pub fn open(&mut self, position: Position) {
+        self.open.get_or_insert(position);
+    }
+
+    pub fn extend(&mut self, text: &[u8]) -> Result<()> {
+        let kept = &text[..text.len().min(KEPT_BYTES - self.start.len())];
+        memory::reserve(&mut self.start, kept.len())?;
+        self.start.extend_from_slice(kept);
+        Ok(())
+    }
+
+    /// Whether indices start at 0, if the open comment is scikit-learn's line on that.
+    pub fn stated_base(&self) -> Option<bool> {
+        let text = self.start.get(1..).filter(|_| self.open == Some(Position::Alone))?;
+        match text.trim_ascii() {
+            b"Column indices are zero-based" => Some(true),
+            b"Column indices are one-based" => Some(false),
+            _ => None,
+        }
+    }
+
+    /// Ends the open comment, and refuses one that hides a label or features.
+    pub fn close(&mut self, line: u64, labels: &Labels) -> Result<()> {
+        let mut words = self.start.split(|&byte| is_space(byte));
+        let first = words.next().unwrap_or_default();
+        if self.start.len() == KEPT_BYTES {
+            words.next_back();
+        }
+        let mut rest = words.filter(|word| !word.is_empty()).take_while(|word| word[0] != b'#');
+        let has_rest = rest.clone().next().is_some();
+        let only_pairs = rest.all(is_field);
+        let (name, shown) = (bare(first), Quoted(first));
+        ensure!(
+            !(only_pairs && is_error_value(first)),
+            InvalidInput,
+            "line {line}: {shown} marks a missing or faulty value; correct it, or remove the example"
+        );
+        let has_name = !name.is_empty() && !name.contains(&b':');
+        let is_repeat = self.rows.last().is_some_and(|last| last.1 == first);
+        match self.open.take().filter(|_| has_rest && only_pairs) {
+            Some(Position::Alone) if has_name && !is_repeat && !labels.contains(name) => {
+                memory::push(&mut self.rows, (line, memory::copied(first)?))?;
+            }
+            Some(at) if at == Position::InLabel || (at == Position::InPair && has_name) => {
+                return Err(error!(
+                    InvalidInput,
+                    "line {line}: {shown} would turn the features after it into a comment; remove \
+                     it, or put a space before it if they are one"
+                ));
+            }
+            _ => {}
+        }
+        self.start.clear();
+        self.any_seen = true;
+        Ok(())
+    }
+
+    /// Refuses a row whose label starts with `#`, now that the other labels are known.
+    pub fn check_none_is_a_row(&self, labels: &Labels, known: Option<&Classes>) -> Result<()> {
+        let mut names = memory::collect(known.map_or(&[][..], Classes::names))?;
+        names.sort_unstable();
+        let is_known = |word| names.binary_search_by(|name| name.as_bytes().cmp(word)).is_ok();
+        let is_number = |word: &[u8]| number::general(word).is_some();
+        let takes_numbers = labels.has_numbers()
+            || names.iter().any(|name| is_number(name.as_bytes()))
+            || (labels.is_empty() && names.is_empty());
+        for (line, word) in &self.rows {
+            let name = bare(word);
+            let is_label =
+                labels.contains(name) || is_known(name) || (takes_numbers && is_number(name));
+            ensure!(
+                is_label && !is_known(word),
+                InvalidInput,
+                "line {line}: the label {} would turn its example into a comment; rename it, or put \
+                 a space after the # if the line is one",
+                Quoted(word)
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A word without the `#` signs that it starts with.
+fn bare(word: &[u8]) -> &[u8] {
+    &word[word.iter().take_while(|&&byte| byte == b'#').count()..]
+}
+
+fn is_field(word: &[u8]) -> bool {
+    number::pair(word).is_some_and(|(name, _)| {
+        matches!(name, b"qid" | b"sid" | b"cost") || number::index(name).is_some()
+    })
+}
