@@ -43,10 +43,11 @@ pub fn fit_with_progress(
     let mut model = path.empty_model(data)?;
     monitor.progress.total = plan.lambdas.len();
     match options.norm_bound {
-        Some(bound) => memory::push(
-            &mut model.points,
-            lq::fit_within(&problem, options, bound, &plan, monitor)?,
-        )?,
+        Some(bound) => {
+            let point = lq::fit_within(&problem, options, bound, &plan, monitor)?;
+            memory::push(&mut model.points, point)?;
+            path.record_deviations(&mut model)?;
+        }
         None => path.fill(&mut model, &plan, monitor)?,
     }
     Ok(model)

@@ -41,7 +41,7 @@ pub use data::{Classes, Dataset, Indices, LabelKind, Matrix};
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{fit, fit_with_progress};
 pub use loss::{Loss, LossKind};
-pub use model::{LocalCertificate, Model, PathPoint, Status};
+pub use model::{DefaultChoice, LocalCertificate, Model, PathPoint, Status};
 pub use norm::{Grouping, MixedNorm};
 pub use options::{Options, Solver};
 pub use penalty::{ElasticNet, Penalty, PenaltyKind};

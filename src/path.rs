@@ -1,10 +1,10 @@
 //! A path of fits: plan the lambdas, then solve each from the last.
 
 use crate::error::ensure;
-use crate::model::Point;
+use crate::model::{Deviations, Point};
 use crate::progress::Monitor;
 use crate::solver::{self, Method, Problem, Start};
-use crate::{Classes, Dataset, Model, Options, Penalty, Result, Status, memory};
+use crate::{Classes, Dataset, DefaultChoice, Model, Options, Penalty, Result, Status, memory};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
@@ -111,7 +111,10 @@ impl<'a> Path<'a> {
             }),
             null_loss: self.start.null_loss,
             points: Vec::new(),
+            converged_at_limit: None,
+            deviations: None,
             cross_validation: None,
+            default_choice: DefaultChoice::Best,
         })
     }
 
@@ -155,7 +158,10 @@ impl<'a> Path<'a> {
             if let Some(last) =
                 model.points.last_mut().filter(|_| bytes > self.options.memory_limit)
             {
-                last.status = Status::MemoryLimit;
+                model.converged_at_limit = Some(last.status == Status::Converged);
+                if last.status == Status::Converged {
+                    last.status = Status::MemoryLimit;
+                }
                 break;
             }
             let (stopped, fitted) = (point.status == Status::Stopped, point.loss < plan.least_loss);
@@ -166,6 +172,13 @@ impl<'a> Path<'a> {
                 break;
             }
         }
+        self.record_deviations(model)
+    }
+
+    /// Completes a model that has all its fits.
+    pub fn record_deviations(&self, model: &mut Model) -> Result<()> {
+        let deviation_of = |feature| self.problem.caller_deviation(feature);
+        model.deviations = Some(Deviations::new(&model.points, deviation_of)?);
         Ok(())
     }
 }

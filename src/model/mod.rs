@@ -1,10 +1,14 @@
 //! A fitted path of models.
 
+mod choice;
+mod deviations;
 mod file;
 mod point;
 mod predict;
 mod weights;
 
+pub use choice::DefaultChoice;
+pub(crate) use deviations::Deviations;
 pub(crate) use file::MAGIC;
 pub(crate) use point::Point;
 pub use point::{LocalCertificate, PathPoint, Status};
@@ -16,7 +20,7 @@ use crate::{Classes, Options, Result};
 use alloc::string::String;
 use alloc::vec::Vec;
 
-/// Linear classifiers for a falling sequence of lambdas. It is immutable, and holds at least one.
+/// Linear classifiers for a falling sequence of lambdas. It holds at least one, and none changes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub(crate) classes: Classes,
@@ -28,7 +32,11 @@ pub struct Model {
     pub(crate) lambda_max: Option<f64>,
     pub(crate) null_loss: f64,
     pub(crate) points: Vec<Point>,
+    /// If the path ended at the memory limit, whether its last fit converged.
+    pub(crate) converged_at_limit: Option<bool>,
+    pub(crate) deviations: Option<Deviations>,
     pub(crate) cross_validation: Option<CrossValidation>,
+    pub(crate) default_choice: DefaultChoice,
 }
 
 impl Model {
@@ -73,6 +81,20 @@ impl Model {
         self.null_loss
     }
 
+    /// Whether the path ended early because its next fit would have passed the memory limit.
+    pub fn ended_at_memory_limit(&self) -> bool {
+        self.converged_at_limit.is_some()
+    }
+
+    /// A feature's weighted standard deviation in the training data (divisor `n`). A weight times
+    /// this is its effect on the scores, in whatever unit the feature was measured.
+    ///
+    /// It is `None` for a feature that has no weight at any lambda, and for a file without
+    /// deviations.
+    pub fn feature_deviation(&self, feature: usize) -> Option<f64> {
+        self.deviations.as_ref()?.get(feature)
+    }
+
     /// The held-out scores along the path, if the model came from cross-validation.
     pub fn cross_validation(&self) -> Option<&CrossValidation> {
         self.cross_validation.as_ref()
@@ -92,12 +114,6 @@ impl Model {
             "the path index is {index}, but it has {count} lambdas"
         );
         Ok(PathPoint::new(self, index))
-    }
-
-    /// The fit to use when no lambda is named: cross-validation's best, or else the last.
-    pub fn default_point(&self) -> PathPoint<'_> {
-        let best = self.cross_validation().map(CrossValidation::best_index);
-        PathPoint::new(self, best.unwrap_or(self.points.len() - 1))
     }
 
     /// The fit at `lambda`, to a relative 10⁻⁶. The error names the nearest two that it holds.

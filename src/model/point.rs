@@ -3,7 +3,7 @@
 use super::{Model, SparseWeights};
 use crate::error::check_length;
 use crate::names::named_enum;
-use crate::{Result, memory};
+use crate::{Options, Result, memory};
 use alloc::vec::Vec;
 
 named_enum! {
@@ -17,7 +17,8 @@ named_enum! {
         Stopped = "stopped",
         /// No step helps any more: there is no finite minimum, or the tolerance is below rounding.
         Stalled = "stalled",
-        /// The path ends here, because its next fit would pass the memory limit.
+        /// The path ends here, because its next fit would pass the memory limit. A fit that has not
+        /// converged keeps its own status, except in older files: see [`PathPoint::has_converged`].
         MemoryLimit = "memory-limit",
     }
 }
@@ -74,6 +75,23 @@ pub(crate) struct Point {
     pub weights: SparseWeights,
 }
 
+impl Point {
+    /// Whether the stored certificates show convergence, for a file that has lost the status.
+    pub fn is_certified(&self, options: &Options) -> bool {
+        let tol = options.tolerance();
+        let Some(certificate) = self.certificate else {
+            return self.gap.is_some_and(|gap| gap <= tol * self.objective);
+        };
+        // The solver compares the stationarity with the penalty's largest derivative. The file has
+        // enough to give the derivative at a weight of typical size, which is smaller.
+        let (q, count) = (options.penalty.q().unwrap_or(1.0), self.weights.len().max(1) as f64);
+        let typical = libm::pow(certificate.power_sum / count, 1.0 / q);
+        let penalty = (self.objective - self.loss).max(0.0);
+        certificate.coordinate_minimum
+            && certificate.stationarity * count * typical <= tol * q * penalty
+    }
+}
+
 /// The classifier at one lambda of a [`Model`].
 #[derive(Clone, Copy, Debug)]
 pub struct PathPoint<'a> {
@@ -125,6 +143,14 @@ impl<'a> PathPoint<'a> {
     /// How the solve ended.
     pub fn status(&self) -> Status {
         self.point.status
+    }
+
+    /// Whether the fit met its tolerance. That includes one at which the memory limit ended the path.
+    pub fn has_converged(&self) -> bool {
+        match self.point.status {
+            Status::MemoryLimit => self.model.converged_at_limit == Some(true),
+            status => status == Status::Converged,
+        }
     }
 
     /// The iterations that the solver took at this lambda.

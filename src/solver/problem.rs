@@ -157,6 +157,12 @@ impl Problem {
         Ok(largest / *scales.select_nth_unstable_by(quartile, f64::total_cmp).1)
     }
 
+    /// The weighted standard deviation of the caller's column `index`, on the caller's scale.
+    pub fn caller_deviation(&self, index: u32) -> f64 {
+        let feature = self.x.features().binary_search(&index);
+        feature.map_or(0.0, |feature| self.scales[feature] * self.deviation(feature))
+    }
+
     /// The weighted standard deviation of a column.
     fn deviation(&self, feature: usize) -> f64 {
         let (column, mut mean, mut covered) = (self.x.get(feature), 0.0, 0.0);

@@ -3,6 +3,7 @@
 mod labels;
 mod model_disk;
 mod model_file;
+mod model_sections;
 mod soundness;
 mod svmlight;
 mod svmlight_rows;

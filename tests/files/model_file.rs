@@ -1,10 +1,10 @@
-use crate::soundness::{exercise, sealed};
+use crate::soundness::{assert_survives_saving, exercise, sealed};
 use proxfit::selection::{Measure, Selection, WarningKind, cross_validate};
 use proxfit::svmlight::Reader;
 use proxfit::*;
 
 /// What [`cross_validated`] and [`non_convex`] gave in the release that introduced format 1.
-const CROSS_VALIDATED_1: &[u8] = include_bytes!("../fixtures/format-1-cv.model");
+pub const CROSS_VALIDATED_1: &[u8] = include_bytes!("../fixtures/format-1-cv.model");
 const NON_CONVEX_1: &[u8] = include_bytes!("../fixtures/format-1-lq.model");
 
 const OFFSETS: [f64; 21] = {
@@ -77,7 +77,7 @@ fn whatever_is_saved_comes_back_equal() {
     ];
     for model in others.iter().map(fitted).chain([cross_validated(), non_convex()]) {
         let bytes = model.to_bytes().unwrap();
-        assert_eq!(Model::from_bytes(&bytes).unwrap(), model);
+        assert_survives_saving(&model);
         assert_eq!(sealed(bytes.clone()), bytes);
     }
 }
@@ -159,7 +159,8 @@ fn behind_a_valid_checksum_a_changed_file_is_refused_or_sound() {
     let wide =
         [f64::NAN, f64::INFINITY, -1.0, 0.0, f64::from_bits(u64::MAX >> 1)].map(f64::to_le_bytes);
     let patches = wide.iter().map(|bytes| &bytes[..]).chain([0, 1, 2, 3, 0x80, 0xff].chunks(1));
-    for (patch, original) in patches.flat_map(|p| [(p, CROSS_VALIDATED_1), (p, NON_CONVEX_1)]) {
+    let files = [CROSS_VALIDATED_1, NON_CONVEX_1, crate::model_sections::EVERY_SECTION];
+    for (patch, original) in patches.flat_map(|patch| files.map(|file| (patch, file))) {
         for at in 20..original.len() - 4 - patch.len() {
             let mut bytes = original.to_vec();
             bytes[at..at + patch.len()].copy_from_slice(patch);

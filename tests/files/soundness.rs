@@ -13,9 +13,22 @@ pub fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
+/// A saved model comes back equal, except that it has no fold ids.
+pub fn assert_survives_saving(model: &Model) {
+    let copy = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+    match model.cross_validation().and_then(|results| results.fold_ids()) {
+        None => assert_eq!(&copy, model),
+        Some(ids) => {
+            let without = format!("{model:?}")
+                .replace(&format!("fold_ids: {:?}", Some(ids)), "fold_ids: None");
+            assert_eq!(format!("{copy:?}"), without);
+        }
+    }
+}
+
 /// Uses every part of a model that a caller could, and checks what callers rely on.
 pub fn exercise(model: &Model) {
-    assert_eq!(&Model::from_bytes(&model.to_bytes().unwrap()).unwrap(), model);
+    assert_survives_saving(model);
     let (columns, classes) = (model.classes().columns(), model.classes().len());
     let x = Matrix::csr(1, 3, &[0u32, 3], &[0u32, 1, 2], &[1.0; 3]).unwrap();
     let offsets = model.uses_offsets().then(|| vec![0.0; columns]);
@@ -29,6 +42,8 @@ pub fn exercise(model: &Model) {
         assert!(
             fit.weights().all(|(t, s, w)| t < model.features() && s < columns && w.is_finite())
         );
+        let mut deviations = fit.weights().filter_map(|weight| model.feature_deviation(weight.0));
+        assert!(deviations.all(|deviation| deviation.is_finite() && deviation >= 0.0));
         assert_eq!(fit.sparsity().unwrap().features_kept().iter().sum::<usize>(), fit.nonzeros());
         // A weight near the largest double may overflow a score, which is an error.
         if let Ok(chances) = fit.probabilities(&x, offsets.as_deref()) {

@@ -2,7 +2,7 @@
 
 use crate::error::{ensure, error};
 use crate::selection::{Measure, WarningKind};
-use crate::{Grouping, LossKind, PenaltyKind, Result, Solver, Status, memory};
+use crate::{DefaultChoice, Grouping, LossKind, PenaltyKind, Result, Solver, Status, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -109,7 +109,7 @@ macro_rules! names {
     )+};
 }
 
-names!(Grouping, LossKind, Measure, PenaltyKind, Solver, Status, WarningKind);
+names!(DefaultChoice, Grouping, LossKind, Measure, PenaltyKind, Solver, Status, WarningKind);
 
 impl Field for usize {
     fn put(&self, out: &mut Vec<u8>) -> Result<()> {

@@ -7,13 +7,15 @@ mod checksum;
 mod disk;
 mod field;
 mod records;
+mod selection;
 mod validity;
 
 use crate::error::{ensure, error};
-use crate::{Error, ErrorKind, Model, Result, memory};
+use crate::{DefaultChoice, Error, ErrorKind, Model, Result, Status, memory};
 use alloc::vec::Vec;
 use checksum::crc32;
 use field::{Field, get, put, put_bytes, take};
+use selection::StoredSelection;
 
 pub(crate) const MAGIC: &[u8] = b"\x89PROXFIT";
 const VERSION: u32 = 1;
@@ -28,10 +30,19 @@ const DATA: Tag = *b"DATA";
 const OPTIONS: Tag = *b"OPTS";
 const PATH: Tag = *b"PATH";
 const SELECTION: Tag = *b"SELE";
-const TAGS: [Tag; 5] = [CLASSES, DATA, OPTIONS, PATH, SELECTION];
+/// A reader that skipped this would predict at another lambda, so its tag has capitals.
+const CHOICE: Tag = *b"CHOI";
+const DEVIATIONS: Tag = *b"devs";
+const FOLDS: Tag = *b"fold";
+const LIMIT: Tag = *b"limi";
+const TAGS: [Tag; 9] = [CLASSES, DATA, OPTIONS, PATH, SELECTION, CHOICE, DEVIATIONS, FOLDS, LIMIT];
+/// Every file has this many of `TAGS`, the first.
+const REQUIRED: usize = 5;
 
 impl Model {
     /// The model as a file's bytes, which every later release can read on any machine.
+    ///
+    /// They hold nothing for each example, so a cross-validation's fold ids are left out.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         validity::check(self).map_err(|cause| invalid("the model cannot be saved", cause))?;
         let weights: u64 = self.points.iter().map(|point| point.weights.bytes()).sum();
@@ -49,7 +60,14 @@ impl Model {
             put!(out, self.lambda_max, self.null_loss);
             self.points.put(out)
         })?;
-        put_section(SELECTION, out, |out| self.cross_validation.put(out))?;
+        let results = self.cross_validation();
+        let selection = results.map(StoredSelection::new).transpose()?;
+        put_section(SELECTION, out, |out| selection.put(out))?;
+        let choice = self.default_choice().filter(|&choice| choice != DefaultChoice::Best);
+        put_optional(CHOICE, out, choice.as_ref())?;
+        put_optional(DEVIATIONS, out, self.deviations.as_ref())?;
+        put_optional(FOLDS, out, results.map(|results| &results.folds))?;
+        put_optional(LIMIT, out, self.converged_at_limit.as_ref())?;
         patch_length(out.len() + CHECKSUM_BYTES, &mut out[..HEADER_BYTES]);
         crc32(out).put(out)?;
         Ok(file)
@@ -92,17 +110,29 @@ fn put_section(
     Ok(())
 }
 
+fn put_optional(tag: Tag, out: &mut Vec<u8>, content: Option<&impl Field>) -> Result<()> {
+    content.map_or(Ok(()), |content| put_section(tag, out, |out| content.put(out)))
+}
+
+fn get_optional<T: Field>(section: &mut Option<&[u8]>) -> Result<Option<T>> {
+    section.as_mut().map(get).transpose()
+}
+
 /// Fills in the length field with which `head` ends.
 fn patch_length(length: usize, head: &mut [u8]) {
     let start = head.len() - 8;
     head[start..].copy_from_slice(&(length as u64).to_le_bytes());
 }
 
+/// Whether these are a model's first bytes, however damaged or cut off it is.
+fn starts_like_model(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC) || MAGIC.starts_with(bytes)
+}
+
 /// Checks the header, and returns the length that it gives the file.
 fn stated_length(bytes: &[u8]) -> Result<usize> {
     ensure!(!bytes.is_empty(), InvalidModel, "the model is empty");
-    let recognised = bytes.starts_with(MAGIC) || MAGIC.starts_with(bytes);
-    ensure!(recognised, InvalidModel, "this is not a proxfit model");
+    ensure!(starts_like_model(bytes), InvalidModel, "this is not a proxfit model");
     ensure!(bytes.len() >= HEADER_BYTES, InvalidModel, "the model is cut off within its header");
     let header = &mut &bytes[MAGIC.len()..];
     let (version, length): (u32, usize) = (get(header)?, get(header)?);
@@ -117,7 +147,7 @@ fn stated_length(bytes: &[u8]) -> Result<usize> {
 }
 
 /// The content of each known section, in the order of `TAGS`.
-fn split_sections(mut input: &[u8]) -> Result<[&[u8]; TAGS.len()]> {
+fn split_sections(mut input: &[u8]) -> Result<[Option<&[u8]>; TAGS.len()]> {
     let mut found = [None; TAGS.len()];
     while !input.is_empty() {
         let tag = take(size_of::<Tag>(), &mut input)?;
@@ -131,16 +161,19 @@ fn split_sections(mut input: &[u8]) -> Result<[&[u8]; TAGS.len()]> {
             None => ensure!(tag[0].is_ascii_lowercase(), InvalidModel, "section {name} is unknown"),
         }
     }
-    match found.iter().position(Option::is_none) {
+    match found[..REQUIRED].iter().position(Option::is_none) {
         Some(at) => Err(error!(InvalidModel, "section {} is missing", TAGS[at].escape_ascii())),
-        None => Ok(found.map(Option::unwrap_or_default)),
+        None => Ok(found),
     }
 }
 
 fn decode(input: &[u8]) -> Result<Model> {
     let mut sections = split_sections(input)?;
-    let [classes, data, options, path, selection] = &mut sections;
-    let model = Model {
+    let [required @ .., choice, deviations, folds, limit] = &mut sections;
+    let [classes, data, options, path, selection] =
+        required.each_mut().map(Option::get_or_insert_default);
+    let folds = get_optional(folds)?;
+    let mut model = Model {
         classes: get(classes)?,
         features: get(data)?,
         zero_based: get(data)?,
@@ -150,10 +183,19 @@ fn decode(input: &[u8]) -> Result<Model> {
         lambda_max: get(path)?,
         null_loss: get(path)?,
         points: get(path)?,
-        cross_validation: get(selection)?,
+        converged_at_limit: get_optional(limit)?,
+        deviations: get_optional(deviations)?,
+        cross_validation: get::<Option<StoredSelection>>(selection)?
+            .map(|stored| stored.into_results(folds)),
+        default_choice: get_optional(choice)?.unwrap_or_default(),
     };
     for (tag, rest) in TAGS.iter().zip(sections) {
-        ensure!(rest.is_empty(), InvalidModel, "section {} is too long", tag.escape_ascii());
+        let is_read = rest.is_none_or(<[u8]>::is_empty);
+        ensure!(is_read, InvalidModel, "section {} is too long", tag.escape_ascii());
+    }
+    // In a file without section `limi`, this status has replaced the fit's own.
+    if let Some(last) = model.points.last().filter(|last| last.status == Status::MemoryLimit) {
+        model.converged_at_limit.get_or_insert_with(|| last.is_certified(&model.options));
     }
     validity::check(&model)?;
     Ok(model)

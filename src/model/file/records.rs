@@ -1,8 +1,9 @@
 //! The layout of each part of a model. These never change: a new field gets a new section.
 
 use super::field::{Field, get, put, put_list};
-use crate::model::{Point, SparseWeights};
-use crate::selection::{CrossValidation, Warning};
+use super::selection::StoredSelection;
+use crate::model::{Deviations, Point, SparseWeights};
+use crate::selection::Warning;
 use crate::{Classes, LabelKind, LocalCertificate, Loss, Options, Penalty, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -29,8 +30,9 @@ record!(Options: penalty, loss, solver, alpha, intercept, standardize, penalty_f
 record!(Point: lambda, objective, loss, gap, certificate, status, iterations, trace, intercepts,
     weights);
 record!(LocalCertificate: stationarity, coordinate_minimum, beats_null, min_eigenvalue, power_sum);
-record!(CrossValidation: measure, folds, fold_ids, means, standard_errors, best, one_se, warnings);
+record!(StoredSelection: measure, folds, fold_ids, means, standard_errors, best, one_se, warnings);
 record!(Warning: kind, message);
+record!(Deviations: features, values);
 
 impl Field for Classes {
     fn put(&self, out: &mut Vec<u8>) -> Result<()> {

@@ -2,8 +2,9 @@
 
 use crate::error::{check_finite, check_length, ensure, error};
 use crate::model::Point;
+use crate::model::deviations::used_features;
 use crate::selection::CrossValidation;
-use crate::{Matrix, Model, Result};
+use crate::{DefaultChoice, Matrix, Model, Result};
 
 pub(super) fn check(model: &Model) -> Result<()> {
     let (classes, features, lambdas) = (model.classes.len(), model.features, model.points.len());
@@ -22,6 +23,15 @@ pub(super) fn check(model: &Model) -> Result<()> {
         check_point(point, model)
             .map_err(|cause| error!(InvalidModel, "at lambda {:e}, {cause}", point.lambda))?;
     }
+    if let Some(deviations) = &model.deviations {
+        let complete = deviations.features == used_features(&model.points)?;
+        ensure!(complete, InvalidModel, "its deviations are not those of the features in use");
+        check_length("the list of deviations", deviations.values.len(), deviations.features.len())?;
+        check_finite("deviations", &deviations.values)?;
+        deviations.values.iter().try_for_each(|&value| check_size("a deviation", Some(value)))?;
+    }
+    let chosen = model.cross_validation.is_some() || model.default_choice == DefaultChoice::Best;
+    ensure!(chosen, InvalidModel, "it has a default choice but no cross-validation");
     model.cross_validation.iter().try_for_each(|results| check_results(results, lambdas))
 }
 
@@ -64,7 +74,7 @@ fn check_results(results: &CrossValidation, lambdas: usize) -> Result<()> {
             (2..=ids.len()).contains(&results.folds)
                 && ids.iter().all(|&id| (id as usize) < results.folds)
         }
-        None => results.folds == 1,
+        None => (1..=Matrix::MAX_ROWS).contains(&results.folds),
     };
     ensure!(consistent, InvalidModel, "its fold ids do not match its {} folds", results.folds);
     Ok(())
