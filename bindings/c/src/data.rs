@@ -6,7 +6,7 @@ use crate::pointers::{area, array, change, flag, give_new, output, read, text};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
-use proxfit::{Classes, Dataset, Indices, LabelKind};
+use proxfit::{Classes, Dataset, Indices, LabelKind, svmlight};
 
 #[repr(C)]
 pub enum Layout {
@@ -32,6 +32,7 @@ pub struct Matrix {
     pub stride: usize,
     /// Sparse: row (CSR) or column i has the entries from starts[i] up to starts[i + 1]. Their
     /// indices may be in any order, and repeats add up. Give each array in one of the two widths.
+    /// Other entries are not read, so `starts + i` and fewer rows give a block of a CSR matrix.
     pub starts32: *const i32,
     pub indices32: *const i32,
     pub starts64: *const i64,
@@ -128,7 +129,8 @@ pub(crate) unsafe fn positions<'a>(
 /// must stay alive and unchanged for as long as it is used. It copies names.
 pub struct Data {
     x: proxfit::Matrix<'static>,
-    labels: &'static [u32],
+    /// Text that was read for a model may have none.
+    labels: Option<&'static [u32]>,
     classes: Classes,
     weights: Option<&'static [f64]>,
     offsets: Option<&'static [f64]>,
@@ -136,11 +138,11 @@ pub struct Data {
     has_class_names: bool,
     zero_based: bool,
     /// What `x` and `labels` point into, if they were read from text.
-    _storage: Option<proxfit::svmlight::Data>,
+    _storage: Option<svmlight::Data>,
 }
 
 impl Data {
-    fn new(x: proxfit::Matrix<'static>, labels: &'static [u32], classes: Classes) -> Self {
+    fn new(x: proxfit::Matrix<'static>, labels: Option<&'static [u32]>, classes: Classes) -> Self {
         Self {
             x,
             labels,
@@ -154,22 +156,30 @@ impl Data {
         }
     }
 
-    pub(crate) fn owning(storage: proxfit::svmlight::Data, zero_based: bool) -> Result<Self> {
-        let read = storage.dataset()?;
-        let classes = Classes::named(read.classes().names(), read.classes().kind())?;
+    /// Examples without labels take the `known` classes.
+    pub(crate) fn owning(storage: svmlight::Data, known: Option<&Classes>) -> Result<Self> {
+        let (x, labels, classes) = match known {
+            Some(known) if !storage.has_labels() => (storage.matrix()?, None, known),
+            _ => storage.dataset().map(|read| (read.x(), Some(read.labels()), read.classes()))?,
+        };
+        let classes = Classes::named(classes.names(), classes.kind())?;
         // SAFETY: these point into vectors, whose items stay in place when `storage` moves.
         let (x, labels) = unsafe {
             core::mem::transmute::<
-                (proxfit::Matrix<'_>, &[u32]),
-                (proxfit::Matrix<'static>, &'static [u32]),
-            >((read.x(), read.labels()))
+                (proxfit::Matrix<'_>, Option<&[u32]>),
+                (proxfit::Matrix<'static>, Option<&'static [u32]>),
+            >((x, labels))
         };
-        let data = Self::new(x, labels, classes);
+        let (data, zero_based) = (Self::new(x, labels, classes), storage.is_zero_based());
         Ok(Self { has_class_names: true, zero_based, _storage: Some(storage), ..data })
     }
 
+    fn labels(&self) -> Result<&[u32]> {
+        self.labels.ok_or_else(|| error!(PROXFIT_ERROR_INPUT, "the examples have no labels"))
+    }
+
     fn labelled(&self) -> Result<Dataset<'_>> {
-        Ok(Dataset::new(self.x, self.labels, &self.classes)?)
+        Ok(Dataset::new(self.x, self.labels()?, &self.classes)?)
     }
 
     pub(crate) fn dataset(&self) -> Result<Dataset<'_>> {
@@ -180,7 +190,7 @@ impl Data {
     pub(crate) fn dataset_among<'a>(&'a self, known: &'a Classes) -> Result<Dataset<'a>> {
         let classes = if self.has_class_names { &self.classes } else { known };
         let mut data =
-            Dataset::new(self.x, self.labels, classes)?.with_zero_based_file(self.zero_based);
+            Dataset::new(self.x, self.labels()?, classes)?.with_zero_based_file(self.zero_based);
         if let Some(weights) = self.weights {
             data = data.with_weights(weights)?;
         }
@@ -208,6 +218,17 @@ unsafe fn copy_names(
     memory::collect(unsafe { array("names", names, count) }?.iter().enumerate().map(copy))
 }
 
+/// The classes with these `count` names, of which there must be `expected`.
+pub(crate) unsafe fn named_classes(
+    names: *const *const c_char,
+    count: usize,
+    expected: usize,
+    numeric: c_int,
+) -> Result<Classes> {
+    let kind = if flag("numeric", numeric)? { LabelKind::Number } else { LabelKind::Text };
+    Ok(Classes::named(&unsafe { copy_names(names, count, expected) }?, kind)?)
+}
+
 /// # Data
 ///
 /// Row i of x belongs to class labels[i], from 0 to classes - 1.
@@ -226,7 +247,7 @@ pub unsafe extern "C" fn proxfit_data_new(
         ensure!(count == rows, PROXFIT_ERROR_INPUT, "labels has {count} values; expected {rows}");
         let labels = unsafe { positions("labels", labels, count) }?;
         let classes = Classes::numbered(classes)?;
-        let data = Data::new(x, labels, classes);
+        let data = Data::new(x, Some(labels), classes);
         data.labelled()?;
         Ok(data)
     };
@@ -308,8 +329,7 @@ pub unsafe extern "C" fn proxfit_data_set_class_names(
     unsafe {
         guard(error, || {
             let data = change("data", data)?;
-            let kind = if flag("numeric", numeric)? { LabelKind::Number } else { LabelKind::Text };
-            data.classes = Classes::named(&copy_names(names, count, data.classes.len())?, kind)?;
+            data.classes = named_classes(names, count, data.classes.len(), numeric)?;
             data.has_class_names = true;
             Ok(())
         })

@@ -4,7 +4,7 @@ use crate::error::{Error, Result, error, guard};
 use crate::pointers::give;
 use crate::settings::KEYS;
 use core::ffi::{CStr, c_char, c_int};
-use proxfit::{Grouping, LossKind, PenaltyKind, guarantee, selection};
+use proxfit::{DefaultChoice, Grouping, LossKind, PenaltyKind, guarantee, selection};
 
 #[repr(C)]
 pub enum Penalty {
@@ -65,7 +65,8 @@ pub enum Status {
     Stopped = 2,
     /// There is no finite minimum, or the tolerance is below rounding.
     Stalled = 3,
-    /// The path ends here, because its next fit would pass the memory limit.
+    /// The path ends here, because its next fit would pass the memory limit. The point's `converged`
+    /// tells whether this fit met its tolerance.
     MemoryLimit = 4,
 }
 
@@ -78,6 +79,14 @@ pub enum Measure {
     MacroF1 = 3,
     /// For two classes.
     Auc = 4,
+}
+
+/// Which lambda a cross-validated model uses when none is named: that of the best mean, or the
+/// largest within one standard error of it.
+#[repr(C)]
+pub enum Choice {
+    Best = 0,
+    OneSe = 1,
 }
 
 /// How noise on an example is measured.
@@ -111,6 +120,7 @@ pub enum Enum {
     Measure = 6,
     Noise = 7,
     NoiseSet = 8,
+    Choice = 9,
 }
 
 /// Each value of an enumeration: its number in C, its name, and what it means to the core.
@@ -202,6 +212,11 @@ pub(crate) const MEASURES: Table<Option<selection::Measure>> = Table(
 );
 const _: () = assert!(MEASURES.1.len() == selection::Measure::ALL.len() + 1);
 
+table! { CHOICES, "choice", Choice => DefaultChoice, all DefaultChoice::ALL;
+    Best c"best" Best,
+    OneSe c"1se" OneStandardError,
+}
+
 /// The core finds a noise by its name.
 pub(crate) const NOISES: Table<&str> = Table(
     "noise",
@@ -236,6 +251,7 @@ pub unsafe extern "C" fn proxfit_name(
         e if e == Enum::Measure as c_int => MEASURES.name(value),
         e if e == Enum::Noise as c_int => NOISES.name(value),
         e if e == Enum::NoiseSet as c_int => NOISE_SETS.name(value),
+        e if e == Enum::Choice as c_int => CHOICES.name(value),
         e => Err(error!(PROXFIT_ERROR_OPTION, "enumeration is {e}, which is no proxfit_enum")),
     };
     unsafe { guard(error, || give("name", name, || Ok(find()?.as_ptr()))) }

@@ -3,7 +3,7 @@
 use crate::error::{Result, error};
 use core::ffi::CStr;
 use proxfit::Model;
-use proxfit::svmlight::{Data, Reader};
+use proxfit::svmlight::{Data, MatchingReader};
 
 #[cfg(feature = "std")]
 fn path_of(name: &CStr) -> Result<&std::path::Path> {
@@ -20,12 +20,17 @@ pub(crate) fn save(model: &Model, name: &CStr) -> Result {
 }
 
 #[cfg(feature = "std")]
+pub(crate) fn check_save_path(name: &CStr) -> Result {
+    Ok(Model::check_save_path(path_of(name)?)?)
+}
+
+#[cfg(feature = "std")]
 pub(crate) fn load(name: &CStr) -> Result<Model> {
     Ok(Model::load(path_of(name)?)?)
 }
 
 #[cfg(feature = "std")]
-pub(crate) fn read(reader: Reader, name: &CStr) -> Result<Data> {
+pub(crate) fn read(reader: MatchingReader<'_>, name: &CStr) -> Result<Data> {
     let file = std::fs::File::open(path_of(name)?)
         .map_err(|cause| error!(PROXFIT_ERROR_IO, "cannot open {name:?}: {cause}"))?;
     Ok(reader.read(file)?)
@@ -42,11 +47,16 @@ pub(crate) fn save(_: &Model, name: &CStr) -> Result {
 }
 
 #[cfg(not(feature = "std"))]
+pub(crate) fn check_save_path(name: &CStr) -> Result {
+    refuse(name)
+}
+
+#[cfg(not(feature = "std"))]
 pub(crate) fn load(name: &CStr) -> Result<Model> {
     refuse(name)
 }
 
 #[cfg(not(feature = "std"))]
-pub(crate) fn read(_: Reader, name: &CStr) -> Result<Data> {
+pub(crate) fn read(_: MatchingReader<'_>, name: &CStr) -> Result<Data> {
     refuse(name)
 }

@@ -28,11 +28,12 @@ pub struct Selection {
     /// Or one validation set.
     pub validation: *const Data,
     /// For the steps of a cross-validation: what proxfit_folds_width gives. 0 stands for 1.
-    pub width: usize,
+    pub width: u64,
 }
 
 impl Growing for Selection {
-    const FIRST_SIZE: usize = offset_of!(Self, width).next_multiple_of(align_of::<Self>());
+    // `width` has 64 bits so that it cannot lie in the first release's padding on a 32-bit system.
+    const FIRST_SIZE: usize = offset_of!(Self, width);
 }
 
 /// The checked arguments of a cross-validation.
@@ -41,7 +42,7 @@ struct Study<'a> {
     handle: &'a Options,
     options: proxfit::Options,
     selection: selection::Selection<'a>,
-    width: usize,
+    width: u64,
 }
 
 impl Study<'_> {
@@ -87,11 +88,11 @@ impl Study<'_> {
     fn width(&self, folds: &Folds<'_>) -> Result<usize> {
         let (given, full) = (self.width.max(1), full_width(folds));
         ensure!(
-            given == 1 || given == full,
+            given == 1 || given == full as u64,
             PROXFIT_ERROR_INPUT,
             "selection->width is {given}, but proxfit_folds_width gives {full}"
         );
-        Ok(given)
+        Ok(given as usize)
     }
 }
 
@@ -177,10 +178,10 @@ pub unsafe extern "C" fn proxfit_folds_width(
     data: *const Data,
     options: *const Options,
     selection: *const Selection,
-    width: *mut usize,
+    width: *mut u64,
     error: *mut *mut Error,
 ) -> c_int {
-    let find = || Ok(full_width(&unsafe { Study::new(data, options, selection) }?.folds()?));
+    let find = || Ok(full_width(&unsafe { Study::new(data, options, selection) }?.folds()?) as u64);
     unsafe { guard(error, || give("width", width, find)) }
 }
 

@@ -1,18 +1,19 @@
 //! A fitted model: its description and its coefficients.
 
-use crate::enums::{MEASURES, STATUSES, table};
-use crate::error::{Error, Result, error, guard};
+use crate::enums::{CHOICES, MEASURES, STATUSES, table};
+use crate::error::{Error, Result, ensure, error, guard};
 use crate::memory;
 use crate::options::Options;
-use crate::pointers::{Growing, buffer, fill, give, give_new, output, read, sized};
+use crate::pointers::{Growing, array, buffer, change, fill, give, give_new, output, read, sized};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
+use core::mem::offset_of;
 use proxfit::selection::CrossValidation;
 use proxfit::{LabelKind, PathPoint};
 
-/// Classifiers for a falling sequence of lambdas. It never changes, and borrows nothing. An `index`
-/// is a position on this path.
+/// Classifiers for a falling sequence of lambdas. They never change, and it borrows nothing. An
+/// `index` is a position on this path.
 pub struct Model {
     pub(crate) core: proxfit::Model,
     /// The lists of [`Text`], with a NUL after each item.
@@ -28,6 +29,8 @@ pub enum Text {
     /// Reasons to doubt a cross-validation, and the kind of each, such as "small-class".
     Warning = 2,
     WarningKind = 3,
+    /// The class that each column of W scores. With two classes, that is the second.
+    Column = 4,
 }
 
 table! { TEXTS, "list", Text => Text;
@@ -35,6 +38,7 @@ table! { TEXTS, "list", Text => Text;
     Feature c"feature names" Feature,
     Warning c"warnings" Warning,
     WarningKind c"warnings" WarningKind,
+    Column c"columns" Column,
 }
 
 /// A model as a whole.
@@ -47,7 +51,8 @@ pub struct Summary {
     pub columns: usize,
     /// The length of the path, at least 1.
     pub lambdas: usize,
-    /// The index to use: the best one in cross-validation, or else the last.
+    /// The index to use: cross-validation's `choice`, or else the last. The last of a default path
+    /// overfits, so prefer proxfit_model_default_index, which refuses it.
     pub best: usize,
     /// The lambda from which all penalised weights are 0, or NaN if there is none.
     pub lambda_max: f64,
@@ -59,16 +64,24 @@ pub struct Summary {
     pub numeric_classes: c_int,
     pub zero_based: c_int,
     /// Cross-validation: its folds (1 for a validation set; 0 if there was none, or it was stopped),
-    /// the examples in them, and the largest lambda within a standard error of the best, by index.
+    /// the number of fold ids, and the largest lambda within a standard error of the best, by index.
     pub folds: usize,
     pub fold_ids: usize,
     pub one_se: usize,
     pub warnings: usize,
     /// A proxfit_measure.
     pub measure: c_int,
+    /// The index of the best mean, whatever the `choice`. Without cross-validation it is the last.
+    pub best_mean: usize,
+    /// A proxfit_choice.
+    pub choice: c_int,
+    /// Flag: the path ended early, because its next fit would have passed the memory limit.
+    pub ended_at_memory_limit: c_int,
 }
 
-impl Growing for Summary {}
+impl Growing for Summary {
+    const FIRST_SIZE: usize = offset_of!(Self, best_mean);
+}
 
 /// The fit at one lambda. A number that does not apply is NaN, and such a flag is -1.
 #[repr(C)]
@@ -97,20 +110,26 @@ pub struct Point {
     pub stationarity: f64,
     pub min_eigenvalue: f64,
     pub power_sum: f64,
+    /// Flag: the fit met its tolerance. Check it before you use the fit.
+    pub converged: c_int,
 }
 
-impl Growing for Point {}
+impl Growing for Point {
+    const FIRST_SIZE: usize = offset_of!(Self, converged);
+}
 
 impl Model {
     pub(crate) fn new(core: proxfit::Model) -> Result<Self> {
         let list = |names: &[String]| memory::collect(names.iter().map(memory::c_text));
         let features = core.feature_names().unwrap_or_default();
         let warnings = core.cross_validation().map_or(&[][..], CrossValidation::warnings);
+        let (classes, columns) = (core.classes().names(), core.classes().columns());
         let texts = [
-            list(core.classes().names())?,
+            list(classes)?,
             list(features)?,
             memory::collect(warnings.iter().map(memory::c_text))?,
             memory::collect(warnings.iter().map(|warning| memory::c_text(warning.kind())))?,
+            list(&classes[classes.len() - columns..])?,
         ];
         Ok(Self { core, texts })
     }
@@ -155,6 +174,9 @@ pub unsafe extern "C" fn proxfit_model_summary(
                 one_se: cv.map_or(best, CrossValidation::one_se_index),
                 warnings: cv.map_or(0, |cv| cv.warnings().len()),
                 measure: MEASURES.number(cv.map(CrossValidation::measure)),
+                best_mean: cv.map_or(best, CrossValidation::best_index),
+                choice: CHOICES.number(model.default_choice().unwrap_or_default()),
+                ended_at_memory_limit: model.ended_at_memory_limit().into(),
             });
             Ok(())
         })
@@ -189,10 +211,41 @@ pub unsafe extern "C" fn proxfit_model_point(
                 stationarity: local.map_or(f64::NAN, |local| local.stationarity()),
                 min_eigenvalue: local.and_then(|local| local.min_eigenvalue()).unwrap_or(f64::NAN),
                 power_sum: local.map_or(f64::NAN, |local| local.power_sum()),
+                converged: fit.has_converged().into(),
             });
             Ok(())
         })
     }
+}
+
+/// The summary's `best`, if anybody chose it. It is an error for a default path of several fits that
+/// was not cross-validated. The options LAMBDA and LAMBDA_MIN_RATIO are a choice of the path's end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_default_index(
+    model: *const Model,
+    index: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    let find = || {
+        let model = &unsafe { read("model", model) }?.core;
+        model.check_default_point()?;
+        Ok(model.default_point().index())
+    };
+    unsafe { guard(error, || give("index", index, find)) }
+}
+
+/// Sets the proxfit_choice of a cross-validated model, which starts as BEST. Its file records it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_set_choice(
+    model: *mut Model,
+    choice: c_int,
+    error: *mut *mut Error,
+) -> c_int {
+    let set = || {
+        let model = &mut unsafe { change("model", model) }?.core;
+        Ok(model.set_default_choice(CHOICES.value(choice)?)?)
+    };
+    unsafe { guard(error, set) }
 }
 
 /// The index of a lambda, to a relative 1e-6. The error names the nearest two.
@@ -304,6 +357,38 @@ pub unsafe extern "C" fn proxfit_model_sparse_weights(
     }
 }
 
+/// Writes the standard deviation in the training data of each of `count` features. A weight times
+/// it is comparable between features. It is NaN for a feature with no weight at any lambda, and for
+/// a model whose file has no deviations.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_deviations(
+    model: *const Model,
+    features: *const usize,
+    count: usize,
+    deviations: *mut f64,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (model, features) =
+                (&read("model", model)?.core, array("features", features, count)?);
+            let known = model.features();
+            for (at, &feature) in features.iter().enumerate() {
+                ensure!(
+                    feature < known,
+                    PROXFIT_ERROR_INPUT,
+                    "features[{at}] is {feature}, but the model has {known} features"
+                );
+            }
+            let deviations = buffer("deviations", deviations, count, count)?;
+            for (out, &feature) in deviations.iter_mut().zip(features) {
+                *out = model.feature_deviation(feature).unwrap_or(f64::NAN);
+            }
+            Ok(())
+        })
+    }
+}
+
 /// Writes the point's `trace_length` objectives: at the start, and after each iteration.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_model_trace(
@@ -316,7 +401,8 @@ pub unsafe extern "C" fn proxfit_model_trace(
     unsafe { guard(error, || fill("trace", trace, capacity, point_at(model, index)?.trace())) }
 }
 
-/// Writes the summary's `fold_ids` values: the fold that held out each example.
+/// Writes the summary's `fold_ids` values: the fold that held out each example. They can give the
+/// labels away, so a model's file and bytes leave them out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_model_fold_ids(
     model: *const Model,
@@ -328,7 +414,8 @@ pub unsafe extern "C" fn proxfit_model_fold_ids(
         guard(error, || {
             let ids =
                 read("model", model)?.core.cross_validation().and_then(CrossValidation::fold_ids);
-            let ids = ids.ok_or_else(|| error!(PROXFIT_ERROR_INPUT, "the model has no folds"))?;
+            let ids =
+                ids.ok_or_else(|| error!(PROXFIT_ERROR_INPUT, "the model has no fold ids"))?;
             fill("fold_ids", fold_ids.cast(), capacity, ids)
         })
     }

@@ -6,7 +6,8 @@ use crate::model::Model;
 use crate::pointers::{array, c_str, give, give_new, optional_buffer, read};
 use core::ffi::{c_char, c_int, c_void};
 
-/// Writes a file that R, the command and every later release can read. It replaces one atomically.
+/// Writes a file that R, the command and every later release can read. It replaces a model file or an
+/// empty file atomically, and refuses to replace any other.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_model_save(
     model: *const Model,
@@ -14,6 +15,15 @@ pub unsafe extern "C" fn proxfit_model_save(
     error: *mut *mut Error,
 ) -> c_int {
     unsafe { guard(error, || files::save(&read("model", model)?.core, c_str("path", path)?)) }
+}
+
+/// Finds out before a long fit whether proxfit_model_save would refuse the path.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_check_save_path(
+    path: *const c_char,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe { guard(error, || files::check_save_path(c_str("path", path)?)) }
 }
 
 #[unsafe(no_mangle)]

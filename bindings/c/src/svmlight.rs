@@ -1,28 +1,67 @@
 //! Labelled data from svmlight text.
 
-use crate::data::Data;
-use crate::error::{Error, Result, guard};
+use crate::data::{Data, named_classes};
+use crate::error::{Error, Result, ensure, guard};
 use crate::files;
 use crate::model::Model;
-use crate::pointers::{array, c_str, flag, give_new, read};
+use crate::pointers::{Growing, array, c_str, flag, give_new, read, read_sized};
 use core::ffi::{c_char, c_int};
-use proxfit::svmlight::{self, Reader};
+use proxfit::svmlight::{self, MatchingReader, Reader};
 
-unsafe fn load(
-    zero_based: c_int,
-    model: *const Model,
-    source: impl FnOnce(Reader) -> Result<svmlight::Data>,
-) -> Result<Data> {
-    let zero_based = flag("zero_based", zero_based)?;
-    let mut data = source(Reader::new().with_zero_based(zero_based))?;
-    if !model.is_null() {
-        data = data.with_classes(unsafe { read("model", model) }?.core.classes())?;
-    }
-    Data::owning(data, zero_based)
+/// What the shards of one data set have in common.
+#[repr(C)]
+pub struct Schema {
+    pub size: usize,
+    /// The classes in order, as for proxfit_data_set_class_names. Any other label is an error.
+    pub names: *const *const c_char,
+    pub classes: usize,
+    /// The columns of x. An index beyond them is an error.
+    pub features: usize,
+    /// Flags: labels are compared by value; indices start at 0.
+    pub numeric: c_int,
+    pub zero_based: c_int,
 }
 
-/// Reads an svmlight file, whose indices start at 1 unless the flag says 0. `model` may be NULL; if
-/// it is not, the classes are numbered as in that model, and any that it lacks follow.
+impl Growing for Schema {}
+
+enum Source {
+    File(*const c_char),
+    Text(*const c_char, usize),
+}
+
+impl Source {
+    unsafe fn read(self, reader: MatchingReader<'_>) -> Result<svmlight::Data> {
+        match self {
+            Self::File(path) => files::read(reader, unsafe { c_str("path", path) }?),
+            Self::Text(text, count) => {
+                Ok(reader.parse(unsafe { array("text", text.cast(), count) }?)?)
+            }
+        }
+    }
+
+    unsafe fn load(self, zero_based: c_int, model: *const Model) -> Result<Data> {
+        let reader = Reader::new().with_zero_based(flag("zero_based", zero_based)?);
+        if model.is_null() {
+            return Data::owning(unsafe { self.read(reader.into()) }?, None);
+        }
+        let model = &unsafe { read("model", model) }?.core;
+        Data::owning(unsafe { self.read(reader.with_model(model)) }?, Some(model.classes()))
+    }
+
+    unsafe fn load_shard(self, schema: *const Schema) -> Result<Data> {
+        let Schema { names, classes, features, numeric, zero_based, .. } =
+            unsafe { read_sized("schema", schema) }?;
+        ensure!(classes > 0, PROXFIT_ERROR_INPUT, "schema->classes is 0; it must be at least 1");
+        let classes = unsafe { named_classes(names, classes, classes, numeric) }?;
+        let reader = Reader::new().with_zero_based(flag("zero_based", zero_based)?);
+        let reader = reader.with_columns(features).with_classes(&classes);
+        Data::owning(unsafe { self.read(reader) }?, None)
+    }
+}
+
+/// Reads an svmlight file. Its indices start at 0 if the flag, the model or scikit-learn's header
+/// says so, and otherwise at 1. `model` may be NULL. If it is not, the classes are numbered as in
+/// that model, with any that it lacks after them; and the file may have no labels, to predict from.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_data_read(
     path: *const c_char,
@@ -31,8 +70,9 @@ pub unsafe extern "C" fn proxfit_data_read(
     data: *mut *mut Data,
     error: *mut *mut Error,
 ) -> c_int {
-    let source = |reader| files::read(reader, unsafe { c_str("path", path) }?);
-    unsafe { guard(error, || give_new("data", data, || load(zero_based, model, source))) }
+    unsafe {
+        guard(error, || give_new("data", data, || Source::File(path).load(zero_based, model)))
+    }
 }
 
 /// The same from `count` bytes in memory.
@@ -45,6 +85,31 @@ pub unsafe extern "C" fn proxfit_data_parse(
     data: *mut *mut Data,
     error: *mut *mut Error,
 ) -> c_int {
-    let source = |reader: Reader| Ok(reader.parse(unsafe { array("text", text.cast(), count) }?)?);
-    unsafe { guard(error, || give_new("data", data, || load(zero_based, model, source))) }
+    let source = Source::Text(text, count);
+    unsafe { guard(error, || give_new("data", data, || source.load(zero_based, model))) }
+}
+
+/// Reads one of several files that make up a data set. They all get the schema's classes and width,
+/// whichever labels and features each happens to hold.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_read_shard(
+    path: *const c_char,
+    schema: *const Schema,
+    data: *mut *mut Data,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe { guard(error, || give_new("data", data, || Source::File(path).load_shard(schema))) }
+}
+
+/// The same from `count` bytes in memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_parse_shard(
+    text: *const c_char,
+    count: usize,
+    schema: *const Schema,
+    data: *mut *mut Data,
+    error: *mut *mut Error,
+) -> c_int {
+    let source = Source::Text(text, count);
+    unsafe { guard(error, || give_new("data", data, || source.load_shard(schema))) }
 }

@@ -70,6 +70,28 @@ Argument names() {
   return {list("2"), {{nullptr, "names is NULL"}, {list(nullptr), "names[1] is NULL"}, {list("\xff"), "UTF-8"}}};
 }
 
+Argument schema() {
+  proxfit_schema good{}, s;
+  good.size = sizeof good;
+  good.names = keep<const char *>({"0", "1"});
+  good.classes = good.features = 2;
+  Argument argument = pointer("schema", keep_one(good));
+#define FAULT(change, cause) s = good, change, argument.faults.push_back({keep_one(s), cause})
+  FAULT(s.size = 0, "schema->size");
+  FAULT(s.size += 8, "later release");
+  FAULT(s.names = nullptr, "names is NULL");
+  FAULT(s.names = keep<const char *>({"0", "0"}), "twice");
+  FAULT(s.classes = 0, "schema->classes is 0");
+  FAULT(s.classes = 1, "not one of the given classes");
+  FAULT(s.classes = SIZE_MAX, "overflows");
+  FAULT(s.features = 0, "line 1");
+  FAULT(s.features = SIZE_MAX, "limit");
+  FAULT(s.numeric = 2, "numeric is 2");
+  FAULT(s.zero_based = -1, "zero_based is -1");
+#undef FAULT
+  return argument;
+}
+
 void of_data() {
   Argument given = pointer("labels", keep<int32_t>({0, 1}));
   given.faults.push_back({keep<int32_t>({0, -1}), "labels[1] is -1"});
@@ -89,6 +111,9 @@ void of_data() {
   Argument text = pointer("text", "1 1:1.0\n0 2:1\n");
   text.faults.push_back({"1 1:nan\n0 2:1\n", "line 1"});
   PROBE(proxfit_data_parse, text, count(14, "no examples"), choice("zero_based", 0), fixed(model), new_data());
+  PROBE(proxfit_data_parse, pointer("text", "1:1\n2:1\n"), count(8, "no examples"), choice("zero_based", 0),
+        fixed(model), new_data());
+  PROBE(proxfit_data_parse_shard, text, count(14, "no examples"), schema(), new_data());
 }
 
 Argument selection() {
@@ -151,6 +176,13 @@ void of_models() {
 
   PROBE(proxfit_model_summary, handle, out_struct<proxfit_summary>("summary"));
   PROBE(proxfit_model_point, FIT, out_struct<proxfit_point>("point"));
+  PROBE(proxfit_model_default_index, handle, out<size_t>("index"));
+  Argument chosen = pointer("model", validated);
+  chosen.faults.push_back({model, "needs a cross-validated model"});
+  PROBE(proxfit_model_set_choice, chosen, choice("choice", PROXFIT_CHOICE_ONE_SE));
+  Argument features = pointer("features", keep<size_t>({1, 0}));
+  features.faults.push_back({keep<size_t>({1, 2}), "features[1] is 2"});
+  PROBE(proxfit_model_deviations, handle, features, Argument{2, {{SIZE_MAX, "overflows"}}}, out<double>("deviations", 2));
   PROBE(proxfit_model_find, handle, number("lambda", point.lambda), out<size_t>("index"));
   PROBE(proxfit_model_options, handle, out_handle("options", proxfit_options_free));
   PROBE(proxfit_model_text, handle, choice("list", 0), position("item", 2), out<char *>("text"),
@@ -182,6 +214,9 @@ void of_files() {
   FILE *file = fopen("bad_input.svm", "w");
   CHECK(file && fputs("1 1:1\n", file) >= 0 && fclose(file) == 0);
   PROBE_FILE(proxfit_data_read, path("bad_input.svm"), choice("zero_based", 0), fixed(nullptr), new_data());
+  PROBE_FILE(proxfit_data_read_shard, path("bad_input.svm"), schema(), new_data());
+  // Past the check for NULL it copies the name, which Rust's standard library cannot do without memory.
+  PROBE_FILE(proxfit_model_check_save_path, pointer("path", "bad_input.proxfit"));
   PROBE_FILE(proxfit_model_save, pointer("model", model), path("bad_input.proxfit"));
   PROBE_FILE(proxfit_model_load, path("bad_input.proxfit"), new_model());
   CHECK(remove("bad_input.svm") == 0 && remove("bad_input.proxfit") == 0);

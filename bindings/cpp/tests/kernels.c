@@ -133,6 +133,24 @@ static void a_smooth_function(void) {
   proxfit_options_free(options);
 }
 
+static int bowl_with_the_wrong_sign(const double *w, size_t count, double *value, double *gradient,
+                                    void *calls_left) {
+  const int stop = bowl(w, count, value, gradient, calls_left);
+  for (size_t i = 0; i < count; i++) gradient[i] = -gradient[i];
+  return stop;
+}
+
+static void a_gradient_of_the_wrong_sign_stalls_soon(int solver, double start) {
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0);
+  proxfit_minimum minimum = {.size = sizeof minimum};
+  double w[2] = {start, start};
+  int calls_left = 5000;
+  OK(proxfit_options_set, options, PROXFIT_OPTION_SOLVER, solver);
+  OK(proxfit_minimise, options, 1, bowl_with_the_wrong_sign, &calls_left, w, 2, 1, 0, &minimum);
+  CHECK(minimum.status == PROXFIT_STATUS_STALLED && minimum.iterations < 1000);
+  proxfit_options_free(options);
+}
+
 // The model is w = ln 1.5 with no intercept, on the examples 1 and -1.
 static void guarantees(void) {
   const double w = log(1.5), radii[] = {0.5, 1.5}, massart = sqrt(2 * log(2) / 2);
@@ -189,6 +207,8 @@ int main(void) {
   lq();
   updates_with_q_1_reach_the_lasso();
   a_smooth_function();
+  a_gradient_of_the_wrong_sign_stalls_soon(PROXFIT_SOLVER_FISTA, 0);
+  a_gradient_of_the_wrong_sign_stalls_soon(PROXFIT_SOLVER_FORWARD_BACKWARD, 10);
   guarantees();
   return 0;
 }

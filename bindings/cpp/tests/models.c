@@ -274,6 +274,63 @@ static void cross_validation_equals_its_steps(const proxfit_data *data) {
   release(NULL, options, model);
 }
 
+static void a_file_records_the_choice_of_lambda(const proxfit_data *data) {
+  proxfit_options *options = NULL;
+  const proxfit_selection selection = {.size = sizeof selection};
+  proxfit_model *model = NULL, *loaded = NULL;
+  size_t index;
+  OK(proxfit_options_new, &options);
+  OK(proxfit_cross_validate, data, options, &selection, &model);
+  const proxfit_summary before = summary_of(model);
+  CHECK(before.choice == PROXFIT_CHOICE_BEST && before.best == before.best_mean && before.one_se < before.best);
+  OK(proxfit_model_set_choice, model, PROXFIT_CHOICE_ONE_SE);
+  OK(proxfit_model_save, model, "choice.proxfit");
+  OK(proxfit_model_load, "choice.proxfit", &loaded);
+  OK(proxfit_model_default_index, loaded, &index);
+  const proxfit_summary after = summary_of(loaded);
+  CHECK(after.choice == PROXFIT_CHOICE_ONE_SE && after.best_mean == before.best_mean);
+  CHECK(index == before.one_se && after.best == index && after.folds == 5 && after.fold_ids == 0);
+  CHECK(remove("choice.proxfit") == 0);
+  proxfit_model_free(loaded);
+  release(NULL, options, model);
+}
+
+static void the_memory_limit_does_not_hide_convergence(const proxfit_data *data) {
+  const double lambdas[] = {1e-3, 1e-5};
+  proxfit_options *options = choose(PROXFIT_PENALTY_RIDGE, 1);
+  OK(proxfit_options_set_list, options, PROXFIT_OPTION_LAMBDA, lambdas, 2);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_MEMORY_LIMIT, 1);
+  for (int hurried = 0; hurried < 2; hurried++) {
+    if (hurried) OK(proxfit_options_set, options, PROXFIT_OPTION_MAX_ITER, 1);
+    proxfit_model *model = fitted(data, options);
+    CHECK(summary_of(model).ended_at_memory_limit && point_of(model, 0).converged == !hurried);
+    CHECK(point_of(model, 0).status == (hurried ? PROXFIT_STATUS_MAX_ITER : PROXFIT_STATUS_MEMORY_LIMIT));
+    proxfit_model_free(model);
+  }
+  proxfit_options_free(options);
+}
+
+// The shards' labels are {1, 2, 3} and {1, 3, 4}, and only the second has a third feature.
+static void shards_agree_on_classes_and_width(void) {
+  const char *const names[] = {"1", "2", "3", "4"};
+  const char *const texts[] = {"1 1:1\n2 1:1\n3 2:3\n", "1 3:1\n+3 2:3\n4 1:1\n"};
+  proxfit_schema schema = {.size = sizeof schema, .names = names, .classes = 4, .features = 3, .numeric = 1};
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0);
+  proxfit_data *shard = NULL;
+  for (int at = 0; at < 2; at++) {
+    const double w[3 * 4] = {0}, b[4] = {0};
+    double value, gradient[3 * 4], b_gradient[4];
+    OK(proxfit_data_parse_shard, texts[at], strlen(texts[at]), &schema, &shard);
+    OK(proxfit_loss_mean, options, shard, w, b, 3, 4, &value, gradient, b_gradient);
+    NEAR(gradient[1 * 4 + 2], -0.75, 1e-15);
+    proxfit_data_free(shard);
+  }
+  schema.classes = 3;
+  REFUSED("line 3: the label \"4\" is not one of the given classes", proxfit_data_parse_shard, texts[1],
+          strlen(texts[1]), &schema, &shard);
+  proxfit_options_free(options);
+}
+
 // Leaving one out at a time, from a model that never predicts the second class.
 static void macro_f1_is_pooled_from_the_steps_counts(void) {
   enum { EXAMPLES = 20, WIDTH = 7 };
@@ -376,6 +433,9 @@ int main(int argc, char **argv) {
   proxfit_data *data = noisy(ROWS, FEATURES, CLASSES, noisy_values, noisy_labels);
   a_callback_stops_the_fit(data);
   cross_validation_equals_its_steps(data);
+  a_file_records_the_choice_of_lambda(data);
+  the_memory_limit_does_not_hide_convergence(data);
+  shards_agree_on_classes_and_width();
   macro_f1_is_pooled_from_the_steps_counts();
   four_threads_get_the_serial_bits(data);
   proxfit_data_free(data);

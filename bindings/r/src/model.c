@@ -143,7 +143,7 @@ static void put_path(Call *call, const proxfit_model *model, const proxfit_summa
 static void put_selection(Call *call, const proxfit_model *model, const proxfit_summary *summary) {
   put_number(call, "folds", summary->folds);
   put_number(call, "measure", summary->measure);
-  put_number(call, "best", summary->best);
+  put_number(call, "best", summary->best_mean);
   put_number(call, "one_se", summary->one_se);
   put_texts(call, "warnings", model, PROXFIT_TEXT_WARNING, summary->warnings);
   if (summary->fold_ids == 0) return;

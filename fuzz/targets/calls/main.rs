@@ -7,6 +7,7 @@ mod arrays;
 mod choices;
 #[macro_use]
 mod contract;
+mod steps;
 
 use arrays::Arrays;
 use contract::{Handle, filled, sized};
@@ -56,7 +57,19 @@ impl Program<'_> {
         if a.choices.rarely(4) {
             let (text, base, model) = (a.choices.bytes(), a.choice(2), self.model.0);
             let (start, count) = (text.as_ptr().cast(), text.len());
-            self.data.replace(|out| call!(proxfit_data_parse(start, count, base, model, out)));
+            if a.choices.flag() {
+                self.data.replace(|out| call!(proxfit_data_parse(start, count, base, model, out)));
+                return;
+            }
+            let names = [c"0", c"1", c"2"].map(|name| name.as_ptr());
+            let mut schema: Schema = sized(|_| true).unwrap();
+            (schema.names, schema.classes) = (names.as_ptr(), a.choices.below(4));
+            (schema.features, schema.numeric, schema.zero_based) = (a.count(4), a.choice(2), base);
+            if self.data.replace(|out| call!(proxfit_data_parse_shard(start, count, &schema, out)))
+            {
+                let (_, features, classes) = self.shape();
+                assert_eq!((features, classes), (schema.features, schema.classes));
+            }
             return;
         }
         let (rows, features) = (3 + a.choices.below(6), 1 + a.choices.below(4));
@@ -97,7 +110,10 @@ impl Program<'_> {
                 return;
             }
         }
-        self.model.replace(|out| call!(proxfit_cross_validate(data, options, &selection, out)));
+        if self.model.replace(|out| call!(proxfit_cross_validate(data, options, &selection, out))) {
+            let with_counts = a.choices.flag();
+            steps::repeat(data, options, selection, self.model.0, with_counts);
+        }
     }
 
     /// A model can always be saved, and its copy outlives it.
@@ -113,8 +129,11 @@ impl Program<'_> {
     }
 
     fn use_model(&mut self) {
-        let model = self.model.0;
+        let (model, choice, mut index) = (self.model.0, self.arrays.choice(2), usize::MAX);
+        let has_choice = call!(proxfit_model_set_choice(model, choice));
         let Some(summary) = sized(|out| call!(proxfit_model_summary(model, out))) else { return };
+        assert!(!call!(proxfit_model_default_index(model, &mut index)) || index == summary.best);
+        assert!(!has_choice || index == [summary.best_mean, summary.one_se][choice as usize]);
         let at = self.arrays.choice(summary.lambdas) as usize;
         let point = sized(|out| call!(proxfit_model_point(model, at, out)));
         assert_eq!(point.is_some(), at < summary.lambdas);
@@ -122,6 +141,10 @@ impl Program<'_> {
         let room = self.arrays.count(size);
         if let Some(w) = filled(room, |out| call!(proxfit_model_weights(model, at, out, room))) {
             assert_eq!(w[..size].iter().filter(|&&w| w != 0.0).count(), point.unwrap().nonzeros);
+            let used = (0..size).filter(|&at| w[at] != 0.0).map(|at| at / summary.columns);
+            let used = Vec::from_iter(used);
+            let (start, count) = (used.as_ptr(), used.len());
+            filled(count, |out| call!(proxfit_model_deviations(model, start, count, out))).unwrap();
         }
         self.predict(&summary, at);
         self.judge(at);

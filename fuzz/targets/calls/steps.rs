@@ -1,0 +1,50 @@
+//! A cross-validation that succeeded as one call gives the same means in steps.
+
+use crate::contract::{Handle, filled, sized};
+use proxfit_c::{data::Data, fit::*, model::*, options::*};
+use std::ptr::null_mut;
+
+/// Longer runs are left out, as the steps get no allowance of reports.
+const MOST_ITERATIONS: usize = 20;
+
+fn points(model: *const Model, count: usize) -> Vec<Point> {
+    (0..count).map(|at| sized(|out| call!(proxfit_model_point(model, at, out))).unwrap()).collect()
+}
+
+pub fn repeat(
+    data: *const Data,
+    options: *mut Options,
+    mut selection: Selection,
+    whole: *const Model,
+    with_counts: bool,
+) {
+    let summary = sized(|out| call!(proxfit_model_summary(whole, out))).unwrap();
+    let (folds, count) = (summary.folds, summary.lambdas);
+    let expected = points(whole, count);
+    if folds < 2 || expected.iter().any(|point| point.iterations > MOST_ITERATIONS) {
+        return;
+    }
+    assert!(call!(proxfit_options_set_callback(options, None, null_mut())));
+    let mut full = 0;
+    assert!(call!(proxfit_folds_width(data, options, &selection, &mut full)));
+    selection.width = if with_counts { full } else { 0 };
+    let (study, width) = (&selection, selection.width.max(1) as usize);
+
+    let lambdas = Vec::from_iter(expected.iter().map(|point| point.lambda));
+    let (mut scores, mut converged) = (Vec::new(), vec![0; folds * count]);
+    for (fold, flags) in converged.chunks_mut(count).enumerate() {
+        let (at, flags) = (lambdas.as_ptr(), flags.as_mut_ptr());
+        let score = |out| {
+            call!(proxfit_folds_score(data, options, study, fold, at, count, out, flags, &mut 0))
+        };
+        scores.extend(filled(count * width, score).unwrap());
+    }
+    let (scores, flags, all) = (scores.as_ptr(), converged.as_ptr(), converged.len());
+    let mut combined = Handle::null(proxfit_model_free);
+    assert!(combined.replace(|out| {
+        call!(proxfit_folds_combine(data, options, study, whole, scores, flags, all, out))
+    }));
+    for (found, expected) in points(combined.0, count).iter().zip(&expected) {
+        assert_eq!((found.cv_mean, found.cv_se), (expected.cv_mean, expected.cv_se));
+    }
+}
