@@ -13,6 +13,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -34,16 +35,24 @@ namespace detail {
 template <template <class> class Test, class T, class = void> constexpr bool has = false;
 template <template <class> class Test, class T>
 constexpr bool has<Test, T, std::void_t<Test<std::decay_t<T>>>> = true;
-template <class T> using strides = decltype(std::declval<T>().rowStride(), std::declval<T>().data());
+template <class T> using strides = decltype(+std::declval<T>().rowStride(), std::declval<T>().data());
 template <class T> using starts = decltype(std::declval<T>().outerIndexPtr());
 template <class T> using allocator = typename T::allocator_type;
 template <class T> using plain = std::enable_if_t<std::is_same_v<T, typename T::PlainObject>>;
+template <class T> using evaluated = typename T::PlainObject;
+// A plain matrix, or a Ref, which may hold the values of the expression that it was made from.
+template <class T> using holder = std::enable_if_t<std::is_convertible_v<const evaluated<T> &, T>>;
 template <class T> using elements = decltype(std::tuple_size<T>::value);
 
 // Whether a forwarded argument owns memory that ends with the statement.
 template <class T>
 constexpr bool temporary =
     !std::is_lvalue_reference_v<T> && (has<allocator, T> || has<plain, T> || has<elements, T>);
+
+// Whether an Eigen object has arrays that can be viewed.
+template <class T> constexpr bool stored = has<strides, T> || has<starts, T>;
+
+template <class T, class... Others> constexpr bool one_of = (std::is_same_v<T, Others> || ...);
 
 template <auto Free> struct Deleter {
   template <class T> void operator()(T *handle) const noexcept { Free(handle); }
@@ -168,32 +177,33 @@ inline size_t rows(size_t count, size_t columns) {
 
 } // namespace detail
 
-// A view of examples by features. It copies nothing.
+// A view of examples by features. It copies nothing that has a name of its own.
 class Matrix {
+  template <class... Arrays> using Lasting = std::enable_if_t<(!detail::temporary<Arrays> && ...)>;
+
 public:
   Matrix(const proxfit_matrix &view) : view_(view) {}
 
-  // From an Eigen matrix, map or block: dense, or sparse and compressed.
-  template <class Eigen, class = std::enable_if_t<detail::has<detail::strides, Eigen> ||
-                                                  detail::has<detail::starts, Eigen>>>
-  Matrix(const Eigen &x) : Matrix(PROXFIT_LAYOUT_ROW_MAJOR, x.rows(), x.cols(), {nullptr, 0}) {
-    if constexpr (detail::has<detail::starts, Eigen>) {
-      if (!x.isCompressed()) throw Error(PROXFIT_ERROR_INPUT, "x needs makeCompressed()");
-      view_.layout = Eigen::IsRowMajor ? PROXFIT_LAYOUT_CSR : PROXFIT_LAYOUT_CSC;
-      view_.values = x.valuePtr();
-      view_.count = static_cast<size_t>(x.nonZeros());
-      point(x.outerIndexPtr(), view_.starts32, view_.starts64);
-      point(x.innerIndexPtr(), view_.indices32, view_.indices64);
-    } else if (x.size() > 0) {
-      const auto down = x.rows() == 1 ? 1 : x.rowStride(), across = x.cols() == 1 ? 1 : x.colStride();
-      if (down < 1 || across < 1 || (down > 1 && across > 1))
-        throw Error(PROXFIT_ERROR_INPUT, "x must have packed rows or packed columns");
-      const bool by_row = across == 1 && down >= x.cols();
-      view_.layout = by_row ? PROXFIT_LAYOUT_ROW_MAJOR : PROXFIT_LAYOUT_COLUMN_MAJOR;
-      view_.values = x.data();
-      view_.stride = static_cast<size_t>(by_row ? down : across);
-      view_.count = static_cast<size_t>((x.rows() - 1) * down + (x.cols() - 1) * across + 1);
+  // From an Eigen matrix, vector, map or block: dense, or sparse and compressed. It owns a copy of a
+  // temporary matrix, and of an expression that has no arrays to view.
+  template <class X, class = std::enable_if_t<detail::stored<X> || detail::has<detail::evaluated, X>>>
+  Matrix(X &&x) {
+    if constexpr (detail::stored<X> && (std::is_lvalue_reference_v<X> || !detail::has<detail::holder, X>)) {
+      view(x);
+    } else {
+      auto copy = std::make_shared<detail::evaluated<std::decay_t<X>>>(std::forward<X>(x));
+      view(*copy);
+      storage_ = std::move(copy);
     }
+  }
+
+  Matrix(const Matrix &other) noexcept { *this = other; }
+  Matrix &operator=(const Matrix &other) noexcept {
+    view_ = other.view_;
+    storage_ = other.storage_;
+    vector_starts_[1] = other.vector_starts_[1];
+    if (view_.starts64 == other.vector_starts_) view_.starts64 = vector_starts_;
+    return *this;
   }
 
   static Matrix row_major(size_t rows, size_t columns, Borrowed<double> values) {
@@ -202,14 +212,14 @@ public:
   static Matrix column_major(size_t rows, size_t columns, Borrowed<double> values) {
     return Matrix(PROXFIT_LAYOUT_COLUMN_MAJOR, rows, columns, values);
   }
-  // `starts` and `indices` hold integers of 32 or 64 bits.
-  template <class Starts, class Indices>
-  static Matrix csr(size_t rows, size_t columns, Starts &starts, Indices &indices,
+  // `starts` and `indices` hold integers of 32 or 64 bits. A Span of part of `starts` gives a block.
+  template <class Starts, class Indices, class = Lasting<Starts, Indices>>
+  static Matrix csr(size_t rows, size_t columns, Starts &&starts, Indices &&indices,
                     Borrowed<double> values) {
     return Matrix(PROXFIT_LAYOUT_CSR, rows, columns, values).index(rows, starts, indices);
   }
-  template <class Starts, class Indices>
-  static Matrix csc(size_t rows, size_t columns, Starts &starts, Indices &indices,
+  template <class Starts, class Indices, class = Lasting<Starts, Indices>>
+  static Matrix csc(size_t rows, size_t columns, Starts &&starts, Indices &&indices,
                     Borrowed<double> values) {
     return Matrix(PROXFIT_LAYOUT_CSC, rows, columns, values).index(columns, starts, indices);
   }
@@ -222,12 +232,58 @@ public:
   }
 
 private:
-  template <class Size> Matrix(int layout, Size rows, Size columns, Span<const double> values) {
+  friend class Data;
+  friend class Fit;
+
+  Matrix(int layout, size_t rows, size_t columns, Span<const double> values) {
     view_.layout = layout;
-    view_.rows = static_cast<size_t>(rows);
-    view_.columns = static_cast<size_t>(columns);
+    view_.rows = rows;
+    view_.columns = columns;
     view_.values = values.data();
     view_.count = values.size();
+  }
+  template <class Eigen> void view(const Eigen &x) {
+    view_.rows = static_cast<size_t>(x.rows());
+    view_.columns = static_cast<size_t>(x.cols());
+    if constexpr (detail::has<detail::starts, Eigen>) view_sparse(x);
+    else if (x.size() > 0) view_dense(x);
+  }
+  template <class Eigen> void view_sparse(const Eigen &x) {
+    if (!x.isCompressed()) throw Error(PROXFIT_ERROR_INPUT, "x needs makeCompressed()");
+    view_.layout = Eigen::IsRowMajor ? PROXFIT_LAYOUT_CSR : PROXFIT_LAYOUT_CSC;
+    view_.values = x.valuePtr();
+    point(x.innerIndexPtr(), view_.indices32, view_.indices64);
+    if (x.outerIndexPtr()) {
+      // A block's starts count from the beginning of its parent's arrays.
+      view_.count = static_cast<size_t>(x.outerIndexPtr()[x.outerSize()]);
+      point(x.outerIndexPtr(), view_.starts32, view_.starts64);
+    } else {
+      vector_starts_[1] = x.nonZeros();
+      view_.count = static_cast<size_t>(x.nonZeros());
+      view_.starts64 = vector_starts_;
+    }
+  }
+  template <class Eigen> void view_dense(const Eigen &x) {
+    const auto down = x.rows() == 1 ? 1 : x.rowStride(), across = x.cols() == 1 ? 1 : x.colStride();
+    if (down < 1 || across < 1 || (down > 1 && across > 1))
+      throw Error(PROXFIT_ERROR_INPUT, "x must have packed rows or packed columns");
+    const bool by_row = across == 1 && down >= x.cols();
+    view_.layout = by_row ? PROXFIT_LAYOUT_ROW_MAJOR : PROXFIT_LAYOUT_COLUMN_MAJOR;
+    view_.values = x.data();
+    view_.stride = static_cast<size_t>(by_row ? down : across);
+    view_.count = static_cast<size_t>((x.rows() - 1) * down + (x.cols() - 1) * across + 1);
+  }
+  // The same arrays, read the other way.
+  proxfit_matrix transposed() const noexcept {
+    proxfit_matrix view = view_;
+    std::swap(view.rows, view.columns);
+    switch (view.layout) {
+    case PROXFIT_LAYOUT_ROW_MAJOR: view.layout = PROXFIT_LAYOUT_COLUMN_MAJOR; break;
+    case PROXFIT_LAYOUT_COLUMN_MAJOR: view.layout = PROXFIT_LAYOUT_ROW_MAJOR; break;
+    case PROXFIT_LAYOUT_CSR: view.layout = PROXFIT_LAYOUT_CSC; break;
+    case PROXFIT_LAYOUT_CSC: view.layout = PROXFIT_LAYOUT_CSR; break;
+    }
+    return view;
   }
   template <class Index>
   static void point(const Index *at, const int32_t *&narrow, const int64_t *&wide) {
@@ -247,21 +303,49 @@ private:
   }
 
   proxfit_matrix view_{};
+  std::shared_ptr<const void> storage_;
+  // Eigen's SparseVector has no starts of its own.
+  int64_t vector_starts_[2] = {0, 0};
 };
 
-// Labelled examples. The arrays that it is given must outlive it.
+// A Matrix for the length of one call, which even a temporary outlasts without a copy.
+struct Examples : Matrix {
+  template <class X, class = std::enable_if_t<std::is_convertible_v<const X &, Matrix>>>
+  Examples(const X &x) : Matrix(x) {}
+};
+
+// What the shards of one data set have in common, as in proxfit_schema.
+struct Schema {
+  std::vector<std::string> classes;
+  size_t features = 0;
+  bool numeric = false, zero_based = false;
+};
+
+// Labelled examples. The arrays that it is given must outlive it, apart from those that a Matrix owns.
 class Data : public detail::Owner<proxfit_data, proxfit_data_free> {
 public:
   using Owner::Owner;
   template <class X, class = std::enable_if_t<!detail::temporary<X>>>
-  Data(X &&x, Borrowed<int32_t> labels, size_t classes)
-      : Owner(detail::create<proxfit_data, proxfit_data_free>(
-            proxfit_data_new, Matrix(x).get(), labels.data(), labels.size(), classes)) {}
-  // An svmlight file, with its classes numbered as in `model` if there is one.
+  Data(X &&x, Borrowed<int32_t> labels, size_t classes) : Owner(nullptr) {
+    auto kept = std::make_unique<const Matrix>(std::forward<X>(x));
+    *this = Data(detail::create<proxfit_data, proxfit_data_free>(
+        proxfit_data_new, kept->get(), labels.data(), labels.size(), classes));
+    x_ = std::move(kept);
+  }
+  // An svmlight file. With a model, it has that model's index base and classes, and may lack labels.
   static Data read(const std::string &path, bool zero_based = false,
                    const proxfit_model *model = nullptr) {
     return Data(detail::create<proxfit_data, proxfit_data_free>(proxfit_data_read, path.c_str(),
                                                                 zero_based, model));
+  }
+  // One of several svmlight files that make up a data set.
+  static Data read_shard(const std::string &path, const Schema &schema) {
+    const auto names = detail::pointers(schema.classes);
+    auto given = detail::sized<proxfit_schema>();
+    given.names = names.data(), given.classes = names.size(), given.features = schema.features;
+    given.numeric = schema.numeric, given.zero_based = schema.zero_based;
+    return Data(detail::create<proxfit_data, proxfit_data_free>(proxfit_data_read_shard,
+                                                                path.c_str(), &given));
   }
 
   Data &set_weights(Borrowed<double> weights) {
@@ -280,11 +364,20 @@ public:
     call(proxfit_data_set_feature_names, get(), detail::pointers(names).data(), names.size());
     return *this;
   }
-  Matrix x() const {
+  Matrix x() const & {
     proxfit_matrix view{};
     view.data = get();
     return view;
   }
+  Matrix x() && {
+    auto kept = std::make_shared<const Data>(std::move(*this));
+    Matrix view = kept->x();
+    view.storage_ = std::move(kept);
+    return view;
+  }
+
+private:
+  std::unique_ptr<const Matrix> x_;
 };
 
 struct Progress {
@@ -292,18 +385,54 @@ struct Progress {
   double lambda;
 };
 
+// An option and its value. A value of an enumeration throws unless it belongs to the option.
+class Setting {
+public:
+  template <class T, class = std::enable_if_t<std::is_convertible_v<T, double>>>
+  Setting(proxfit_option option, T value) : option_(option), value_(static_cast<double>(value)) {
+    if constexpr (detail::one_of<T, proxfit_code, proxfit_layout, proxfit_option, proxfit_status,
+                                 proxfit_measure, proxfit_enum, proxfit_text, proxfit_noise,
+                                 proxfit_noise_set, proxfit_choice>)
+      refuse("a value of that enumeration");
+  }
+  Setting(proxfit_option option, proxfit_penalty value)
+      : Setting(option, value, PROXFIT_OPTION_PENALTY, "a proxfit_penalty") {}
+  Setting(proxfit_option option, proxfit_by value)
+      : Setting(option, value, PROXFIT_OPTION_BY, "a proxfit_by") {}
+  Setting(proxfit_option option, proxfit_loss value)
+      : Setting(option, value, PROXFIT_OPTION_LOSS, "a proxfit_loss") {}
+  Setting(proxfit_option option, proxfit_solver value)
+      : Setting(option, value, PROXFIT_OPTION_SOLVER, "a proxfit_solver") {}
+
+private:
+  friend class Options;
+  Setting(proxfit_option option, int value, proxfit_option owner, const char *type)
+      : option_(option), value_(value) {
+    if (option != owner) refuse(type);
+  }
+  [[noreturn]] void refuse(const char *what) const {
+    const std::string name = detail::value<const char *>(proxfit_name, PROXFIT_ENUM_OPTION, option_);
+    throw Error(PROXFIT_ERROR_OPTION, "the option " + name + " does not take " + what);
+  }
+
+  proxfit_option option_;
+  double value_;
+};
+
 class Options : public detail::Owner<proxfit_options, proxfit_options_free> {
 public:
   using Owner::Owner;
   Options() : Owner(detail::create<proxfit_options, proxfit_options_free>(proxfit_options_new)) {}
   // Options{{PROXFIT_OPTION_PENALTY, PROXFIT_PENALTY_LASSO}, {PROXFIT_OPTION_LAMBDA, 0.1}}
-  Options(std::initializer_list<std::pair<proxfit_option, double>> settings) : Options() {
+  Options(std::initializer_list<Setting> settings) : Options() {
+    for (const Setting &setting : settings) apply(setting);
+  }
+  template <class T> Options(std::initializer_list<std::pair<proxfit_option, T>> settings) : Options() {
     for (const auto &[option, value] : settings) set(option, value);
   }
 
-  Options &set(proxfit_option option, double value) {
-    call(proxfit_options_set, get(), option, value);
-    return *this;
+  template <class T = double> Options &set(proxfit_option option, const T &value) {
+    return apply({option, value});
   }
   Options &set_list(proxfit_option option, const std::vector<double> &values) {
     call(proxfit_options_set_list, get(), option, values.data(), values.size());
@@ -326,6 +455,10 @@ public:
   }
 
 private:
+  Options &apply(const Setting &setting) {
+    call(proxfit_options_set, get(), setting.option_, setting.value_);
+    return *this;
+  }
   static int report(const proxfit_progress *progress, void *callback) {
     return detail::stop_unless([&] {
       Progress now{};
@@ -336,10 +469,16 @@ private:
   std::unique_ptr<Callback> callback_;
 };
 
-// One non-zero entry of W.
+// One non-zero entry of W. It unpacks as [feature, column, value].
 struct Weight {
   size_t feature, column;
   double value;
+  // The class whose score it adds to. With two classes, the one column belongs to the second.
+  int32_t label = 0;
+
+  template <size_t At> auto &get() & { return std::get<At>(std::tie(feature, column, value)); }
+  template <size_t At> auto &get() const & { return std::get<At>(std::tie(feature, column, value)); }
+  template <size_t At> auto &&get() && { return std::move(get<At>()); }
 };
 
 // The classifier at one lambda. The model must outlive it.
@@ -353,6 +492,8 @@ public:
   size_t index() const noexcept { return index_; }
   // Lambda, objective, gap, status and the like.
   const proxfit_point &point() const noexcept { return point_; }
+  // Whether the fit met its tolerance.
+  bool converged() const noexcept { return point_.converged; }
 
   std::vector<double> intercepts() const { return many(summary_.columns, proxfit_model_intercepts); }
   std::vector<double> weights() const {
@@ -363,25 +504,30 @@ public:
     std::vector<size_t> features(count), columns(count);
     const auto values = many(count, proxfit_model_sparse_weights, features.data(), columns.data());
     std::vector<Weight> out(count);
-    for (size_t at = 0; at < count; at++) out[at] = {features[at], columns[at], values[at]};
+    for (size_t at = 0; at < count; at++) {
+      const auto label = static_cast<int32_t>(columns[at] + summary_.classes - summary_.columns);
+      out[at] = {features[at], columns[at], values[at], label};
+    }
     return out;
   }
   std::vector<double> trace() const { return many(point_.trace_length, proxfit_model_trace); }
 
-  std::vector<int32_t> predict(const Matrix &x, Span<const double> offsets = {}) const {
+  std::vector<int32_t> predict(const Examples &x, Span<const double> offsets = {}) const {
     return many<int32_t>(x.rows(), proxfit_predict, x.get(), offsets.data(), offsets.size());
   }
-  // The class of an x of one row. It allocates nothing.
-  int32_t predict_row(const Matrix &x, Span<const double> offsets = {}) const {
+  // The class of one example, given as a row or as a column vector. It allocates nothing.
+  int32_t predict_row(const Examples &x, Span<const double> offsets = {}) const {
     int32_t label = 0;
-    call(proxfit_predict, model_, index_, x.get(), offsets.data(), offsets.size(), &label, 1u);
+    const bool is_column = x.get()->columns == 1 && x.get()->rows > 1 && summary_.features != 1;
+    const proxfit_matrix row = is_column ? x.transposed() : *x.get();
+    call(proxfit_predict, model_, index_, &row, offsets.data(), offsets.size(), &label, 1u);
     return label;
   }
-  std::vector<double> scores(const Matrix &x, Span<const double> offsets = {}) const {
+  std::vector<double> scores(const Examples &x, Span<const double> offsets = {}) const {
     return many(x.rows() * summary_.classes, proxfit_predict_scores, x.get(), offsets.data(),
                 offsets.size());
   }
-  std::vector<double> probabilities(const Matrix &x, Span<const double> offsets = {}) const {
+  std::vector<double> probabilities(const Examples &x, Span<const double> offsets = {}) const {
     return many(x.rows() * summary_.classes, proxfit_predict_probabilities, x.get(), offsets.data(),
                 offsets.size());
   }
@@ -393,7 +539,7 @@ public:
     const size_t classes = assess(data).classes;
     return many(classes * classes, proxfit_assess_confusion, data.get());
   }
-  std::vector<double> certified_radii(const Matrix &x, proxfit_noise noise,
+  std::vector<double> certified_radii(const Examples &x, proxfit_noise noise,
                                       Span<const double> offsets = {}) const {
     return many(x.rows(), proxfit_certified_radii, x.get(), offsets.data(), offsets.size(), noise,
                 nullptr);
@@ -431,6 +577,9 @@ public:
     return from(proxfit_model_from_bytes, bytes.data(), bytes.size());
   }
 
+  static void check_save_path(const std::string &path) {
+    call(proxfit_model_check_save_path, path.c_str());
+  }
   void save(const std::string &path) const { call(proxfit_model_save, get(), path.c_str()); }
   std::vector<unsigned char> to_bytes() const {
     size_t count = detail::value<size_t>(proxfit_model_to_bytes, get(), nullptr, 0u);
@@ -451,16 +600,38 @@ public:
     const auto length = detail::value<size_t>(proxfit_model_text, get(), list, item, &text);
     return std::string(text, length);
   }
+  // A feature's standard deviation in the training data, or NaN.
+  double deviation(size_t feature) const {
+    return detail::value<double>(proxfit_model_deviations, get(), &feature, 1u);
+  }
+  // Sets what best() gives for a cross-validated model.
+  Model &set_choice(proxfit_choice choice) & {
+    call(proxfit_model_set_choice, get(), choice);
+    return *this;
+  }
 
   Fit operator[](size_t index) const & { return Fit(get(), index); }
   Fit at_lambda(double lambda) const & {
     return Fit(get(), detail::value<size_t>(proxfit_model_find, get(), lambda));
   }
-  // The best fit in cross-validation, or else the last.
-  Fit best() const & { return Fit(get(), summary().best); }
+  // Cross-validation's choice, or the end of a path whose end you set. Otherwise it throws, since
+  // the end of a default path overfits.
+  Fit best() const & {
+    size_t index = 0;
+    try {
+      call(proxfit_model_default_index, get(), &index);
+    } catch (const Error &error) {
+      if (!get() || error.code() != PROXFIT_ERROR_INPUT) throw;
+      throw Error(error.code(), error.what() + std::string(": use cross_validate, at_lambda or last"));
+    }
+    return Fit(get(), index);
+  }
+  // The fit at the smallest lambda.
+  Fit last() const & { return Fit(get(), summary().lambdas - 1); }
   Fit operator[](size_t) const && = delete;
   Fit at_lambda(double) const && = delete;
   Fit best() const && = delete;
+  Fit last() const && = delete;
 };
 
 inline Model fit(const Data &data, const Options &options = {}) {
@@ -530,5 +701,9 @@ proxfit_minimum minimise(const Options &options, double lambda, Smooth smooth, S
 }
 
 } // namespace proxfit
+
+template <> struct std::tuple_size<proxfit::Weight> : std::integral_constant<size_t, 3> {};
+template <size_t At>
+struct std::tuple_element<At, proxfit::Weight> : std::tuple_element<At, std::tuple<size_t, size_t, double>> {};
 
 #endif

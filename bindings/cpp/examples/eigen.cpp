@@ -17,9 +17,11 @@ int main() try {
   const proxfit::Model model = proxfit::cross_validate(data, {{PROXFIT_OPTION_N_LAMBDA, 20}});
 
   const proxfit::Fit fit = model[model.summary().one_se];
+  if (!fit.converged()) std::cerr << "this fit has not converged\n";
   std::cout << "held-out log loss " << fit.point().cv_mean << '\n';
-  for (const auto &[feature, column, value] : fit.sparse_weights()) {
-    if (value > 1) std::cout << model.text(PROXFIT_TEXT_CLASS, column) << ": " << feature << '\n';
+  for (const proxfit::Weight &weight : fit.sparse_weights()) {
+    const std::string name = model.text(PROXFIT_TEXT_CLASS, weight.label);
+    if (weight.value > 1) std::cout << name << ": " << weight.feature << '\n';
   }
   std::cout << "row 1 is class " << fit.predict_row(x.row(1)) << '\n';
 } catch (const proxfit::Error &error) {

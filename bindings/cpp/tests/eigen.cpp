@@ -22,6 +22,25 @@ template <class Body> static bool is_refused(Body body) {
   return false;
 }
 
+// Each of these outlives the statement that made its values, and frees nothing that it still needs.
+static void temporaries_are_owned(const Eigen::MatrixXf &single, const Eigen::VectorXi &y) {
+  const Eigen::MatrixXd x = single.cast<double>();
+  const auto bytes = [](const proxfit::Data &data) {
+    return proxfit::fit(data, {{PROXFIT_OPTION_LAMBDA, 0.01}}).to_bytes();
+  };
+  std::vector<Matrix> views;
+  views.emplace_back(single.cast<double>().eval());
+  views.emplace_back(single.cast<double>());
+  views.emplace_back(Eigen::Ref<const Eigen::MatrixXd>(single.cast<double>()));
+  views.emplace_back(Sparse(x.sparseView()));
+  std::vector<proxfit::Data> sets;
+  for (const Matrix &view : views) sets.emplace_back(view, y, 3);
+  views.clear();
+  // Whatever was freed is likely to be written over here.
+  const std::vector<Eigen::MatrixXd> litter(8, Eigen::MatrixXd::Zero(x.rows(), x.cols()));
+  for (const proxfit::Data &data : sets) CHECK(bytes(data) == bytes({x, y, 3}));
+}
+
 int main() {
   Eigen::MatrixXd padded = Eigen::MatrixXd::Random(14, 6);
   RowMajor padded_rows = padded;
@@ -36,7 +55,7 @@ int main() {
   const proxfit::Fit fit = model.best();
   const std::vector<double> w = fit.weights(), b = fit.intercepts();
   const auto scores_match = [&](const Matrix &view, const double *storage, int first_row) {
-    CHECK(view.get()->values == storage);
+    CHECK(!storage || view.get()->values == storage);
     const std::vector<double> scores = fit.scores(view);
     for (int at = 0; at < static_cast<int>(scores.size()); at++) {
       double expected = b[at % 3];
@@ -53,6 +72,29 @@ int main() {
   scores_match(by_row.row(5), &by_row(5, 0), 5);
   scores_match(csc, csc.valuePtr(), 0);
   scores_match(csr, csr.valuePtr(), 0);
+  scores_match(csr.row(2), csr.valuePtr(), 2);
+  scores_match(csr.topRows(3), csr.valuePtr(), 0);
+  scores_match(csr.middleRows(2, 4), csr.valuePtr(), 2);
+  scores_match(csc.row(2), nullptr, 2);
+  scores_match(csc.middleRows(2, 4), nullptr, 2);
+  const Sparse by_column = csc.transpose();
+  scores_match(by_column.middleCols(2, 4).transpose(), by_column.valuePtr(), 2);
+  const Eigen::SparseVector<double, Eigen::RowMajor> sparse_row = csr.row(7);
+  std::vector<Matrix> copies;
+  copies.push_back(Matrix(sparse_row));
+  scores_match(copies[0], sparse_row.valuePtr(), 7);
+
+  const std::vector<int32_t> classes = fit.predict(x);
+  for (int i = 0; i < 12; i++) {
+    const Eigen::VectorXd column = x.row(i);
+    const Eigen::SparseVector<double> sparse_column = column.sparseView();
+    CHECK(fit.predict_row(column) == classes[i] && fit.predict_row(sparse_column) == classes[i]);
+    CHECK(fit.predict_row(x.row(i).transpose()) == classes[i]);
+    CHECK(fit.predict_row(by_column.col(i)) == classes[i] && fit.predict_row(csr.row(i)) == classes[i]);
+  }
+  CHECK(fit.predict_row(Eigen::SparseVector<double>(4)) == fit.predict_row(Eigen::Vector4d::Zero()));
+  CHECK(is_refused([&] { fit.predict_row(x.col(0)); }) && is_refused([&] { fit.predict_row(x); }));
+  temporaries_are_owned(x.cast<float>(), y);
 
   csc.uncompress();
   CHECK(is_refused([&] { fit.scores(csc); }));

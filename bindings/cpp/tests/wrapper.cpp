@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <cmath>
+#include <fstream>
 #include <proxfit.hpp>
 
 using proxfit::Borrowed, proxfit::Data, proxfit::Matrix, proxfit::Model, proxfit::Options;
@@ -29,6 +30,10 @@ template <class Exception, class Body> Exception caught(Body body) {
   std::abort();
 }
 
+template <class Body> std::string refusal(Body body) { return caught<proxfit::Error>(body).what(); }
+
+void write(const char *path, const char *text) { CHECK(std::ofstream(path) << text); }
+
 void fits_and_predicts(const Matrix &x) {
   Data data(x, labels, 3);
   data.set_class_names({"a", "b", "c"});
@@ -55,6 +60,83 @@ void errors_become_exceptions() {
   CHECK(caught<proxfit::Error>([] { Data::read("missing"); }).code() == PROXFIT_ERROR_IO);
   caught<proxfit::Error>([] { Matrix::csr(3, 3, labels, labels, {identity.data(), 3}); });
   caught<proxfit::Error>([] { proxfit::norm({}, identity, 2); });
+}
+
+void a_value_of_an_enumeration_must_belong_to_its_option() {
+  CHECK(refusal([] { Options{{PROXFIT_OPTION_PENALTY, PROXFIT_LOSS_HINGE}}; }) ==
+        "the option penalty does not take a proxfit_loss");
+  CHECK(refusal([] { Options().set(PROXFIT_OPTION_LOSS, PROXFIT_PENALTY_LASSO); }) ==
+        "the option loss does not take a proxfit_penalty");
+  CHECK(refusal([] { Options{std::pair(PROXFIT_OPTION_LAMBDA, PROXFIT_SOLVER_FISTA)}; }) ==
+        "the option lambda does not take a proxfit_solver");
+  CHECK(refusal([] { Options().set(PROXFIT_OPTION_SOLVER, PROXFIT_BY_FEATURE); }) ==
+        "the option solver does not take a proxfit_by");
+  CHECK(refusal([] { Options().set(PROXFIT_OPTION_LOSS, PROXFIT_MEASURE_LOG_LOSS); }) ==
+        "the option loss does not take a value of that enumeration");
+
+  enum { STEPS = 7 };
+  const size_t threads = 2;
+  const Options options{{PROXFIT_OPTION_LOSS, PROXFIT_LOSS_HINGE}, {PROXFIT_OPTION_BY, PROXFIT_BY_FEATURE},
+                        {PROXFIT_OPTION_SOLVER, PROXFIT_SOLVER_FISTA}, {PROXFIT_OPTION_PENALTY, 1},
+                        {PROXFIT_OPTION_N_LAMBDA, STEPS}, {PROXFIT_OPTION_THREADS, threads},
+                        {PROXFIT_OPTION_TRACE, true}};
+  CHECK(options.value(PROXFIT_OPTION_LOSS) == 1 && options.value(PROXFIT_OPTION_N_LAMBDA) == 7);
+  const std::pair<proxfit_option, double> tol{PROXFIT_OPTION_TOL, 0.5};
+  CHECK((Options{tol, {PROXFIT_OPTION_ALPHA, 0.5}}.value(PROXFIT_OPTION_TOL) == 0.5));
+}
+
+void best_is_a_lambda_that_somebody_chose() {
+  const Data data(Matrix::row_major(3, 3, identity), labels, 3);
+  const Model path = proxfit::fit(data, {{PROXFIT_OPTION_N_LAMBDA, 2}});
+  CHECK(refusal([&] { path.best(); }) ==
+        "no lambda was chosen among the 2 of this path, and the last one usually overfits; "
+        "cross-validate, or name a lambda: use cross_validate, at_lambda or last");
+  CHECK(path.last().index() == 1 && path.last().converged());
+  const Model ended = proxfit::fit(data, {{PROXFIT_OPTION_LAMBDA_MIN_RATIO, 0.1}});
+  CHECK(ended.best().index() == 99);
+
+  proxfit_selection selection{};
+  selection.validation = data.get();
+  Model validated = proxfit::cross_validate(data, {}, selection);
+  CHECK(validated.best().index() == validated.summary().best_mean);
+  CHECK(validated.set_choice(PROXFIT_CHOICE_ONE_SE).summary().choice == PROXFIT_CHOICE_ONE_SE);
+  const Model hurried = proxfit::fit(data, {{PROXFIT_OPTION_LAMBDA, 1e-6}, {PROXFIT_OPTION_MAX_ITER, 1}});
+  CHECK(!hurried.best().converged());
+}
+
+void a_weight_knows_its_class() {
+  const Vector x{1, -1};
+  const std::vector<int32_t> y{1, 0};
+  Data data(Matrix::row_major(2, 1, x), y, 2);
+  const Model model = proxfit::fit(data.set_class_names({"no", "yes"}), {{PROXFIT_OPTION_LAMBDA, 0.1}});
+  proxfit::Weight weight = model.best().sparse_weights().at(0);
+  CHECK(model.text(PROXFIT_TEXT_CLASS, weight.label) == "yes" && model.deviation(0) == 1);
+  const auto &[feature, column, value] = std::as_const(weight);
+  CHECK(feature == 0 && value > 0 && model.text(PROXFIT_TEXT_COLUMN, column) == "yes");
+  auto [copied_feature, copied_column, copied_value] = weight;
+  CHECK(copied_feature == 0 && copied_column == 0 && copied_value == value);
+}
+
+void files_are_read_as_the_models_was() {
+  // Column 0 is empty, so nothing in the text tells its base.
+  write("wrapper.svm", "a 1:1\nb 2:1\nc 3:1\n");
+  const Model model = proxfit::fit(Data::read("wrapper.svm", true), {{PROXFIT_OPTION_LAMBDA, 0.1}});
+  CHECK(model.best().assess(Data::read("wrapper.svm", false, model.get())).accuracy == 1);
+  CHECK(refusal([] { Model::check_save_path("wrapper.svm"); }) ==
+        "cannot write wrapper.svm: it exists and is not a proxfit model; choose another name, or delete it");
+
+  write("wrapper.svm", "3:1\n1:1\n");
+  const Matrix x = Data::read("wrapper.svm", false, model.get()).x();
+  CHECK((model.best().predict(x) == std::vector<int32_t>{2, 0}));
+  CHECK(refusal([&] { model.best().assess(Data::read("wrapper.svm", false, model.get())); }) ==
+        "the examples have no labels");
+
+  write("wrapper.svm", "c 1:1\na 1:-1\n");
+  const Data shard = Data::read_shard("wrapper.svm", {{"a", "b", "c"}, 2});
+  Vector w(6), b(3), gradient(6), b_gradient(3);
+  proxfit::mean_loss({}, shard, w, b, gradient, b_gradient);
+  NEAR(gradient[2], -0.5, 1e-15);
+  CHECK(std::remove("wrapper.svm") == 0);
 }
 
 void a_callback_may_throw() {
@@ -102,7 +184,14 @@ int main() {
   fits_and_predicts(Matrix::column_major(3, 3, identity));
   fits_and_predicts(Matrix::csr(3, 3, starts, labels, ones));
   fits_and_predicts(Matrix::csc(3, 3, starts, labels, ones));
+  const std::vector<int32_t> more_starts{0, 1, 2, 3, 4}, more_indices{9, 0, 1, 2};
+  const Vector more{9, 1, 1, 1};
+  fits_and_predicts(Matrix::csr(3, 3, Span<const int32_t>(&more_starts[1], 4), more_indices, more));
   errors_become_exceptions();
+  a_value_of_an_enumeration_must_belong_to_its_option();
+  best_is_a_lambda_that_somebody_chose();
+  a_weight_knows_its_class();
+  files_are_read_as_the_models_was();
   a_callback_may_throw();
   kernels();
 }
