@@ -3,9 +3,11 @@
 #![no_main]
 
 use proxfit::svmlight::Reader;
-use proxfit::{Error, ErrorKind};
+use proxfit::{Classes, Error, ErrorKind, LabelKind};
+use std::collections::BTreeSet;
 
 const MARK: &str = "\u{feff}";
+const HEADER: &str = "Column indices are zero-based";
 
 /// The label and the pairs of a line that the library accepted, unless it is blank.
 fn plainly_read(line: &str) -> Option<(&str, Vec<(u64, f64)>)> {
@@ -19,9 +21,11 @@ fn plainly_read(line: &str) -> Option<(&str, Vec<(u64, f64)>)> {
         _ => {}
     }
     let rest = words.collect::<Vec<_>>().join(" ");
-    let pairs = rest.split('#').next()?.split_whitespace().filter(|word| !word.starts_with("qid:"));
-    let pairs = pairs.map(|pair| pair.split_once(':').unwrap());
-    let mut pairs: Vec<_> = pairs.map(|(t, x)| (t.parse().unwrap(), x.parse().unwrap())).collect();
+    let pairs =
+        rest.split('#').next()?.split_whitespace().map(|pair| pair.split_once(':').unwrap());
+    let pairs = pairs.filter(|pair| !["qid", "sid", "cost"].contains(&pair.0));
+    let number = |text: &str| text.parse::<f64>().unwrap();
+    let mut pairs: Vec<_> = pairs.map(|(t, x)| (number(t) as u64, number(x))).collect();
     pairs.sort_by_key(|pair| pair.0);
     Some((first, pairs))
 }
@@ -33,12 +37,14 @@ fn check_refusal(error: &Error) {
     assert!(!message.contains(char::is_control), "{message:?}");
 }
 
-fn check_content(reader: Reader, first_index: u64, text: &[u8]) {
-    let data = match reader.parse(text) {
+fn check_content(zero_based: bool, text: &[u8]) {
+    let data = match Reader::new().with_zero_based(zero_based).parse(text) {
         Ok(data) => data,
         Err(error) => return check_refusal(&error),
     };
     let lines = String::from_utf8_lossy(text.strip_prefix(MARK.as_bytes()).unwrap_or(text));
+    assert_eq!(data.is_zero_based(), zero_based || data.is_zero_based() && lines.contains(HEADER));
+    let first_index = u64::from(!data.is_zero_based());
     let rows: Vec<_> = lines.split(['\n', '\r']).filter_map(plainly_read).collect();
     let pairs = || rows.iter().flat_map(|row| &row.1);
     assert_eq!(data.rows(), rows.len());
@@ -54,7 +60,11 @@ fn check_content(reader: Reader, first_index: u64, text: &[u8]) {
         tidy.extend(pairs.iter().map(|(index, value)| format!("{index}:{value:e} ")));
         tidy += if pairs.is_empty() { "?\n" } else { "\n" };
     }
-    let unlabelled = reader.without_labels();
+    // The classes tell a row that was commented out from one whose label starts with `#`.
+    let unlabelled = Reader::new().with_zero_based(data.is_zero_based()).without_labels();
+    let spellings = BTreeSet::from_iter(rows.iter().map(|row| row.0));
+    let classes = Classes::named(&Vec::from_iter(spellings), LabelKind::Text).unwrap();
+    let unlabelled = unlabelled.with_classes(&classes);
     assert_eq!(unlabelled.parse(text).unwrap(), unlabelled.parse(tidy.as_bytes()).unwrap());
 }
 
@@ -62,7 +72,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&flags, text)) = input.split_last() else { return };
     let zero_based = flags & 1 == 1;
     let reader = Reader::new().with_zero_based(zero_based);
-    check_content(reader, u64::from(!zero_based), text);
+    check_content(zero_based, text);
     reader.without_labels().parse(text).err().iter().for_each(check_refusal);
 
     // A stream is read in pieces of 2¹⁶ bytes. A comment moves that cut into the text.
