@@ -19,7 +19,8 @@ const ERROR_VALUES: &[&str] = &[
 ];
 
 /// Whether a word that starts with `#` stands for a value, and so starts no comment.
-fn is_error_value(word: &[u8]) -> bool {
+#[doc(hidden)]
+pub fn is_error_value(word: &[u8]) -> bool {
     // Microsoft's are padded with zeros to the number of decimals.
     let end = word.iter().rposition(|&byte| byte != b'0').map_or(0, |last| last + 1);
     ERROR_VALUES.iter().any(|value| value.as_bytes() == &word[..end])

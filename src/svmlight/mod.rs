@@ -21,6 +21,7 @@ mod number;
 mod parser;
 mod reader;
 
+pub use comment::is_error_value;
 pub use reader::{MatchingReader, Reader};
 
 use crate::error::error;

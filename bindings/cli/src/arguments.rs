@@ -42,7 +42,7 @@ pub enum Command {
 pub struct Fit {
     /// Labelled examples as svmlight text, or - for standard input
     pub data: PathBuf,
-    /// Save the model to this file, replacing it atomically
+    /// Save the model to this file. It replaces only a model or an empty file
     #[arg(short, long, value_name = "MODEL")]
     pub output: Option<PathBuf>,
     /// Print one JSON object in place of the table
@@ -97,8 +97,9 @@ pub struct CrossValidate {
 pub struct ChosenFit {
     /// A file that fit or cv saved
     pub model: PathBuf,
-    /// A lambda of the model's path, or best or 1se after cv
-    /// [default: best after cv, the last after fit]
+    /// A lambda of the model's path, last, or best or 1se after cv
+    /// [default: the model's choice after cv; the last, if fit was given
+    /// --lambda or --lambda-min-ratio]
     #[arg(long, value_name = "X", value_parser = lambda_choice, verbatim_doc_comment)]
     pub lambda: Option<LambdaChoice>,
 }
@@ -106,16 +107,18 @@ pub struct ChosenFit {
 #[derive(Clone, Copy)]
 pub enum LambdaChoice {
     Value(f64),
+    Last,
     Best,
     OneStandardError,
 }
 
 fn lambda_choice(text: &str) -> Result<LambdaChoice, &'static str> {
     match (text, text.parse::<f64>()) {
+        ("last", _) => Ok(LambdaChoice::Last),
         ("best", _) => Ok(LambdaChoice::Best),
         ("1se", _) => Ok(LambdaChoice::OneStandardError),
         (_, Ok(value)) if value >= 0.0 && value.is_finite() => Ok(LambdaChoice::Value(value)),
-        _ => Err("it must be a number from 0 up, best or 1se"),
+        _ => Err("it must be a number from 0 up, last, best or 1se"),
     }
 }
 

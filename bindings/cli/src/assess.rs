@@ -2,7 +2,7 @@
 
 use crate::arguments::Assess;
 use crate::failure::Outcome;
-use crate::input::Examples;
+use crate::input::{Examples, fault};
 use crate::table::Table;
 use crate::text::{self, counted, significant};
 use proxfit::PathPoint;
@@ -19,8 +19,11 @@ const JSON_MATRIX_CLASSES: usize = 1000;
 pub fn assess(arguments: &Assess, out: &mut dyn Write) -> Outcome {
     let application = &arguments.application;
     let model = application.fit.load()?;
-    let fit = application.fit.choose(&model)?;
+    let (fit, warnings) = application.fit.choose(&model)?;
     let data = application.read(&model, Reader::new())?;
+    if !data.has_labels() {
+        return Err(fault(&application.data, "the first example has no label, which assess needs"));
+    }
     let (weights, offsets) = (arguments.weights.as_ref(), application.offsets.as_ref());
     let examples = Examples::held_out(data, model.classes(), weights, offsets)?;
     let data = examples.dataset()?;
@@ -29,6 +32,7 @@ pub fn assess(arguments: &Assess, out: &mut dyn Write) -> Outcome {
     let guarantees = arguments.guarantees.compute(fit, &data)?;
     if arguments.json {
         let mut object = report.json();
+        object["warnings"] = warnings.into();
         guarantees.add_to(&mut object);
         writeln!(out, "{}", text::json(&object))?;
     } else {
@@ -79,6 +83,8 @@ impl Report<'_> {
             .then(|| self.confusion_matrix().into_iter().map(row_json).collect::<Value>());
         json!({
             "lambda": fit.lambda(),
+            "status": fit.status().name(),
+            "converged": fit.has_converged(),
             "examples": self.rows,
             "accuracy": metrics.accuracy(),
             "macro_f1": metrics.macro_f1(),

@@ -2,16 +2,16 @@
 
 use crate::arguments::{CrossValidate, Fit};
 use crate::failure::{Failure, Outcome, warn};
-use crate::input::{self, Examples, Range, is_standard_stream, read_data, read_numbers};
+use crate::input::{self, Examples, is_standard_stream, read_data};
+use crate::numbers::Numbers;
 use crate::options::given;
 use crate::progress::with_bar;
-use crate::{path_report, text};
+use crate::{output, path_report, text};
 use proxfit::selection::{Measure, Selection, cross_validate_with_progress};
 use proxfit::svmlight::Reader;
 use proxfit::{Loss, Model, Options};
-use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 pub fn fit(arguments: &Fit, out: &mut dyn Write) -> Outcome {
@@ -28,11 +28,11 @@ pub fn cross_validate(arguments: &CrossValidate, out: &mut dyn Write) -> Outcome
     let (examples, options) =
         prepare(fit, &[fold_ids, validation, validation_weights, validation_offsets])?;
     let data = examples.dataset()?;
-    let fold_ids = read_numbers(fold_ids.as_ref(), Range::Whole, (data.x().rows(), "example"), 1)?;
+    let fold_ids = Numbers::FoldIds.read(fold_ids.as_ref(), data.x().rows())?;
     let fold_ids: Option<Vec<_>> = fold_ids.map(|ids| ids.iter().map(|&id| id as u32).collect());
     let validation = validation.as_ref().map(|path| {
-        let held_out = read_data(path, Reader::new().with_zero_based(fit.zero_based))?;
-        input::note_unknown_features(&held_out, data.x().columns(), fit.zero_based);
+        let held_out = read_data(path, Reader::new().with_training_data(&data))?;
+        input::note_unknown_features(&held_out, data.x().columns());
         let (weights, offsets) = (validation_weights.as_ref(), validation_offsets.as_ref());
         Examples::held_out(held_out, data.classes(), weights, offsets)
     });
@@ -71,49 +71,22 @@ fn prepare(arguments: &Fit, other_inputs: &[&Option<PathBuf>]) -> Outcome<(Examp
     let Fit { data, weights, offsets, model, .. } = arguments;
     let options = model.to_options()?;
     let optional = [weights, offsets, &model.penalty_factors].into_iter();
-    let inputs: Vec<_> =
-        optional.chain(other_inputs.iter().copied()).flatten().chain([data]).collect();
-    if inputs.iter().filter(|path| is_standard_stream(path)).count() > 1 {
+    let inputs = optional.chain(other_inputs.iter().copied()).flatten().chain([data]);
+    if inputs.filter(|path| is_standard_stream(path)).count() > 1 {
         return Err(Failure::usage("only one file can come from standard input"));
     }
-    if let Some(output) = &arguments.output {
-        check_output(output, &inputs)?;
-    }
-    let data = read_data(data, Reader::new().with_zero_based(arguments.zero_based))?;
+    arguments.output.as_deref().map_or(Ok(()), output::check)?;
+    let data = read_data(data, Reader::new().with_zero_based(arguments.zero_based).into())?;
     if data.nonzeros() == 0 {
         warn("no example has a non-zero feature");
     }
-    let features = (data.columns(), "feature");
-    let factors = read_numbers(model.penalty_factors.as_ref(), Range::NonNegative, features, 1)?;
+    let factors = Numbers::Factors.read(model.penalty_factors.as_ref(), data.columns())?;
     let examples = Examples::new(data, weights.as_ref(), offsets.as_ref())?;
     Ok((examples, given(options, factors, Options::with_penalty_factors)))
 }
 
-/// Finds out before a long fit that its model could not be saved, or would replace an input.
-fn check_output(output: &Path, inputs: &[&PathBuf]) -> Outcome {
-    let unwritable = |cause| Failure::Input(format!("cannot write {}: {cause}", output.display()));
-    let target = fs::canonicalize(output).ok();
-    if is_standard_stream(output) {
-        return Err(Failure::usage(
-            "the model needs a file name; it does not go to standard output",
-        ));
-    }
-    if output.is_dir() {
-        return Err(unwritable("it is a directory".to_owned()));
-    }
-    if output.is_file() && inputs.iter().any(|input| fs::canonicalize(input).ok() == target) {
-        return Err(unwritable("it is one of the input files".to_owned()));
-    }
-    if !output.exists() || output.is_file() {
-        let folder = target.as_deref().unwrap_or(output);
-        let probe = folder.with_file_name(format!(".proxfit-{}-probe", std::process::id()));
-        File::create(&probe).map_err(|cause| unwritable(cause.to_string()))?;
-        let _ = fs::remove_file(probe);
-    }
-    Ok(())
-}
-
-/// Saves before it prints, so that a closed pipe cannot lose the model.
+/// Saves before it prints, so that a closed pipe cannot lose the model, and prints even if it
+/// could not save.
 fn finish(
     arguments: &Fit,
     examples: Examples,
@@ -123,15 +96,18 @@ fn finish(
 ) -> Outcome {
     let (seconds, rows) = (start.elapsed().as_secs_f64(), examples.data.rows());
     drop(examples);
-    if let Some(output) = &arguments.output {
-        model.save(output)?;
-    }
-    let printed = if arguments.json {
+    let path = arguments.output.as_deref();
+    let takes_the_output = path.is_some_and(output::is_standard_output);
+    let saved = path.map_or(Ok(()), |path| output::save(model, path));
+    let printed = if takes_the_output {
+        Ok(())
+    } else if arguments.json {
         writeln!(out, "{}", text::json(&path_report::json(model, seconds)))
     } else {
         path_report::print(model, rows, seconds, out)
     };
     let printed = printed.and_then(|()| out.flush());
     path_report::warnings(model).iter().for_each(warn);
+    saved?;
     Ok(printed?)
 }

@@ -2,9 +2,11 @@
 
 use crate::arguments::{Application, ChosenFit, LambdaChoice};
 use crate::failure::{Failure, Outcome, note, warn};
+use crate::numbers::Numbers;
+use crate::path_report;
 use crate::text::{self, counted};
-use proxfit::svmlight::{Data, Reader};
-use proxfit::{Classes, Dataset, Model, PathPoint, Status};
+use proxfit::svmlight::{Data, MatchingReader, Reader};
+use proxfit::{Classes, Dataset, Model, PathPoint};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,7 +16,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-fn fault(path: &Path, cause: impl Display) -> Failure {
+pub fn fault(path: &Path, cause: impl Display) -> Failure {
     if is_standard_stream(path) {
         Failure::in_file("standard input", cause)
     } else {
@@ -22,81 +24,15 @@ fn fault(path: &Path, cause: impl Display) -> Failure {
     }
 }
 
-fn open(path: &Path) -> Outcome<Box<dyn Read>> {
+pub fn open(path: &Path) -> Outcome<Box<dyn Read>> {
     if is_standard_stream(path) {
         return Ok(Box::new(io::stdin()));
     }
     Ok(Box::new(File::open(path).map_err(|cause| fault(path, cause))?))
 }
 
-pub fn read_data(path: &Path, reader: Reader) -> Outcome<Data> {
+pub fn read_data(path: &Path, reader: MatchingReader<'_>) -> Outcome<Data> {
     reader.read(open(path)?).map_err(|cause| fault(path, cause))
-}
-
-/// What the numbers of a file may be.
-#[derive(Clone, Copy)]
-pub enum Range {
-    Finite,
-    NonNegative,
-    Whole,
-}
-
-impl Range {
-    fn read(self, token: &str) -> Result<f64, String> {
-        let value = token.parse().unwrap_or(f64::NAN);
-        let (holds, expected) = match self {
-            Self::Finite => (value.is_finite(), "a finite number"),
-            Self::NonNegative => (value.is_finite() && value >= 0.0, "a finite number from 0 up"),
-            Self::Whole => (f64::from(value as u32) == value, "a whole number from 0 up"),
-        };
-        if holds {
-            Ok(value)
-        } else {
-            Err(format!("{:?} is not {expected}", format!("{token:.40}")))
-        }
-    }
-}
-
-/// Reads one line of `width` numbers for each of so many examples or features (`noun`).
-pub fn read_numbers(
-    path: Option<&PathBuf>,
-    range: Range,
-    (lines, noun): (usize, &str),
-    width: usize,
-) -> Outcome<Option<Vec<f64>>> {
-    let Some(path) = path else { return Ok(None) };
-    // Far more than any list of this size needs, and it stops an endless stream.
-    let (most, mut bytes) = ((lines as u64 * width as u64 + (1 << 14)) * 1024, Vec::new());
-    open(path)?.take(most).read_to_end(&mut bytes).map_err(|cause| fault(path, cause))?;
-    let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| fault(path, "the file is not UTF-8 text"))?;
-    if bytes.len() as u64 == most {
-        return Err(fault(path, format!("the file is too long for {}", counted(lines, noun))));
-    }
-    let values = parse_numbers(text, range, width).map_err(|cause| fault(path, cause))?;
-    if values.len() != lines * width {
-        let (found, expected) = (counted(values.len() / width, "line"), counted(lines, noun));
-        return Err(fault(path, format!("it has {found} of numbers, but the data has {expected}")));
-    }
-    Ok(Some(values))
-}
-
-fn parse_numbers(text: &str, range: Range, width: usize) -> Result<Vec<f64>, String> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    let mut values = Vec::new();
-    for (line, number) in lines.zip(1u64..) {
-        let content = line.split('#').next().unwrap_or(line);
-        let tokens = || content.split([',', ' ', '\t']).filter(|token| !token.is_empty());
-        let found = tokens().count();
-        if found != 0 && found != width {
-            return Err(format!("line {number} has {}; expected {width}", counted(found, "value")));
-        }
-        values.try_reserve(found).map_err(|_| "not enough memory")?;
-        for token in tokens() {
-            values.push(range.read(token).map_err(|cause| format!("line {number}: {cause}"))?);
-        }
-    }
-    Ok(values)
 }
 
 /// Labelled examples, with the files that go with them.
@@ -108,22 +44,20 @@ pub struct Examples {
 
 impl Examples {
     pub fn new(data: Data, weights: Option<&PathBuf>, offsets: Option<&PathBuf>) -> Outcome<Self> {
-        let (rows, columns) = ((data.rows(), "example"), data.dataset()?.classes().columns());
         Ok(Self {
-            weights: read_numbers(weights, Range::NonNegative, rows, 1)?,
-            offsets: read_numbers(offsets, Range::Finite, rows, columns)?,
+            weights: Numbers::Weights.read(weights, data.rows())?,
+            offsets: Numbers::Offsets(data.dataset()?.classes()).read(offsets, data.rows())?,
             data,
         })
     }
 
-    /// Examples on which to judge a model of the `known` classes.
+    /// Examples on which to judge a model, whose `known` classes come first among theirs.
     pub fn held_out(
         data: Data,
         known: &Classes,
         weights: Option<&PathBuf>,
         offsets: Option<&PathBuf>,
     ) -> Outcome<Self> {
-        let data = data.with_classes(known)?;
         let unknown = &data.dataset()?.classes().names()[known.len()..];
         if let Some(first) = unknown.first() {
             let labels = match unknown.len() - 1 {
@@ -151,9 +85,9 @@ impl Examples {
     }
 }
 
-pub fn note_unknown_features(data: &Data, known: usize, zero_based: bool) {
+pub fn note_unknown_features(data: &Data, known: usize) {
     if data.columns() > known {
-        let largest = data.columns() - usize::from(zero_based);
+        let largest = data.columns() - usize::from(data.is_zero_based());
         let known = counted(known, "feature");
         note(format!("indices run up to {largest}; those beyond the model's {known} are ignored"));
     }
@@ -164,20 +98,37 @@ impl ChosenFit {
         Ok(Model::load(&self.model)?)
     }
 
-    pub fn choose<'a>(&self, model: &'a Model) -> Outcome<PathPoint<'a>> {
+    /// The fit that was asked for, and the warnings about it, which have been printed.
+    pub fn choose<'a>(&self, model: &'a Model) -> Outcome<(PathPoint<'a>, Vec<String>)> {
+        let count = model.path().len();
         let fit = match (self.lambda, model.cross_validation()) {
-            (None, _) | (Some(LambdaChoice::Best), Some(_)) => model.default_point(),
+            (None, _) if model.check_default_point().is_err() => {
+                let cause = format!(
+                    "no lambda was chosen among its {count}, and the last one usually overfits; \
+                     use proxfit cv in place of fit, or give --lambda a value or last"
+                );
+                return Err(fault(&self.model, cause));
+            }
+            (None, _) => model.default_point(),
             (Some(LambdaChoice::Value(lambda)), _) => model.at(lambda)?,
+            (Some(LambdaChoice::Last), _) => model.point(count - 1)?,
+            (Some(LambdaChoice::Best), Some(cv)) => model.point(cv.best_index())?,
             (Some(LambdaChoice::OneStandardError), Some(cv)) => model.point(cv.one_se_index())?,
             (Some(_), None) => {
                 return Err(fault(&self.model, "--lambda best and 1se need a model from cv"));
             }
         };
-        if !matches!(fit.status(), Status::Converged | Status::MemoryLimit) {
-            let (lambda, status) = (text::lambda(fit.lambda()), fit.status());
-            warn(format!("the fit at lambda {lambda} did not converge ({status})"));
+        let (lambda, mut warnings) = (text::lambda(fit.lambda()), Vec::new());
+        if !fit.has_converged() {
+            warnings
+                .push(format!("the fit at lambda {lambda} did not converge ({})", fit.status()));
         }
-        Ok(fit)
+        let is_named = matches!(self.lambda, Some(LambdaChoice::Value(_)));
+        if model.ended_at_memory_limit() && fit.index() == count - 1 && !is_named {
+            warnings.push(path_report::memory_warning(fit));
+        }
+        warnings.iter().for_each(warn);
+        Ok((fit, warnings))
     }
 }
 
@@ -192,8 +143,8 @@ impl Application {
                 Err(fault(path, "it was fitted without --zero-based, so its indices start at 1"))
             }
             _ => {
-                let data = read_data(&self.data, reader.with_zero_based(zero_based))?;
-                note_unknown_features(&data, model.features(), zero_based);
+                let data = read_data(&self.data, reader.with_model(model))?;
+                note_unknown_features(&data, model.features());
                 Ok(data)
             }
         }

@@ -5,12 +5,15 @@
 
 mod arguments;
 mod assess;
+mod cells;
 mod demo;
 mod failure;
 mod fit;
 mod guarantees;
 mod input;
+mod numbers;
 mod options;
+mod output;
 mod path_report;
 mod predict;
 mod progress;

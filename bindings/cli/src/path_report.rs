@@ -35,6 +35,7 @@ fn point_json(fit: PathPoint<'_>) -> Value {
         "gap": fit.gap(),
         "nonzeros": fit.nonzeros(),
         "status": fit.status().name(),
+        "converged": fit.has_converged(),
         "iterations": fit.iterations(),
     });
     if let Some(certificate) = fit.certificate() {
@@ -116,23 +117,24 @@ fn print_choice(model: &Model, results: &CrossValidation, out: &mut dyn Write) -
     let mut table = Table::new("<");
     table.row(["", "lambda", "nonzeros", results.measure().name(), "se"]);
     for (name, index) in [("best", results.best_index()), ("1se", results.one_se_index())] {
-        let cells = model.path().nth(index).into_iter().flat_map(columns).map(|column| column.1);
-        table.row([name.to_owned()].into_iter().chain(cells.take(4)));
+        let fit = model.path().nth(index);
+        let cells = fit.into_iter().flat_map(columns).map(|column| column.1);
+        let doubt = fit.filter(|fit| !fit.has_converged()).map(|_| "not converged".to_owned());
+        table.row([name.to_owned()].into_iter().chain(cells.take(4)).chain(doubt));
     }
     table.print(out)
+}
+
+pub fn memory_warning(last: PathPoint<'_>) -> String {
+    format!("the path ends at lambda {}, at its --memory-limit", lambda(last.lambda()))
 }
 
 pub fn warnings(model: &Model) -> Vec<String> {
     let mut warnings = Vec::new();
     for &status in Status::ALL {
-        let affected = || model.path().filter(|fit| fit.status() == status);
+        let affected = || model.path().filter(|fit| fit.status() == status && !fit.has_converged());
         let Some(first) = affected().next().map(|fit| lambda(fit.lambda())) else { continue };
         let advice = match status {
-            Status::Converged => continue,
-            Status::MemoryLimit => {
-                warnings.push(format!("the path ends at lambda {first}, at its --memory-limit"));
-                continue;
-            }
             Status::MaxIterations if model.options().standardize() => "; raise --max-iter or --tol",
             Status::MaxIterations => {
                 "; raise --max-iter or --tol, or --standardize features of unequal sizes"
@@ -145,6 +147,8 @@ pub fn warnings(model: &Model) -> Vec<String> {
             "{count} of {all} did not converge ({status}), the first at {first}{advice}"
         ));
     }
+    let last = model.path().next_back();
+    warnings.extend(last.filter(|_| model.ended_at_memory_limit()).map(memory_warning));
     let of_folds = model.cross_validation().map_or(&[][..], CrossValidation::warnings);
     warnings.extend(of_folds.iter().map(ToString::to_string));
     warnings

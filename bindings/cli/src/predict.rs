@@ -2,7 +2,7 @@
 
 use crate::arguments::{ChosenFit, Predict, Prediction};
 use crate::failure::Outcome;
-use crate::input::{Range, read_numbers};
+use crate::numbers::Numbers;
 use crate::text::{csv_field, printable};
 use proxfit::Model;
 use proxfit::svmlight::Reader;
@@ -11,11 +11,9 @@ use std::io::Write;
 pub fn predict(arguments: &Predict, out: &mut dyn Write) -> Outcome {
     let application = &arguments.application;
     let model = application.fit.load()?;
-    let (fit, classes) = (application.fit.choose(&model)?, model.classes());
+    let (fit, classes) = (application.fit.choose(&model)?.0, model.classes());
     let data = application.read(&model, Reader::new().without_labels())?;
-    let rows = (data.rows(), "example");
-    let offsets =
-        read_numbers(application.offsets.as_ref(), Range::Finite, rows, classes.columns())?;
+    let offsets = Numbers::Offsets(classes).read(application.offsets.as_ref(), data.rows())?;
     let (x, offsets) = (data.matrix()?, offsets.as_deref());
     let numbers = match arguments.kind {
         Prediction::Probability => fit.probabilities(&x, offsets)?,
@@ -37,7 +35,7 @@ pub fn predict(arguments: &Predict, out: &mut dyn Write) -> Outcome {
 
 pub fn coefficients(arguments: &ChosenFit, out: &mut dyn Write) -> Outcome {
     let model = arguments.load()?;
-    let (fit, classes) = (arguments.choose(&model)?, class_fields(&model));
+    let (fit, classes) = (arguments.choose(&model)?.0, class_fields(&model));
     // With two classes, the one column of weights belongs to the second.
     let classes = &classes[classes.len() - model.classes().columns()..];
     writeln!(out, "class,feature,weight")?;

@@ -32,7 +32,7 @@ fn json_has_the_metrics_and_the_sparsity_statistics() {
 #[test]
 fn a_label_that_the_model_lacks_counts_as_an_error() {
     let shell = Shell::with_data(PAIR);
-    shell.ok("fit data -o model");
+    shell.ok("fit data --lambda 0.1 -o model");
     shell.write("test", "1.0 1:1\n7 1:1\n");
     assert_eq!(shell.json("assess model test")["accuracy"], 0.5);
     assert!(shell.run("assess model test").err.contains("\"7\""));

@@ -57,11 +57,11 @@ fn folds_and_validation_files_carry_offsets() {
 
 #[test]
 fn doubts_are_warnings() {
-    let shell = Shell::with_data(&(noisy(2) + "rare 1:1\n"));
+    let shell = Shell::with_data(&(noisy(2) + "7 1:1\n"));
     let run = shell.run("cv data --lambda 100,1");
     assert_eq!(run.code, 0);
     assert!(
-        run.err.contains("\"rare\" (1 example)") && run.err.contains("is the last"),
+        run.err.contains("\"7\" (1 example)") && run.err.contains("is the last"),
         "{}",
         run.err
     );

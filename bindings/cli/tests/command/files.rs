@@ -18,32 +18,34 @@ fn a_fault_in_the_data_names_the_file_the_line_and_the_token() {
 }
 
 #[test]
-fn a_fault_in_a_list_of_numbers_names_the_file_and_the_line() {
-    let shell = Shell::with_data(IDENTITY);
-    for (flag, content, cause) in [
-        (
-            "--weights",
-            &b"1\n\n-2\n1\n"[..],
-            "list: line 3: \"-2\" is not a finite number from 0 up",
-        ),
-        ("--weights", b"weight\n1\n1\n1\n", "list: line 1: \"weight\""),
-        ("--weights", b"1\n1,5\n1\n", "list: line 2 has 2 values; expected 1"),
-        ("--weights", b"1\n1\n", "2 lines of numbers, but the data has 3 examples"),
-        ("--weights", b"\xff\xfe1\0", "list: the file is not UTF-8"),
-        ("--weights", b"0\n0\n0\n", "all weights are 0"),
-        ("--penalty-factors", b"1\n1\n1\n1\n", "the data has 3 features"),
-        ("--offsets", b"0\n0\n0\n", "line 1 has 1 value; expected 3"),
-        ("--offsets", b"0 0 0\n0 nan 0\n0 0 0\n", "line 2: \"nan\""),
-    ] {
-        shell.write("list", content);
-        shell.fails(&format!("fit data {flag} list"), 1, cause);
+fn a_label_that_is_no_class_is_refused_in_every_labelled_file() {
+    let shell = Shell::with_data(PAIR);
+    shell.ok("fit data --lambda 0.1 -o model");
+    shell.write("odd", "0 1:1\n1 1:1\nNone 1:2\n1.0 1:3\n");
+    let message = "odd: line 3: the label \"None\" is not a finite number, as the other classes \
+                   are; correct it, or remove the example";
+    for command in ["fit odd", "cv data --validation odd", "assess model odd"] {
+        shell.refuses(command, message);
     }
+    assert_eq!(shell.ok("predict model odd"), "1\n1\n1\n1\n");
+    shell.write("none", "1:1\n");
+    shell.refuses("assess model none", "none: the first example has no label, which assess needs");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_allocation_gives_its_size_and_a_remedy() {
+    let shell = Shell::with_data(&(0..8192).map(|row| format!("{row} 1:1\n")).collect::<String>());
+    let run = shell.run_after("ulimit -v 400000", "fit data --lambda 1 --threads 1");
+    let message = "error: not enough memory for another 512.0 MiB; free some, or use fewer \
+                   examples, features, classes, lambdas or threads\n";
+    assert_eq!((run.code, &*run.err), (1, message));
 }
 
 #[test]
 fn damaged_and_mistaken_model_files_are_errors() {
     let shell = Shell::with_data(PAIR);
-    shell.ok("fit data -o model");
+    shell.ok("fit data --lambda 0.1 -o model");
     let mut bytes = shell.read("model");
     shell.write("short", &bytes[..bytes.len() / 2]);
     bytes[100] ^= 1;
@@ -55,27 +57,10 @@ fn damaged_and_mistaken_model_files_are_errors() {
 }
 
 #[test]
-fn no_failure_costs_an_existing_file() {
-    let shell = Shell::with_data(PAIR);
-    shell.write("model", "old");
-    shell.write("bad", "1 1:1\n");
-    shell.fails("fit bad -o model", 1, "two classes");
-    shell.fails("fit data -o ./data", 1, "one of the input files");
-    assert_eq!((shell.read("model"), shell.read("data")), (b"old".into(), PAIR.into()));
-    assert_eq!(shell.path("").read_dir().unwrap().count(), 3);
-}
-
-#[test]
-fn an_output_that_cannot_be_written_is_found_before_the_data_is_read() {
-    let shell = Shell::with_data("not svmlight");
-    shell.fails("fit data -o absent/model", 1, "cannot write absent/model");
-    shell.fails("cv data -o .", 1, "directory");
-}
-
-#[test]
 fn a_closed_pipe_ends_quietly_and_the_model_is_still_saved() {
     let shell = Shell::with_data(&noisy(3));
-    for arguments in ["fit data -o model", "predict model data", "coef model", "assess model data"]
+    for arguments in
+        ["fit data --lambda 0.1 -o model", "predict model data", "coef model", "assess model data"]
     {
         let (_, writer) = std::io::pipe().unwrap();
         let output = shell.command(arguments).stdout(writer).output().unwrap();

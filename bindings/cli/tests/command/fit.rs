@@ -154,10 +154,37 @@ fn a_non_convex_fit_has_certificates_and_a_trace_in_place_of_a_gap() {
 
 #[test]
 fn a_path_that_reaches_the_memory_limit_ends_with_a_warning() {
-    let run = Shell::with_data(&noisy(3)).run("fit data --memory-limit 1K");
-    assert!(
-        run.code == 0 && run.out.contains("memory-limit") && run.err.contains("--memory-limit")
-    );
+    let shell = Shell::with_data(&noisy(3));
+    let arguments = "fit data --lambda 0.01,0.001 --memory-limit 1 -o model";
+    let warning = "warning: the path ends at lambda 1.000000e-2, at its --memory-limit\n";
+    assert_eq!([arguments, "coef model"].map(|command| shell.run(command).err), [warning; 2]);
+    assert_eq!(shell.run("coef model --lambda 0.01").err, "");
+    let entry = &shell.json(arguments)["path"][0];
+    assert!(entry["status"] == "memory-limit" && entry["converged"] == true);
+}
+
+#[test]
+fn every_use_of_an_unconverged_fit_says_so_even_at_the_memory_limit() {
+    let shell = Shell::with_data(&noisy(3));
+    let flags = "data --max-iter 1 --lambda 1e-3,1e-5 --memory-limit 1 -o model";
+    let ends = "the path ends at lambda 1.000000e-3, at its --memory-limit";
+    let of_path = "1 of 1 lambda did not converge (max-iter), the first at 1.000000e-3; raise \
+                   --max-iter or --tol, or --standardize features of unequal sizes";
+    let of_fit = "the fit at lambda 1.000000e-3 did not converge (max-iter)";
+    for command in ["fit", "cv"] {
+        let report = shell.json(&format!("{command} {flags}"));
+        assert_eq!([&report["warnings"][0], &report["warnings"][1]], [of_path, ends]);
+        assert!(
+            report["path"][0]["status"] == "max-iter" && report["path"][0]["converged"] == false
+        );
+        for command in ["predict model data", "coef model", "assess model data"] {
+            assert_eq!(shell.run(command).err, format!("warning: {of_fit}\nwarning: {ends}\n"));
+        }
+        let report = shell.json("assess model data");
+        assert!(report["status"] == "max-iter" && report["converged"] == false);
+        assert_eq!(report["warnings"], serde_json::json!([of_fit, ends]));
+    }
+    assert_eq!(shell.ok(&format!("cv {flags}")).matches("  not converged\n").count(), 2);
 }
 
 #[test]

@@ -4,6 +4,8 @@ mod assess;
 mod cv;
 mod files;
 mod fit;
+mod numbers;
 mod predict;
+mod saving;
 mod shell;
 mod usage;

@@ -63,7 +63,19 @@ impl Shell {
     }
 
     pub fn run(&self, arguments: &str) -> Run {
-        let output = self.command(arguments).output().unwrap();
+        Self::finish(&mut self.command(arguments))
+    }
+
+    /// Runs the command in a shell that `setup` has prepared.
+    #[cfg(target_os = "linux")]
+    pub fn run_after(&self, setup: &str, arguments: &str) -> Run {
+        let script = format!("{setup}; exec \"$0\" {arguments}");
+        let words = ["-c", &script, env!("CARGO_BIN_EXE_proxfit")];
+        Self::finish(Command::new("sh").args(words).current_dir(&self.0))
+    }
+
+    fn finish(command: &mut Command) -> Run {
+        let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run {
             code: output.status.code().unwrap(),
@@ -92,11 +104,18 @@ impl Shell {
         assert!(as_expected, "{arguments}: status {}, {}", run.code, run.err);
     }
 
+    /// Expects exit status 1, no output, and exactly this error.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, message: &str) {
+        let run = self.run(arguments);
+        assert_eq!((run.code, &*run.out, run.err), (1, "", format!("error: {message}\n")));
+    }
+
     /// Fits `data`, and returns each line of `coef` as its first two fields and its weight.
     #[track_caller]
     pub fn coefficients(&self, options: &str) -> Vec<(String, f64)> {
         self.ok(&format!("fit data {options} -o model"));
-        let csv = self.ok("coef model");
+        let csv = self.ok("coef model --lambda last");
         let rows = csv.strip_prefix("class,feature,weight\n").unwrap().lines();
         let rows = rows.map(|row| row.rsplit_once(',').unwrap());
         rows.map(|(key, weight)| (key.to_owned(), weight.parse().unwrap())).collect()

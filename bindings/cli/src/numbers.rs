@@ -1,0 +1,188 @@
+//! Files of weights, offsets, penalty factors and fold ids: a line for each example or feature.
+
+use crate::cells::{self, Row, Splitter};
+use crate::failure::Outcome;
+use crate::input::{fault, open};
+use crate::text::counted;
+use proxfit::Classes;
+use std::io::Read;
+use std::path::PathBuf;
+
+/// A file may have so many bytes for each number, and for so many numbers more. No real one comes
+/// near that, and it stops an endless stream.
+const BYTES_PER_NUMBER: u64 = 1024;
+const SPARE_NUMBERS: u64 = 1 << 14;
+
+/// What the numbers of a file are.
+#[derive(Clone, Copy)]
+pub enum Numbers<'a> {
+    Weights,
+    Factors,
+    FoldIds,
+    Offsets(&'a Classes),
+}
+
+impl Numbers<'_> {
+    /// Reads the numbers of so many examples or features, line after line.
+    pub fn read(self, path: Option<&PathBuf>, lines: usize) -> Outcome<Option<Vec<f64>>> {
+        let Some(path) = path else { return Ok(None) };
+        let count = (lines as u64).saturating_mul(self.width() as u64);
+        let (most, mut bytes) = ((count + SPARE_NUMBERS) * BYTES_PER_NUMBER, Vec::new());
+        open(path)?.take(most).read_to_end(&mut bytes).map_err(|cause| fault(path, cause))?;
+        let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
+        let text = text.ok_or_else(|| fault(path, "the file is not UTF-8 text"))?;
+        if bytes.len() as u64 == most {
+            let expected = counted(lines, self.noun());
+            return Err(fault(path, format!("the file is too long for {expected}")));
+        }
+        self.parse(text, lines).map(Some).map_err(|cause| fault(path, cause))
+    }
+
+    fn width(self) -> usize {
+        if let Self::Offsets(classes) = self { classes.columns() } else { 1 }
+    }
+
+    fn noun(self) -> &'static str {
+        if let Self::Factors = self { "feature" } else { "example" }
+    }
+
+    fn parse(self, text: &str, expected: usize) -> Result<Vec<f64>, String> {
+        let content = || (1u64..).zip(cells::lines(text).map(cells::before_comment));
+        let is_blank = |line: &str| line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
+        let filled = || content().filter(|line| !is_blank(line.1));
+        let blank = (1u64..).zip(cells::lines(text)).find(|line| is_blank(line.1));
+        let (found, width) = (filled().count(), self.width());
+        let (mut splitter, mut header, mut values) = (Splitter::new(), None, Vec::new());
+        let count = expected.min(found) * width;
+        values.try_reserve_exact(count).map_err(|_| {
+            format!(
+                "not enough memory for another {} bytes; free some, or use less data",
+                8 * count
+            )
+        })?;
+        for (at, (number, line)) in filled().enumerate() {
+            let located = |cause| format!("line {number}: {cause}");
+            let row = splitter.split(line).map_err(located)?;
+            // Where no line is spare or blank, a word on the first one is a faulty value.
+            if at == 0 && (found != expected || blank.is_some()) {
+                header = self.header(&row, found == expected + 1).map_err(located)?;
+                if header.is_some() {
+                    continue;
+                }
+            }
+            self.append(&row, header.as_ref(), &mut values).map_err(located)?;
+        }
+        let found = values.len() / width;
+        if found == expected {
+            return Ok(values);
+        }
+        let has = (counted(found, "line"), counted(expected, self.noun()));
+        let mismatch = format!("it has {} of numbers, but the data has {}", has.0, has.1);
+        Err(match blank {
+            Some((number, _)) if found < expected => {
+                format!("line {number} is blank, so {mismatch}")
+            }
+            _ if found == expected + 1 && header.is_none() => {
+                format!("{mismatch}; if the first is a header, remove it")
+            }
+            _ => mismatch,
+        })
+    }
+
+    /// What the first row says, if it is a header. Titles that are numbers need a `spare` line.
+    fn header(self, row: &Row<'_>, spare: bool) -> Result<Option<Header>, String> {
+        let cells = row.without_empty_end(0);
+        let has_corner = cells.len() == self.width() + 1 && cells[0].is_empty();
+        let titles = &cells[usize::from(has_corner)..];
+        let is_number = |title: &&str| title.parse::<f64>().is_ok();
+        let classes = if let Self::Offsets(classes) = self { Some(classes) } else { None };
+        let named = classes.and_then(|classes| named_columns(titles, classes));
+        let is_header = has_corner
+            || !titles.iter().any(is_number)
+            || (spare && named.is_some() && titles.len() > 1);
+        if !is_header {
+            return Ok(None);
+        }
+        let names = classes.map_or(&[][..], Classes::names);
+        let names_a_class =
+            |title: &&str| names.iter().any(|name| name.eq_ignore_ascii_case(title));
+        if named.is_none() && titles.iter().any(|title| !is_number(title) && names_a_class(title)) {
+            return Err(match names {
+                [_, second] => format!("the one column must be that of class {second:?}"),
+                _ => "the header names classes, so it must name each once, as the data does, and nothing else".to_owned(),
+            });
+        }
+        let columns = named.unwrap_or_else(|| (0..self.width()).collect());
+        Ok(Some(Header { has_corner, columns }))
+    }
+
+    fn append(
+        self,
+        row: &Row<'_>,
+        header: Option<&Header>,
+        values: &mut Vec<f64>,
+    ) -> Result<(), String> {
+        let width = self.width();
+        // R's write.table gives the row names no title.
+        let is_quoted_name = row.is_spaced && row.starts_quoted && row.cells.len() == width + 1;
+        let names = usize::from(header.is_some_and(|header| header.has_corner || is_quoted_name));
+        let cells = &row.without_empty_end(names + width)[names..];
+        if let Some(at) = cells.iter().position(|cell| cell.is_empty()) {
+            return Err(format!("value {} is empty", at + 1));
+        }
+        let start = values.len();
+        for cell in cells {
+            values.push(self.number(cell)?);
+        }
+        if cells.len() != width {
+            let hint = if row.is_spaced || cells.len() < width { "" } else { POINT };
+            return Err(format!(
+                "it has {}; expected {width}{hint}",
+                counted(cells.len(), "value")
+            ));
+        }
+        if let Some(header) = header.filter(|header| !header.columns.is_sorted()) {
+            let given = values.split_off(start);
+            values.extend(header.columns.iter().map(|&column| given[column]));
+        }
+        Ok(())
+    }
+
+    fn number(self, cell: &str) -> Result<f64, String> {
+        let value = cell.parse().unwrap_or(f64::NAN);
+        let fault = match self {
+            Self::Offsets(_) if !value.is_finite() => "is not a finite number",
+            Self::Weights | Self::Factors if !(value.is_finite() && value >= 0.0) => {
+                "is not a finite number from 0 up"
+            }
+            Self::FoldIds if !(value.fract() == 0.0 && value >= 0.0) => {
+                "is not a whole number from 0 up"
+            }
+            Self::FoldIds if value > f64::from(u32::MAX) => {
+                "is above the largest fold id, 4294967295; renumber the folds"
+            }
+            _ => return Ok(value),
+        };
+        let hint = if cell.contains(',') { POINT } else { "" };
+        Err(format!("{:?} {fault}{hint}", format!("{cell:.40}")))
+    }
+}
+
+const POINT: &str = " (decimals need a point, not a comma)";
+
+struct Header {
+    /// Whether an empty first cell stands above a column of row names.
+    has_corner: bool,
+    /// For each number of a line in its right order, the column that holds it.
+    columns: Vec<usize>,
+}
+
+/// For each column of offsets the title that names its class, if each has one.
+fn named_columns(titles: &[&str], classes: &Classes) -> Option<Vec<usize>> {
+    let first = classes.len() - classes.columns();
+    let mut columns = vec![None; classes.columns()];
+    for (at, title) in titles.iter().enumerate() {
+        columns[classes.find(title)?.checked_sub(first)?] = Some(at);
+    }
+    columns.into_iter().collect::<Option<Vec<_>>>().filter(|all| all.len() == titles.len())
+}
