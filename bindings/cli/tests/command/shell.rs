@@ -115,7 +115,7 @@ impl Shell {
     #[track_caller]
     pub fn coefficients(&self, options: &str) -> Vec<(String, f64)> {
         self.ok(&format!("fit data {options} -o model"));
-        let csv = self.ok("coef model --lambda last");
+        let csv = self.ok("coef model");
         let rows = csv.strip_prefix("class,feature,weight\n").unwrap().lines();
         let rows = rows.map(|row| row.rsplit_once(',').unwrap());
         rows.map(|(key, weight)| (key.to_owned(), weight.parse().unwrap())).collect()
