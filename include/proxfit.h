@@ -492,6 +492,11 @@ int proxfit_progress_get(const proxfit_progress *progress, size_t *done, size_t 
 int proxfit_data_new(const proxfit_matrix *x, const int32_t *labels, size_t count, size_t classes,
                      proxfit_data **data, proxfit_error **error);
 
+// Writes the class of each of `count` labels that are text, as if they were read from a file.
+// Labels that would make a false class or merge two, such as a stray word among numbers, are refused.
+int proxfit_classify_labels(const char *const *names, size_t count, int32_t *labels,
+                            size_t capacity, proxfit_error **error);
+
 void proxfit_data_free(proxfit_data *data);
 
 int proxfit_data_shape(const proxfit_data *data, size_t *examples, size_t *features,

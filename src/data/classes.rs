@@ -78,7 +78,11 @@ impl Classes {
     pub fn from_labels(labels: &[impl AsRef<str>]) -> Result<(Self, Vec<u32>)> {
         let text = |at: usize| labels[at].as_ref();
         let mut order = memory::collect(0..labels.len())?;
-        order.sort_unstable_by_key(|&at| (text(at), at));
+        // With few distinct keys this sort takes linear time. A group's first example is found after.
+        order.sort_unstable_by_key(|&at| text(at));
+        for group in order.chunk_by_mut(|&a, &b| text(a) == text(b)) {
+            group.select_nth_unstable(0);
+        }
         let mut groups = memory::collect(order.chunk_by(|&a, &b| text(a) == text(b)))?;
         groups.sort_unstable_by_key(|group| group[0]);
         let spellings = memory::collect(groups.iter().map(|group| Spelling {

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, ensure, error, guard};
 use crate::memory;
-use crate::pointers::{area, array, change, flag, give_new, output, read, text};
+use crate::pointers::{area, array, change, fill, flag, give_new, output, read, text};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
@@ -252,6 +252,26 @@ pub unsafe extern "C" fn proxfit_data_new(
         Ok(data)
     };
     unsafe { guard(error, || give_new("data", data, make)) }
+}
+
+/// Writes the class of each of `count` labels that are text, as if they were read from a file.
+/// Labels that would make a false class or merge two, such as a stray word among numbers, are refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_classify_labels(
+    names: *const *const c_char,
+    count: usize,
+    labels: *mut i32,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let read = |(at, &name)| text(format_args!("names[{at}]"), name);
+            let texts =
+                memory::collect(array("names", names, count)?.iter().enumerate().map(read))?;
+            fill("labels", labels.cast(), capacity, &Classes::from_labels(&texts)?.1)
+        })
+    }
 }
 
 #[unsafe(no_mangle)]

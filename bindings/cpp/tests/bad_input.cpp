@@ -104,6 +104,7 @@ void of_data() {
   const Argument handle = pointer("data", scratch);
   PROBE(proxfit_data_set_class_names, handle, names(), count(2, "names", "names"), choice("numeric", 1));
   PROBE(proxfit_data_set_feature_names, handle, names(), count(2, "names", "names"));
+  PROBE(proxfit_classify_labels, names(), Argument{2, {{SIZE_MAX, "overflows"}}}, out<int32_t>("labels", 2), capacity(2));
   PROBE(proxfit_data_set_weights, handle, numbers("weights", {1, 2}), count(2, "weights"));
   PROBE(proxfit_data_set_offsets, handle, numbers("offsets", {1, 2}), count(2, "offsets"));
   proxfit_data_free(scratch);
