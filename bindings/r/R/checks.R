@@ -1,31 +1,4 @@
-# Errors, and the checks of single arguments. Positions in messages count from 1.
-
-fail <- function(...) stop(..., call. = FALSE, domain = NA)
-
-warn <- function(...) warning(..., call. = FALSE, domain = NA)
-
-# Respells the options in a message of the library's, leaving quoted names alone.
-in_r_terms <- function(message) {
-  spellings <- c(option_names, nfolds = "folds(?= is)", type.measure = "^measure",
-                 norm.limit = "norm_limit", x.limit = "x_limit")
-  for (name in names(spellings)[names(spellings) != spellings]) {
-    pattern <- sprintf('"(?:[^"\\\\]|\\\\.)*"(*SKIP)(*FAIL)|\\b%s\\b', spellings[[name]])
-    message <- gsub(pattern, name, message, perl = TRUE)
-  }
-  message
-}
-
-fail_in_r_terms <- function(message) fail(in_r_terms(message))
-
-# Names for a message: quoted, with control characters escaped, and cut short.
-quoted <- function(names, most = 5) {
-  shown <- encodeString(as.character(utils::head(names, most)), quote = '"')
-  paste0(toString(shown), if (length(names) > most) sprintf(" and %d more", length(names) - most))
-}
-
-counted <- function(count, one, many = paste0(one, "s")) {
-  paste(format(count, scientific = FALSE), if (count == 1) one else many)
-}
+# The checks of single arguments.
 
 glmnet_arguments <- c(
   thresh = "use tol, the relative duality gap",
@@ -51,6 +24,7 @@ refuse_extra <- function(..., .known) {
 }
 
 as_number <- function(value, name) {
+  value <- plain_numbers(value, name)
   if (!is.numeric(value) || length(value) != 1 || is.na(value)) fail(name, " must be one number")
   as.double(value)
 }
@@ -64,6 +38,7 @@ as_count <- function(value, name, least = 1, most = .Machine$integer.max) {
 }
 
 as_flag <- function(value, name) {
+  value <- plain_numbers(value, name)
   fits <- (is.logical(value) || is.numeric(value)) && length(value) == 1 && value %in% 0:1
   if (!fits) fail(name, " must be TRUE or FALSE")
   as.logical(value)
@@ -97,6 +72,7 @@ position <- function(values, at) {
 
 # Finite doubles, in the shape that they came in.
 as_finite <- function(values, name, least = -Inf) {
+  values <- plain_numbers(values, name)
   if (!is.numeric(values)) fail(name, " must be numeric, not ", class(values)[1])
   at <- match(FALSE, is.finite(values) & values >= least)
   if (!is.na(at)) {
@@ -114,9 +90,11 @@ check_length <- function(values, name, expected, per = "row of x") {
   }
 }
 
+is_c_locale <- function() Sys.getlocale("LC_CTYPE") %in% c("C", "POSIX")
+
 # Text for the library. The C locale gives no meaning to bytes past ASCII, so UTF-8 is assumed.
 as_utf8 <- function(text, name) {
-  if (length(text) > 0 && Sys.getlocale("LC_CTYPE") %in% c("C", "POSIX")) {
+  if (length(text) > 0 && is_c_locale()) {
     Encoding(text) <- sub("unknown", "UTF-8", Encoding(text), fixed = TRUE)
   }
   at <- match(FALSE, validEnc(text))

@@ -21,9 +21,10 @@ cv.proxfit <- function(x, y, ..., nfolds = 10, foldid = NULL,
     run_on_cluster(problem, selection, cluster)
   }
   if (found$folds == 0) fail("trace.it stopped the cross-validation before it had a result")
-  result <- new_cv(found, problem$data, match.call())
-  warn_unless_converged(result$proxfit.fit)
-  for (doubt in found$warnings) warn(in_r_terms(doubt))
+  call <- recorded_call(match.call(), "cv.proxfit", problem$data$x$rows)
+  result <- new_cv(found, problem$data, call)
+  warn_of_new_fit(result$proxfit.fit, found)
+  for (doubt in result$warnings) warn(doubt)
   result
 }
 
@@ -44,7 +45,7 @@ as_selection <- function(data, nfolds, foldid, validation) {
   }
   if (!is.null(nfolds)) nfolds <- as_count(nfolds, "nfolds", least = 2)
   if (!is.null(foldid)) {
-    return(list(folds = 0, seed = 0, fold_ids = as_fold_ids(foldid, nfolds, data$x$rows)))
+    return(list(folds = 0, seed = 0, fold_ids = as_fold_ids(foldid, nfolds, data)))
   }
   examples <- if (is.null(data$weights)) data$x$rows else sum(data$weights > 0)
   list(folds = if (is.null(nfolds)) min(10, examples) else nfolds, seed = random_seed())
@@ -52,16 +53,23 @@ as_selection <- function(data, nfolds, foldid, validation) {
 
 random_seed <- function() as.double(sample.int(.Machine$integer.max, 1))
 
-as_fold_ids <- function(foldid, nfolds, rows) {
+as_fold_ids <- function(foldid, nfolds, data) {
+  foldid <- plain_codes(foldid, "foldid")
   if (!is.atomic(foldid)) fail("foldid must be a vector")
-  check_length(foldid, "foldid", rows)
+  check_length(foldid, "foldid", data$x$rows)
   if (anyNA(foldid)) fail("foldid is NA at position ", match(TRUE, is.na(foldid)))
   folds <- sort(unique(as.vector(foldid)), method = "radix")
   if (length(folds) < 2) fail("foldid names one fold; at least 2 are needed")
   if (!is.null(nfolds) && nfolds != length(folds)) {
     fail("nfolds is ", nfolds, ", but foldid names ", length(folds), " folds")
   }
-  match(as.vector(foldid), folds)
+  ids <- match(as.vector(foldid), folds)
+  weightless <- if (any(data$weights > 0)) folds[-ids[data$weights > 0]]
+  if (length(weightless) > 0) {
+    fail("fold ", if (is.character(folds)) quoted(weightless[1]) else weightless[1],
+         " has a total weight of 0")
+  }
+  ids
 }
 
 as_validation <- function(validation, data) {
@@ -70,8 +78,14 @@ as_validation <- function(validation, data) {
         !all(parts %in% c("x", "y", "weights", "offset"))) {
     fail("validation must be a list of x and y, and of weights and offset if there are any")
   }
-  as_trial_data(outline_of(data), validation$x, validation$y, validation$weights,
-                validation$offset, prefix = "validation$")
+  held_out <- as_trial_data(outline_of(data), validation$x, validation$y, validation$weights,
+                            validation$offset, prefix = "validation$")
+  unknown <- setdiff(held_out$classes, c(data$classes, data$levels))
+  if (length(unknown) > 0) {
+    fail("validation$y has labels that y lacks: ", quoted(unknown),
+         "; if they are true classes, make y a factor with those levels")
+  }
+  held_out
 }
 
 # What a fit to this data will say of its features and classes.
@@ -86,12 +100,13 @@ run_on_cluster <- function(problem, selection, cluster) {
   if (!inherits(cluster, "cluster")) fail("cluster must come from parallel::makeCluster()")
   if (!is.null(selection$validation)) fail("cluster does not go with validation")
   study <- list(data = problem$data, options = problem$options, selection = selection)
-  folds <- .Call(C_assign_folds, study)$folds
+  layout <- .Call(C_assign_folds, study)
+  study$selection$width <- layout$width
   check_nodes(cluster)
   fitted <- run_fit(problem)
   if ("stopped" %in% status_names(fitted$status)) return(fitted)
   study$lambda <- fitted$lambda
-  shares <- parallel::splitIndices(folds, min(folds, length(cluster)))
+  shares <- parallel::splitIndices(layout$folds, min(layout$folds, length(cluster)))
   results <- do.call(c, parallel::clusterApply(cluster, shares, score_folds, study))
   if (!all(vapply(results, is.list, NA))) fail(stale_cluster)
   gather <- function(part) unlist(lapply(results, `[[`, part))

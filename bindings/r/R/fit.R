@@ -10,8 +10,10 @@ proxfit <- function(x, y, penalty = "exclusive", ..., weights = NULL, offset = N
                     check.curvature = FALSE) {
   refuse_extra(..., .known = names(formals(proxfit)))
   problem <- as_problem(environment())
-  fit <- new_fit(run_fit(problem), problem$data, match.call())
-  warn_unless_converged(fit)
+  call <- recorded_call(match.call(), "proxfit", problem$data$x$rows)
+  found <- run_fit(problem)
+  fit <- new_fit(found, problem$data, call)
+  warn_of_new_fit(fit, found)
   fit
 }
 
@@ -20,7 +22,9 @@ as_problem <- function(frame) {
   options <- as_options(mget(names(option_names), frame))
   data <- as_training_data(frame$x, frame$y, frame$weights, frame$offset)
   if (!is.null(frame$penalty.factor)) {
-    check_length(frame$penalty.factor, "penalty.factor", data$x$columns, "column of x")
+    check_length(options[["penalty-factors"]], "penalty.factor", data$x$columns, "column of x")
+    places <- feature_order(names(drop(frame$penalty.factor)), data, "penalty.factor")
+    options[["penalty-factors"]] <- options[["penalty-factors"]][places]
   }
   check_family(frame$family, length(data$classes))
   progress <- frame$trace.it
@@ -51,19 +55,4 @@ run_fit <- function(problem, selection = NULL) {
   # A path may end before its last lambda.
   if (isTRUE(problem$progress)) progress(1, 1)
   found
-}
-
-remedies <- c(
-  "max-iter" = "ran out of iterations; raise maxit or tol",
-  stalled = "stalled; there may be no finite minimum, or tol is below rounding",
-  "memory-limit" = "ends the path, since the next would pass memory.limit"
-)
-
-warn_unless_converged <- function(fit) {
-  for (status in intersect(names(remedies), fit$status)) {
-    at <- which(fit$status == status)
-    warn("the fit at lambda ", signif(fit$lambda[at[1]], 6), " (number ", at[1], ") ",
-         if (length(at) > 1) paste("and", length(at) - 1, "more "), remedies[[status]],
-         ". See $status and $gap")
-  }
 }

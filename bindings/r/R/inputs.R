@@ -46,6 +46,7 @@ check_finite_view <- function(view, name) {
 }
 
 as_view <- function(x, name) {
+  x <- plain_numbers(x, name)
   view <- if (inherits(x, "sparseMatrix")) sparse_view(x) else dense_view(x, name)
   check_finite_view(view, name)
   c(view, rows = as.double(view$shape[1]), columns = as.double(view$shape[2]))
@@ -64,21 +65,13 @@ in_model_order <- function(x, fit, name) {
   if (is.data.frame(x) && any(vapply(x, is.matrix, NA))) x <- frame_as_matrix(x, name)
   given <- if (!is.null(wanted)) as_feature_names(colnames(x))
   if (is.null(given) || identical(given, wanted)) return(x)
-  absent <- setdiff(wanted, given)
-  if (length(absent) > 0) {
-    fail(name, " lacks the columns ", quoted(absent), "; remove its column names to match by place")
-  }
-  repeated <- intersect(c(wanted[duplicated(wanted)], given[duplicated(given)]), wanted)
-  if (length(repeated) > 0) {
-    fail("the columns of ", name, " differ from the model's and cannot be matched by name, ",
-         "because these names repeat: ", quoted(repeated))
-  }
-  x[, match(wanted, given), drop = FALSE]
+  x[, order_by_name(given, wanted, name, "columns"), drop = FALSE]
 }
 
 # Examples for a fitted model. A vector is one example, unless there is only one feature.
 as_new_view <- function(x, fit, name) {
   features <- fit$dim[1]
+  x <- plain_numbers(x, name)
   if (is_plain_vector(x) && features > 1) x <- t(x)
   view <- as_view(in_model_order(x, fit, name), name)
   if (view$columns != features) {
@@ -88,45 +81,11 @@ as_new_view <- function(x, fit, name) {
   view
 }
 
-as_label_vector <- function(y, name, rows) {
-  if (length(dim(y)) == 2 && ncol(y) == 1) y <- as.data.frame(y)[[1]]
-  if (length(dim(y)) > 1 || !any(is.factor(y), is.character(y), is.logical(y), is.numeric(y))) {
-    fail(name, " must be one label for each row: a factor, or character, logical or numeric")
-  }
-  check_length(y, name, rows, "row")
-  y <- if (is.factor(y)) y else as.vector(y)
-  at <- match(TRUE, is.na(as.vector(y)) | is.infinite(y))
-  if (!is.na(at)) fail(name, " is ", y[at], " at row ", at, "; every row needs a label")
-  y
-}
-
-# Numbers are written so that they read back exactly, and whole ones without an exponent.
-label_text <- function(labels) {
-  if (!is.numeric(labels)) return(as_utf8(as.character(labels), "the labels"))
-  text <- sprintf("%.15g", labels + 0)
-  ifelse(as.numeric(text) == labels, text, sprintf("%.17g", labels))
-}
-
-# The distinct labels in order: by level, by value, or by bytes, whatever the locale.
-classes_of <- function(y) {
-  if (is.factor(y)) return(levels(y))
-  classes <- unique(y)
-  text <- label_text(classes)
-  values <- suppressWarnings(as.numeric(text))
-  classes[order(if (all(is.finite(values))) values else text, text, method = "radix")]
-}
-
-drop_unused_levels <- function(y) {
-  unused <- if (is.factor(y)) levels(y)[tabulate(y, nlevels(y)) == 0]
-  if (length(unused) == 0) return(y)
-  message("Dropping the levels of y that no row has: ", quoted(unused))
-  droplevels(y)
-}
-
 weight_columns <- function(classes) if (length(classes) == 2) 1L else length(classes)
 
 as_weights <- function(weights, rows) {
   if (is.null(weights)) return(NULL)
+  weights <- plain_numbers(weights, "weights")
   check_length(weights, "weights", rows, "row")
   as_finite(as.vector(weights), "weights", least = 0)
 }
@@ -134,16 +93,13 @@ as_weights <- function(weights, rows) {
 # Row after row. Columns that are named after the classes may be in any order.
 as_offsets <- function(offset, name, rows, classnames) {
   if (is.null(offset)) return(NULL)
-  offset <- as_finite(as.matrix(offset), name)
+  offset <- as_finite(as.matrix(plain_numbers(offset, name)), name)
   columns <- weight_columns(classnames)
   if (nrow(offset) != rows || ncol(offset) != columns) {
     fail(name, " is ", nrow(offset), " x ", ncol(offset), "; it must be ", rows, " x ", columns,
          if (columns == 1) ", for the second class" else ", with a column for each class")
   }
-  if (setequal(colnames(offset), classnames)) {
-    offset <- offset[, match(classnames, colnames(offset)), drop = FALSE]
-  }
-  t(offset)
+  t(offset[, class_order(colnames(offset), classnames, name), drop = FALSE])
 }
 
 as_new_offsets <- function(offset, name, rows, fit) {
@@ -156,14 +112,16 @@ as_training_data <- function(x, y, weights = NULL, offset = NULL, every.level = 
   x <- as_view(x, "x")
   if (x$rows == 0) fail("x has no rows")
   y <- as_label_vector(y, "y", x$rows)
+  declared <- levels(y)
   if (!every.level) y <- drop_unused_levels(y)
   labels <- classes_of(y)
-  classnames <- label_text(labels)
+  classnames <- label_text(labels$classes)
   list(
     x = x,
-    labels = (if (is.factor(y)) as.integer(y) else match(y, labels)) - 1L,
+    labels = labels$codes - 1L,
     classes = classnames,
-    as_given = labels,
+    as_given = labels$classes,
+    levels = declared,
     numeric = as.double(is.numeric(y)),
     features = as_feature_names(x$names[[2]]),
     weights = as_weights(weights, x$rows),
@@ -176,18 +134,11 @@ as_training_data <- function(x, y, weights = NULL, offset = NULL, every.level = 
 as_trial_data <- function(fit, x, y, weights = NULL, offset = NULL, prefix = "") {
   x <- as_new_view(x, fit, paste0(prefix, "x"))
   if (x$rows == 0) fail(prefix, "x has no rows")
-  y <- as.vector(as_label_vector(y, paste0(prefix, "y"), x$rows))
-  given <- unique(y)
-  text <- label_text(given)
-  known <- match(text, fit$classnames)
-  if (is.numeric(fit$classes) || is.numeric(y)) {
-    values <- suppressWarnings(lapply(list(given, fit$classes), as.numeric))
-    known <- ifelse(is.na(known), match(values[[1]], values[[2]], incomparables = NA), known)
-  }
-  if (all(is.na(known))) {
-    fail(prefix, "y has the labels ", quoted(text), ", and the model has ", quoted(fit$classnames))
-  }
-  classes <- c(fit$classnames, text[is.na(known)])
+  y <- as_label_vector(y, paste0(prefix, "y"), x$rows)
+  given <- unique(as.vector(y))
+  known <- known_classes(given, fit, paste0(prefix, "y"))
+  if (anyNA(known)) check_no_stray_word(y, fit, paste0(prefix, "y"))
+  classes <- c(fit$classnames, label_text(given[is.na(known)]))
   known[is.na(known)] <- seq_along(classes)[-seq_along(fit$classnames)]
   list(
     x = x,

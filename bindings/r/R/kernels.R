@@ -1,6 +1,7 @@
 # Penalties, norms, losses and the Lq operators, as plain functions. A vector is one column.
 
 as_dense <- function(w, name) {
+  w <- plain_numbers(w, name)
   if (isS4(w) || is.data.frame(w)) w <- as.matrix(w)
   if (length(dim(w)) > 2) fail(name, " must be a vector or a matrix")
   as_finite(w, name)
@@ -8,9 +9,9 @@ as_dense <- function(w, name) {
 
 by_row <- function(w) if (is.matrix(w)) t(w) else w
 
-# Values that come row after row, in the shape and with the names of w.
-shaped_like <- function(w, values) {
-  w[] <- if (is.matrix(w)) matrix(values, nrow(w), byrow = TRUE) else values
+# Values that come row after row, for these rows and columns of w, in its shape and with its names.
+shaped_like <- function(w, values, rows = seq_len(NROW(w)), columns = seq_len(NCOL(w))) {
+  if (is.matrix(w)) w[rows, columns] <- matrix(values, nrow(w), byrow = TRUE) else w[rows] <- values
   w
 }
 
@@ -22,24 +23,24 @@ matrix_kernel <- function(kernel, w, options, numbers = list()) {
   if (kernel %in% c("prox", "project", "dual-maximiser")) shaped_like(w, value) else value
 }
 
-as_penalty <- function(penalty, p, q, by, unpowered = FALSE) {
-  as_options(list(penalty = penalty, p = p, q = q, by = by, unpowered = unpowered))
+as_penalty <- function(penalty, p, q, by, unpowered = FALSE, alpha = NULL) {
+  as_options(list(penalty = penalty, p = p, q = q, by = by, unpowered = unpowered, alpha = alpha))
 }
 
 penalty_value <- function(w, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
-                          unpowered = FALSE) {
-  matrix_kernel("penalty", w, as_penalty(penalty, p, q, by, unpowered))
+                          unpowered = FALSE, alpha = 1) {
+  matrix_kernel("penalty", w, as_penalty(penalty, p, q, by, unpowered, alpha))
 }
 
 penalty_prox <- function(w, strength, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
-                         unpowered = FALSE) {
-  options <- as_penalty(penalty, p, q, by, unpowered)
+                         unpowered = FALSE, alpha = 1) {
+  options <- as_penalty(penalty, p, q, by, unpowered, alpha)
   matrix_kernel("prox", w, options, as_numbers(strength = strength))
 }
 
 penalty_conjugate <- function(w, strength = 1, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
-                              unpowered = FALSE) {
-  options <- as_penalty(penalty, p, q, by, unpowered)
+                              unpowered = FALSE, alpha = 1) {
+  options <- as_penalty(penalty, p, q, by, unpowered, alpha)
   matrix_kernel("conjugate", w, options, as_numbers(strength = strength))
 }
 
@@ -72,12 +73,14 @@ check_columns <- function(values, name, classes) {
 loss_value <- function(scores, y, loss = "log", margin = NULL, nu = NULL) {
   scores <- as_dense(scores, "scores")
   y <- as_label_vector(y, "y", NROW(scores))
-  classes <- classes_of(y)
-  check_columns(scores, "scores", classes)
+  labels <- classes_of(y)
+  check_columns(scores, "scores", labels$classes)
+  columns <- class_order(colnames(scores), label_text(labels$classes), "scores")
   found <- .Call(C_loss_value, list(
-    scores = by_row(scores), labels = match(y, classes) - 1, options = as_loss(loss, margin, nu)
+    scores = by_row(as.matrix(scores)[, columns, drop = FALSE]), labels = labels$codes - 1,
+    options = as_loss(loss, margin, nu)
   ))
-  list(value = found$value, gradient = shaped_like(scores, found$gradient))
+  list(value = found$value, gradient = shaped_like(scores, found$gradient, columns = columns))
 }
 
 loss_mean <- function(x, y, w, b = numeric(NCOL(w)), weights = NULL, offset = NULL, loss = "log",
@@ -88,11 +91,17 @@ loss_mean <- function(x, y, w, b = numeric(NCOL(w)), weights = NULL, offset = NU
   if (NROW(w) != data$x$columns) {
     fail("w has ", counted(NROW(w), "row"), ", and x has ", counted(data$x$columns, "column"))
   }
+  b <- as_finite(b, "b")
   check_length(b, "b", NCOL(w), "column of w")
+  rows <- feature_order(rownames(as.matrix(w)), data, "w")
+  columns <- class_order(colnames(w), data$classes, "w")
+  intercepts <- if (is.null(names(b))) columns else class_order(names(b), data$classes, "b")
   found <- .Call(C_loss_mean, list(
-    data = data, w = by_row(w), b = as_finite(b, "b"), options = as_loss(loss, margin, nu)
+    data = data, w = by_row(as.matrix(w)[rows, columns, drop = FALSE]), b = b[intercepts],
+    options = as_loss(loss, margin, nu)
   ))
-  list(value = found$value, w.gradient = shaped_like(w, found$w), b.gradient = found$b)
+  list(value = found$value, w.gradient = shaped_like(w, found$w, rows, columns),
+       b.gradient = found$b[order(intercepts)])
 }
 
 # `...` is the point and the parameter of a scalar function, by name. Either may be one number.
@@ -124,10 +133,13 @@ lq_update <- function(x, y, lambda, q = 0.5, state = NULL, intercept = TRUE, wei
   features <- data$x$columns
   if (is.null(state)) state <- list(w = numeric(features), b = 0, eta = rep(1, features))
   if (!is.list(state)) fail("state must be a list of w, b and eta")
+  state <- lapply(state, plain_numbers, "state")
   check_length(state[["w"]], "state$w", features, "column of x")
   check_length(state[["eta"]], "state$eta", features, "column of x")
+  places <- feature_order(names(state$w), data, "state$w")
   found <- .Call(C_lq_update, c(as_numbers(lambda = lambda, q = q), list(
-    data = data, w = as_finite(state$w, "state$w"), eta = as_finite(state$eta, "state$eta"),
+    data = data, w = as_finite(state$w, "state$w")[places],
+    eta = as_finite(state$eta, "state$eta")[places],
     b = if (as_flag(intercept, "intercept")) as_number(state[["b"]], "state$b")
   )))
   list(w = stats::setNames(found$w, data$features), b = c(found[["b"]], 0)[1], eta = found$eta,

@@ -10,6 +10,7 @@ as_lambdas <- function(s, object) {
     chosen <- vapply(s, as_choice, "", "s", c("lambda.1se", "lambda.min"), USE.NAMES = FALSE)
     return(unlist(object[chosen]))
   }
+  s <- plain_numbers(s, "s")
   labels <- if (is.null(names(s))) paste0("s", seq_along(s)) else names(s)
   stats::setNames(as.vector(as_finite(s, "s", least = 0)), labels)
 }
@@ -20,9 +21,13 @@ places_on_path <- function(lambdas, fit) {
   replace(nearest, abs(fit$lambda[nearest] - lambdas) > 1e-6 * fit$lambda[nearest], NA)
 }
 
+# The places of fits that are about to be used, with a warning if any has not converged.
 indices_of <- function(lambdas, fit, remedy = "Fit it with lambda = s") {
   index <- places_on_path(lambdas, fit)
-  if (!anyNA(index)) return(index)
+  if (!anyNA(index)) {
+    warn_unless_converged(fit, index)
+    return(index)
+  }
   lambda <- lambdas[is.na(index)][1]
   nearest <- utils::tail(utils::head(fit$lambda, max(sum(fit$lambda > lambda) + 1, 2)), 2)
   fail("s = ", lambda, " is not on the path; the nearest ",
@@ -30,37 +35,24 @@ indices_of <- function(lambdas, fit, remedy = "Fit it with lambda = s") {
        ". ", remedy)
 }
 
-# One place on the path: by default lambda.1se, or the last lambda of a plain fit.
+# The one lambda to use when none is named: a cross-validation's default, or the end of a path if
+# the user chose that end. A default path runs on until it overfits.
+default_s <- function(object) {
+  object <- upgraded(object)
+  if (inherits(object, "cv.proxfit")) {
+    return(as_choice(object$default, "the object's default", default_choices))
+  }
+  count <- length(object$lambda)
+  if (count > 1 && !any(c("lambda", "lambda.min.ratio") %in% names(object$options))) {
+    fail("no lambda was chosen among the ", count, " of this path, and the last one usually ",
+         "overfits; use cv.proxfit(), or give s")
+  }
+  min(object$lambda)
+}
+
 one_index <- function(s, object) {
   fit <- path_of(object)
-  if (is.null(s)) s <- if (inherits(object, "cv.proxfit")) "lambda.1se" else min(fit$lambda)
+  if (is.null(s)) s <- default_s(object)
   if (length(s) != 1) fail("s must be one lambda")
   unname(indices_of(as_lambdas(s, object), fit))
-}
-
-# Fits the path again as far as these lambdas, and with them. The old lambdas give the same warm
-# starts as before, and their objectives show whether the data is the same.
-refit <- function(fit, lambdas, x, y, weights, offset) {
-  if (is.null(x) || is.null(y)) fail("exact = TRUE needs the x and y that the model was fitted to")
-  if (!is.null(fit$options[["norm.bound"]])) fail("a fit with norm.bound has no path to refit")
-  old <- seq_len(min(sum(fit$lambda > min(lambdas)) + 1, length(fit$lambda)))
-  options <- fit$options[!names(fit$options) %in% c("lambda", "nlambda", "lambda.min.ratio")]
-  data <- as_trial_data(fit, x, y, weights, offset)
-  data[c("as_given", "features")] <- list(fit$classes, fit$featurenames)
-  options <- as_options(c(options, list(lambda = c(fit$lambda[old], lambdas))))
-  again <- new_fit(run_fit(list(data = data, options = options)), data)
-  if (!identical(again$classnames, fit$classnames) || !same_objectives(fit, again, old)) {
-    fail("x, y, weights and offset are not those that the model was fitted to")
-  }
-  warn_unless_converged(again)
-  again
-}
-
-# A non-convex fit has no gap, and can be compared only before the first new lambda.
-same_objectives <- function(fit, again, old) {
-  new <- match(fit$lambda[old], again$lambda)
-  slack <- fit$gap[old] + again$gap[new]
-  slack[is.na(slack) & new == old] <- 0
-  difference <- abs(fit$objective[old] - again$objective[new])
-  all(difference <= slack + 1e-6 * fit$objective[old], na.rm = TRUE)
 }

@@ -2,7 +2,7 @@
 
 assess.proxfit <- function(object, newx, newy, s = NULL, weights = NULL, newoffset = NULL) {
   fit <- path_of(object)
-  if (is.null(s) && inherits(object, "cv.proxfit")) s <- "lambda.1se"
+  if (is.null(s) && inherits(object, "cv.proxfit")) s <- default_s(object)
   index <- unname(indices_of(as_lambdas(s, object), fit))
   data <- as_trial_data(fit, newx, newy, weights, newoffset, prefix = "new")
   value <- .Call(C_assess, list(model = fit$model, index = index - 1, data = data))$value

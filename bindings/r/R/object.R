@@ -1,10 +1,11 @@
-# The objects that fits return, and their files.
+# The objects that fits return.
 #
 # Saved objects must open in every later release. To change their fields, raise this number, convert
-# the older objects in path_of(), and add a fixture to the tests.
-object_format <- 1L
+# the older objects in upgraded(), and add a fixture to the tests.
+object_format <- 2L
 
-status_names <- function(codes) enumeration("status")[codes + 1]
+# The values of `s` for the library's default choices.
+default_choices <- c("lambda.min", "lambda.1se")
 
 # The labels in their own type. Numbers that a double cannot tell apart stay text.
 classes_from_file <- function(found) {
@@ -56,6 +57,7 @@ new_fit <- function(found, data = NULL, call = NULL) {
     loss = found$loss,
     gap = found$gap,
     status = status_names(found$status),
+    converged = found$converged == 1,
     iterations = found$iterations,
     certificate = certificate_of(found),
     trace = if (options$keep.trace) found$traces,
@@ -64,6 +66,7 @@ new_fit <- function(found, data = NULL, call = NULL) {
     featurenames = found[["feature_names"]],
     offset = found$has_offsets == 1,
     nobs = if (is.null(data)) NA_integer_ else length(data$labels),
+    checksum = if (is.null(data)) NA_real_ else found$checksum,
     options = options,
     call = call,
     model = found$model,
@@ -71,18 +74,11 @@ new_fit <- function(found, data = NULL, call = NULL) {
   ))
 }
 
-# The call that fits the same path without cross-validation.
-path_call <- function(call) {
-  if (is.null(call)) return(NULL)
-  call[[1]] <- quote(proxfit)
-  call[!names(call) %in% setdiff(names(formals(cv.proxfit)), c("x", "y"))]
-}
-
 new_cv <- function(found, data = NULL, call = NULL) {
   measure <- measures[measures$library == enumeration("measure")[found$measure + 1], ]
   cvm <- measure$scale * found$cv_mean
   cvsd <- measure$scale * found$cv_se
-  index <- as.integer(c(found$best, found$one_se) + 1)
+  index <- as.integer(c(found$best_mean, found$one_se) + 1)
   structure(class = "cv.proxfit", list(
     lambda = found$lambda,
     cvm = cvm,
@@ -94,6 +90,9 @@ new_cv <- function(found, data = NULL, call = NULL) {
     lambda.min = found$lambda[index[1]],
     lambda.1se = found$lambda[index[2]],
     index = matrix(index, dimnames = list(c("min", "1se"), "Lambda")),
+    default = default_choices[found$choice + 1],
+    warnings = in_r_terms(found$warnings),
+    nfolds = if (found$folds > 1) as.integer(found$folds) else NA_integer_,
     foldid = if (!is.null(found[["fold_ids"]])) found$fold_ids + 1L,
     proxfit.fit = new_fit(found, data, path_call(call)),
     call = call,
@@ -101,31 +100,37 @@ new_cv <- function(found, data = NULL, call = NULL) {
   ))
 }
 
-# The path in either kind of object. Every method starts here.
-path_of <- function(object) {
+from_format_1 <- function(object) {
+  if (inherits(object, "cv.proxfit")) {
+    object$default <- "lambda.1se"
+    object$warnings <- character()
+    object$nfolds <- if (is.null(object$foldid)) NA_integer_ else max(object$foldid)
+  } else {
+    object$checksum <- NA_real_
+    object$converged <- if ("memory-limit" %in% object$status) {
+      .Call(C_describe_bytes, list(model = object$model))$converged == 1
+    } else {
+      object$status == "converged"
+    }
+  }
+  replace(object, "format", 2L)
+}
+
+# Either kind of object, with the fields of today's format. Every method starts here.
+upgraded <- function(object) {
   if (!inherits(object, c("proxfit", "cv.proxfit"))) {
     fail("object must come from proxfit(), cv.proxfit() or read_proxfit()")
   }
+  if (identical(object[["format"]], 1L)) object <- from_format_1(object)
   if (!identical(object[["format"]], object_format)) {
     fail("the object is damaged, or needs a later release of proxfit: its format is ",
          deparse1(object[["format"]]))
   }
-  if (inherits(object, "cv.proxfit")) path_of(object$proxfit.fit) else object
+  object
 }
 
-as_file <- function(file) {
-  if (!is.character(file) || length(file) != 1 || is.na(file) || file == "") {
-    fail("file must be one path")
-  }
-  as_utf8(path.expand(file), "the parts of the path")
-}
-
-read_proxfit <- function(file) {
-  found <- .Call(C_load_model, list(file = as_file(file)))
-  if (found$folds > 0) new_cv(found) else new_fit(found)
-}
-
-write_proxfit <- function(object, file) {
-  .Call(C_save_model, list(model = path_of(object)$model, file = as_file(file)))
-  invisible(object)
+# The path in either kind of object.
+path_of <- function(object) {
+  object <- upgraded(object)
+  if (inherits(object, "cv.proxfit")) upgraded(object$proxfit.fit) else object
 }

@@ -6,18 +6,21 @@ plot.proxfit <- function(x, xvar = c("lambda", "norm", "dev"), label = FALSE, ..
   if (!is.null(top)) top <- as_count(top, "top", most = Inf)
   if (as_choice(type, "type", c("path", "support")) == "support") {
     if (!missing(xvar) || !missing(label)) fail('xvar and label go with type = "path"')
-    return(plot_support(fit, one_index(s, x), c(top, 60)[1], list(...)))
+    index <- one_index(s, x)
+    return(plot_support(fit, index, c(top, 60)[1], list(...)))
   }
   if (!is.null(s)) fail('s goes with type = "support"')
   xvar <- as_choice(xvar, "xvar", c("lambda", "norm", "dev"))
+  warn_unless_converged(fit)
   plot_path(fit, xvar, as_flag(label, "label"), c(top, 500)[1], list(...))
   invisible()
 }
 
 plot.cv.proxfit <- function(x, ..., type = c("curve", "path", "support")) {
-  path_of(x)
+  fit <- path_of(x)
   type <- as_choice(type, "type", c("curve", "path", "support"))
   if (type != "curve") return(plot.proxfit(x, ..., type = type))
+  warn_unless_converged(fit)
   at <- log_lambda(x$lambda)
   error_bars <- function() {
     ends <- c(x$cvlo, x$cvup)
@@ -52,7 +55,7 @@ plot_path <- function(fit, xvar, label, top, settings) {
   beta <- weights_by_class(fit)
   axis <- switch(xvar,
     lambda = list(at = log_lambda(fit$lambda), title = "log(lambda)"),
-    norm = list(at = Reduce(`+`, lapply(beta, function(w) rowSums(t(abs(w))))), title = "L1 norm"),
+    norm = list(at = Reduce(`+`, lapply(beta, function(w) colSums(abs(w)))), title = "L1 norm"),
     dev = list(at = fit$dev.ratio, title = "Share of the loss explained")
   )
   if (length(beta) > 1) {
@@ -61,15 +64,18 @@ plot_path <- function(fit, xvar, label, top, settings) {
     graphics::par(mfrow = rev(grDevices::n2mfrow(min(length(beta), 12))), mar = c(3, 3, 3, 1),
                   mgp = c(1.8, 0.6, 0), ask = length(beta) > 12 && grDevices::dev.interactive())
   }
+  used <- unique(unlist(lapply(beta, function(weights) unique(weights@i)), use.names = FALSE)) + 1L
+  scales <- feature_scales(fit, used)
   for (at in seq_along(beta)) {
-    plot_class(fit, beta[[at]], names(beta)[at], axis, label, top, settings)
+    features <- beta[[at]]@i + 1L
+    ranked <- unique(features[order(-abs(beta[[at]]@x) * scales[match(features, used)])])
+    plot_class(fit, beta[[at]], ranked, names(beta)[at], axis, label, top, settings)
   }
 }
 
-plot_class <- function(fit, weights, class, axis, label, top, settings) {
-  features <- unique(weights@i[order(-abs(weights@x))]) + 1L
+plot_class <- function(fit, weights, features, class, axis, label, top, settings) {
   title <- paste("Class", encodeString(class))
-  if (length(features) > top) title <- sprintf("%s (largest %d)", title, top)
+  if (length(features) > top) title <- sprintf("%s (strongest %d)", title, top)
   features <- features[seq_len(min(top, length(features)))]
   paths <- if (length(features) > 0) t(as.matrix(weights[features, , drop = FALSE])) else 0 * fit$df
   # A feature has one colour in every panel.
@@ -90,32 +96,36 @@ plot_class <- function(fit, weights, class, axis, label, top, settings) {
   }
 }
 
-# The labels that have room, with the larger weights first.
+# The labels that have room, with the stronger features first.
 without_overlap <- function(heights, gap) {
   shown <- integer()
-  for (at in order(-abs(heights))) {
+  for (at in seq_along(heights)) {
     if (all(abs(heights[shown] - heights[at]) > gap)) shown <- c(shown, at)
   }
   shown
 }
 
-# Classes by features. Each class's largest weights are taken in turn, and each feature stands with
-# the class that weighs it most.
-support_map <- function(fit, index, top) {
+# The weights and their effects, classes by features. Each class's largest effects are taken in
+# turn, and each feature stands with the class that it affects most.
+support_maps <- function(fit, index, top) {
   support <- support_at(fit, index)
   rank <- sequence(tabulate(support$class, nlevels(support$class)))
-  features <- unique(support$column[order(rank)])
+  features <- unique(support$column[order(rank, -abs(support$effect))])
   features <- features[seq_len(min(top, length(features)))]
   support <- support[support$column %in% features, ]
-  map <- matrix(0, nlevels(support$class), length(features),
-                dimnames = list(levels(support$class), feature_labels(fit, features)))
-  map[cbind(as.integer(support$class), match(support$column, features))] <- support$weight
-  owner <- max.col(t(abs(map)), "first")
-  map[, order(owner, -map[cbind(owner, seq_along(features))]), drop = FALSE]
+  maps <- lapply(support[c("weight", "effect")], function(values) {
+    map <- matrix(0, nlevels(support$class), length(features),
+                  dimnames = list(levels(support$class), feature_labels(fit, features)))
+    replace(map, cbind(as.integer(support$class), match(support$column, features)), values)
+  })
+  owner <- max.col(t(abs(maps$effect)), "first")
+  columns <- order(owner, -maps$effect[cbind(owner, seq_along(features))])
+  lapply(maps, function(map) map[, columns, drop = FALSE])
 }
 
 plot_support <- function(fit, index, top, settings) {
-  map <- support_map(fit, index, top)
+  maps <- support_maps(fit, index, top)
+  map <- maps$weight
   if (ncol(map) == 0) fail("every weight is zero at lambda ", signif(fit$lambda[index], 6))
   lines <- function(text) {
     min(1.5 + max(graphics::strwidth(text, "inches", cex = 0.75)) / graphics::par("csi"), 9)
@@ -124,7 +134,8 @@ plot_support <- function(fit, index, top, settings) {
   old <- graphics::par(mar = c(lines(names[[2]]), lines(names[[1]]), 4, 1))
   on.exit(graphics::par(old))
   # The square root, and a pale end that is not white, keep small weights apart from zeros.
-  shade <- sign(map) * sqrt(abs(map) / max(abs(map)))
+  depth <- sqrt(abs(maps$effect) / max(abs(maps$effect), .Machine$double.xmin))
+  shade <- sign(map) * pmax(depth, .Machine$double.eps)
   shade[map == 0] <- NA
   ramp <- function(from, to) grDevices::colorRampPalette(c(from, to))(32)
   rows <- rev(seq_len(nrow(map)))
@@ -139,7 +150,7 @@ plot_support <- function(fit, index, top, settings) {
   graphics::axis(1, seq_len(ncol(map)), names[[2]], FALSE, -0.6, las = 2, cex.axis = 0.7,
                  gap.axis = 0)
   graphics::axis(2, rows, names[[1]], FALSE, -0.6, las = 1, cex.axis = 0.75, gap.axis = 0)
-  graphics::mtext(sprintf("Red is positive, blue negative, white zero; the darkest is %.3g",
-                          max(abs(map))), line = 0.3, cex = 0.75)
+  graphics::mtext("Red is positive, blue negative, white zero; stronger features are darker",
+                  line = 0.3, cex = 0.75)
   invisible(map)
 }

@@ -8,12 +8,15 @@ predict.proxfit <- function(object, newx, s = NULL,
   fit <- path_of(object)
   type <- as_choice(type, "type", eval(formals(predict.proxfit)$type))
   lambdas <- as_lambdas(s, object)
+  has_data <- any(lengths(list(x, y, weights, offset)) > 0)
+  is_off_path <- anyNA(places_on_path(lambdas, fit))
   if (!as_flag(exact, "exact")) {
-    if (any(lengths(list(x, y, weights, offset)) > 0)) {
+    if (has_data) {
       fail("x, y, weights and offset go with exact = TRUE; new examples are newx and newoffset")
     }
-  } else if (anyNA(places_on_path(lambdas, fit))) {
-    fit <- refit(fit, lambdas, x, y, weights, offset)
+  } else if (has_data || is_off_path) {
+    data <- as_original_data(fit, x, y, weights, offset)
+    if (is_off_path) fit <- refit(fit, lambdas, data)
   }
   index <- indices_of(lambdas, fit, "To fit it, add exact = TRUE, x = and y =")
   if (type == "coefficients") return(per_column(fit, coefficients_at, index))
@@ -22,15 +25,17 @@ predict.proxfit <- function(object, newx, s = NULL,
   predictions(fit, if (missing(newx)) newdata else newx, newoffset, index, type)
 }
 
-predict.cv.proxfit <- function(object, newx, s = "lambda.1se", ...) {
-  predict.proxfit(object, newx, s, ...)
+predict.cv.proxfit <- function(object, newx, s, ...) {
+  predict.proxfit(object, newx, if (missing(s)) default_s(object) else s, ...)
 }
 
 coef.proxfit <- function(object, s = NULL, ...) {
   predict.proxfit(object, s = s, type = "coefficients", ...)
 }
 
-coef.cv.proxfit <- function(object, s = "lambda.1se", ...) coef.proxfit(object, s, ...)
+coef.cv.proxfit <- function(object, s, ...) {
+  coef.proxfit(object, if (missing(s)) default_s(object) else s, ...)
+}
 
 # The weights as a list by class, also for two classes, where they are those of the second.
 weights_by_class <- function(fit) {

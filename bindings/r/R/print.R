@@ -2,7 +2,7 @@
 
 print_call <- function(call) {
   if (is.null(call)) return()
-  # do.call() puts whole data sets in a call.
+  # A call may hold a long list of lambdas or penalty factors.
   lines <- deparse(call, width.cutoff = 70, nlines = 5)
   cat("Call: ", paste(c(utils::head(lines, 4), if (length(lines) > 4) "..."), collapse = "\n"),
       "\n\n", sep = "")
@@ -20,6 +20,7 @@ describe_model <- function(fit) {
 
 print.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   fit <- path_of(x)
+  digits <- plain_numbers(digits, "digits")
   print_call(fit$call)
   cat(describe_model(fit), "\n", sep = "")
   if (!is.na(fit$lambda.max)) {
@@ -34,42 +35,59 @@ print.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   )
   if (fit$options$loss != "log") names(table)[2] <- "%Loss"
   if (!anyNA(fit$gap)) table$Gap <- formatC(fit$gap, digits = 1, format = "e")
-  if (any(fit$status != "converged")) table$Status <- fit$status
+  if (any(fit$status != "converged")) table$Status <- status_text(fit)
   cat("\n")
   print(table, ...)
   invisible(x)
 }
 
 print.cv.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
-  fit <- path_of(x)
-  print_call(x$call)
-  held_out <- if (is.null(x$foldid)) "on a validation set" else paste("in", max(x$foldid), "folds")
-  cat(describe_model(fit), "\nMeasure: ", x$name, ", ", held_out, "\n\n", sep = "")
-  index <- x$index[, 1]
-  print(digits = digits, ..., x = data.frame(
-    Lambda = x$lambda[index], Index = index, Measure = x$cvm[index], SE = x$cvsd[index],
-    Nonzero = x$nzero[index]
-  ))
+  cv <- upgraded(x)
+  fit <- path_of(cv)
+  digits <- plain_numbers(digits, "digits")
+  print_call(cv$call)
+  held_out <- if (is.na(cv$nfolds)) "on a validation set" else paste("in", cv$nfolds, "folds")
+  cat(describe_model(fit), "\nMeasure: ", cv$name, ", ", held_out, "\nDefault: ", cv$default,
+      "\n\n", sep = "")
+  index <- cv$index[, 1]
+  table <- data.frame(Lambda = cv$lambda[index], Index = index, Measure = cv$cvm[index],
+                      SE = cv$cvsd[index], Nonzero = cv$nzero[index])
+  if (!all(fit$converged[index])) table$Status <- status_text(fit)[index]
+  print(table, digits = digits, ...)
+  unconverged <- if (!all(fit$converged)) {
+    sentence(sum(!fit$converged), " of the path's ", counted(length(fit$lambda), "fit"),
+             " did not converge (", toString(unique(fit$status[!fit$converged])), ")")
+  }
+  doubts <- c(unconverged, cv$warnings)
+  if (length(doubts) > 0) cat("\n", paste0("Warning: ", encodeString(doubts), "\n"), sep = "")
   invisible(x)
 }
 
-# The non-zero weights at one lambda: by class, and then from the largest down.
+# What multiplies these features' weights to make them comparable: their standard deviations in the
+# training data, or 1 if the model has none.
+feature_scales <- function(fit, features) {
+  used <- unique(features)
+  deviations <- .Call(C_deviations, list(model = fit$model, features = used - 1))$value
+  if (anyNA(deviations)) rep(1, length(features)) else deviations[match(features, used)]
+}
+
+# The non-zero weights at one lambda: by class, and then from the largest effect on the scores down.
 support_at <- function(fit, index) {
   beta <- weights_by_class(fit)
-  entries <- lapply(beta, function(weights) {
-    at <- entries_at(weights, index)
-    at[order(-abs(weights@x[at]))]
-  })
+  entries <- lapply(beta, entries_at, index)
   gather <- function(slot) {
     unlist(Map(function(weights, at) methods::slot(weights, slot)[at], beta, entries), FALSE, FALSE)
   }
   column <- gather("i") + 1L
-  data.frame(
+  support <- data.frame(
     class = factor(rep(names(beta), lengths(entries)), names(beta)),
     feature = feature_labels(fit, column),
     column = column,
-    weight = gather("x")
+    weight = gather("x"),
+    effect = gather("x") * feature_scales(fit, column)
   )
+  support <- support[order(support$class, -abs(support$effect)), ]
+  `rownames<-`(support, NULL)
 }
 
 summary.proxfit <- function(object, s = NULL, ...) {
@@ -79,10 +97,10 @@ summary.proxfit <- function(object, s = NULL, ...) {
   structure(class = "summary.proxfit", list(
     description = describe_model(fit),
     lambda = fit$lambda[index],
-    status = fit$status[index],
+    status = status_text(fit)[index],
     objective = fit$objective[index],
     gap = fit$gap[index],
-    features = support_at(fit, index)
+    features = support_at(fit, index)[c("class", "feature", "column", "weight")]
   ))
 }
 
@@ -91,6 +109,7 @@ summary.cv.proxfit <- summary.proxfit
 print.summary.proxfit <- function(x, top = 8, digits = 3, ...) {
   refuse_extra(..., .known = c("x", "top", "digits"))
   top <- as_count(top, "top", most = Inf)
+  digits <- plain_numbers(digits, "digits")
   number <- function(value) trimws(formatC(value, digits = digits, format = "g"))
   quality <- if (is.na(x$gap)) {
     "not convex, so no global minimum is claimed"

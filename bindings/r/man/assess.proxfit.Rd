@@ -13,10 +13,11 @@ class_metrics(object, newx, newy, s = NULL, weights = NULL, newoffset = NULL)
 }
 \arguments{
 \item{object, newx, newoffset}{as for \code{\link{predict.proxfit}}.}
-\item{newy}{the true labels. One that the model lacks counts as a class that is never predicted.}
-\item{s}{lambdas on the path; only one, except for \code{assess.proxfit}. A cross-validation's default
-  is \code{"lambda.1se"}. A plain fit's is its whole path for \code{assess.proxfit}, and otherwise its
-  last lambda.}
+\item{newy}{the true labels. One that the model lacks counts as a class that is never predicted. One
+  that only respells a class, as \code{"Setosa"} does \code{"setosa"}, is an error.}
+\item{s}{lambdas on the path; only one, except for \code{assess.proxfit}. A cross-validation uses its
+  \code{default}. For a plain fit, \code{assess.proxfit} uses the whole path. The other two use the last
+  lambda if the fit was given \code{lambda} or \code{lambda.min.ratio}, and otherwise need \code{s}.}
 \item{weights}{a weight for each row.}
 }
 \value{

@@ -17,9 +17,11 @@ cv.proxfit(x, y, ..., nfolds = 10, foldid = NULL,
 \item{foldid}{your own fold for each row.}
 \item{type.measure}{twice the mean log loss, the misclassification error, the mean of the classes'
   F1, or the AUC of two classes. The default is \code{"deviance"}, or \code{"class"} for the hinge
-  loss.}
+  loss. In the deviance a probability counts as at least \code{1e-5}, as in glmnet. F1 is that of all
+  the held-out predictions together.}
 \item{validation}{in place of folds, a list of held-out \code{x} and \code{y}, and optionally
-  \code{weights} and \code{offset}.}
+  \code{weights} and \code{offset}. Each label must be one of those of the training \code{y}, or one
+  of its levels.}
 \item{cluster}{a cluster from \code{\link[parallel]{makeCluster}} to spread the folds over. Each node
   needs this release of the package, and is sent the data once. \code{trace.it} then follows only the
   fit to all the data.}
@@ -28,19 +30,24 @@ cv.proxfit(x, y, ..., nfolds = 10, foldid = NULL,
 Threads and clusters give identical results on one kind of processor. Across kinds, they agree to
 within the tolerance of the fits.
 
-There is a warning if a class is too small for the folds, if a fit did not converge, or if the best
-lambda is at an end of the path.
+There is a warning if a fold is fitted without some class, if AUC leaves folds out, if a fit did not
+converge, or if the best lambda is at an end of the path.
 }
 \value{
-A list of class \code{"cv.proxfit"}. Its methods use \code{lambda.1se} unless they are given \code{s}.
+A list of class \code{"cv.proxfit"}.
 \item{lambda, nzero}{the path, and the features that any class uses at each lambda.}
 \item{cvm, cvsd, cvup, cvlo, name}{the mean measure, its standard error, the mean plus and minus
   that, and the measure's name.}
 \item{lambda.min, lambda.1se, index}{the best lambda, the largest within a standard error of it, and
   their places on the path.}
-\item{foldid}{each row's fold, from 1; \code{NULL} with \code{validation}.}
+\item{default}{the \code{s} that methods use when they are given none. It is \code{"lambda.1se"}, or
+  what the file records for a model from \code{\link{read_proxfit}}.}
+\item{warnings}{the reasons to doubt the choice, which \code{print} repeats.}
+\item{nfolds, foldid}{the number of folds, and each row's fold from 1; \code{NA} and \code{NULL} with
+  \code{validation}. Stratified folds tell something of the rows' labels, so a model file leaves them
+  out. Share a model with \code{\link{write_proxfit}}.}
 \item{proxfit.fit}{the fit to all the data.}
-\item{call, format}{the call, and the version of this list.}
+\item{call, format}{the call without its data, and the version of this list.}
 }
 \examples{
 set.seed(1)

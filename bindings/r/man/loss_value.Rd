@@ -16,6 +16,9 @@ loss_mean(x, y, w, b = numeric(NCOL(w)), weights = NULL, offset = NULL,
 \item{w, b}{weights, features by classes, and intercepts. Two classes have one column.}
 \item{x, weights, offset, loss, margin, nu}{as for \code{\link{proxfit}}.}
 }
+\details{
+Rows and columns that are named after the features and classes may be in any order.
+}
 \value{
 \code{loss_value} returns a list of each example's \code{value}, and the \code{gradient} in the
 scores. \code{loss_mean} returns a list of the weighted mean \code{value}, \code{w.gradient} and

@@ -12,11 +12,11 @@ The penalties of \code{\link{proxfit}} and the mixed norms, for use in your own 
 }
 \usage{
 penalty_value(w, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
-              unpowered = FALSE)
+              unpowered = FALSE, alpha = 1)
 penalty_prox(w, strength, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
-             unpowered = FALSE)
+             unpowered = FALSE, alpha = 1)
 penalty_conjugate(w, strength = 1, penalty = "exclusive", p = NULL, q = NULL,
-                  by = NULL, unpowered = FALSE)
+                  by = NULL, unpowered = FALSE, alpha = 1)
 norm_value(w, p = 1, q = 2, by = "class")
 norm_dual(w, p = 1, q = 2, by = "class")
 norm_dual_maximiser(w, p = 1, q = 2, by = "class")
@@ -26,6 +26,7 @@ norm_project(w, radius, p = 1, q = 2, by = "class")
 \item{w}{a matrix of features by classes. A vector is one class.}
 \item{penalty, p, q, by, unpowered}{as for \code{\link{proxfit}}. A mixed norm is the lq norm of the
   lp norms of the columns (\code{by = "class"}) or of the rows (\code{"feature"}).}
+\item{alpha}{gives \code{alpha} times the penalty plus \code{1 - alpha} times \code{"ridge"}.}
 \item{strength}{the multiple of the penalty.}
 \item{radius}{the radius of the ball.}
 }
@@ -36,8 +37,9 @@ norm_project(w, radius, p = 1, q = 2, by = "class")
 
 The others return something shaped like \code{w}. \code{penalty_prox}: the minimiser of
 \code{sum((x - w)^2) / 2 + strength * penalty(x)}, with exact zeros; \code{"exclusive-lq"} has none.
-\code{norm_project}: the nearest point of the ball. \code{norm_dual_maximiser}: \code{d} of dual norm
-1 for which \code{sum(d * w)} is the norm of \code{w}.
+\code{norm_project}: the nearest point of the ball, whose \code{norm_value} never exceeds
+\code{radius}. \code{norm_dual_maximiser}: \code{d} of dual norm 1
+for which \code{sum(d * w)} is the norm of \code{w}.
 }
 \examples{
 w <- cbind(c(3, -1, 0.5), c(0, 2, -4))

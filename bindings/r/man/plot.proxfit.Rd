@@ -19,12 +19,14 @@ the weights at one lambda, by class and feature.
 \item{label}{whether to name the curves that have room.}
 \item{...}{graphical parameters. For a cross-validation, also the arguments of \code{plot.proxfit}.}
 \item{type}{what to draw.}
-\item{s}{the map's lambda. The default is \code{"lambda.1se"}, or a plain fit's last.}
-\item{top}{the most features to draw, by the size of their weights: by default 500 in each panel of
-  the path, and 60 in the map. The title says when some are left out.}
+\item{s}{the map's lambda. The default is a cross-validation's \code{default}, or the last
+  lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}. Any other path needs \code{s}.}
+\item{top}{the most features to draw: by default 500 in each panel of the path, and 60 in the map.
+  They are ranked, and the map is shaded, as \code{\link{summary.proxfit}} ranks them. The title says
+  when some are left out.}
 }
 \value{
-The map returns its matrix of classes by features, invisibly.
+The map returns its weights as a matrix of classes by features, invisibly.
 }
 \examples{
 plot(proxfit(iris[1:4], iris$Species, "lasso"), label = TRUE)

@@ -12,22 +12,23 @@ Coefficients, scores, probabilities or classes at some lambdas, in glmnet's shap
         type = c("link", "response", "class", "coefficients", "nonzero"), ...,
         newoffset = NULL, newdata, exact = FALSE, x = NULL, y = NULL,
         weights = NULL, offset = NULL)
-\method{predict}{cv.proxfit}(object, newx, s = "lambda.1se", ...)
+\method{predict}{cv.proxfit}(object, newx, s, ...)
 \method{coef}{proxfit}(object, s = NULL, ...)
-\method{coef}{cv.proxfit}(object, s = "lambda.1se", ...)
+\method{coef}{cv.proxfit}(object, s, ...)
 }
 \arguments{
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 \item{newx, newdata}{new examples under either name, in any form that \code{x} may take. A vector is
   one example. If they and the model both have column names, columns are matched by name and others
   are ignored.}
-\item{s}{lambdas, \code{"lambda.1se"} or \code{"lambda.min"}. \code{NULL} is the whole path. A lambda
-  that is not on the path, to a relative \code{1e-6}, is an error unless \code{exact} is set.}
+\item{s}{lambdas, \code{"lambda.1se"} or \code{"lambda.min"}. \code{NULL} is the whole path. A
+  cross-validation uses its \code{default}, which \code{\link{cv.proxfit}} sets to \code{"lambda.1se"}.
+  A lambda that is not on the path, to a relative \code{1e-6}, is an error unless \code{exact} is set.}
 \item{type}{see \sQuote{Value}.}
 \item{...}{the other arguments of \code{predict.proxfit}.}
 \item{newoffset}{the offset of the new examples, if the fit had one.}
 \item{exact, x, y, weights, offset}{with \code{exact = TRUE} and the original data, lambdas off the
-  path are fitted.}
+  path are fitted. The rows may be in any order, and other data is an error.}
 }
 \value{
 For \eqn{n} examples, \eqn{K} classes and \eqn{L} lambdas:
@@ -39,7 +40,8 @@ For \eqn{n} examples, \eqn{K} classes and \eqn{L} lambdas:
 \code{"coefficients"} \tab a sparse matrix of \eqn{L} columns, intercept first \tab a list of those by class \cr
 \code{"nonzero"} \tab a list of \eqn{L} vectors of column numbers \tab a list of those by class
 }
-Labels have the type that \code{y} had, except that a factor's are character.
+Labels have the type that \code{y} had, except that a factor's are character. Using a fit that has
+not converged gives a warning.
 }
 \examples{
 x <- iris[1:4]

@@ -19,15 +19,16 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
 }
 \arguments{
 \item{x}{examples by features: a matrix, any \pkg{Matrix} class or a numeric data frame. A vector is
-  one feature. A sparse matrix is never made dense.}
+  one feature. A sparse matrix is never made dense. Here and in every other argument, a numeric class
+  such as \code{integer64} is converted by its \code{as.double} method.}
 \item{y}{a label for each row: a factor, or a character, logical or numeric vector. Classes are
   ordered by level, by value if all labels are numbers, and otherwise by bytes. Of two classes, the
-  second is the positive one. Unused levels are dropped with a message.}
+  second is the positive one. Unused levels are dropped with a message. See \sQuote{Labels}.}
 \item{penalty}{one of the names under \sQuote{Penalties}.}
 \item{...}{must be empty. The arguments after it need their full names.}
 \item{weights}{a weight of at least 0 for each row. Only their ratios matter.}
 \item{offset}{fixed terms added to the scores: a vector for two classes, and otherwise a matrix with
-  a column for each class.}
+  a column for each class. Columns that are named after classes are matched by name.}
 \item{alpha}{fits \code{alpha} times the penalty plus \code{1 - alpha} times \code{"ridge"}.}
 \item{lambda}{the values to fit, in place of the default path.}
 \item{nlambda}{the length of the path: by default 100, or 20 where solutions are dense.}
@@ -37,7 +38,8 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
   Coefficients are always on the original scale.}
 \item{intercept}{whether to fit intercepts.}
 \item{penalty.factor}{a finite factor \eqn{f \ge 0}{f >= 0} for each feature: the penalty sees
-  \eqn{f w} in place of \eqn{w}. 0 leaves a feature unpenalised.}
+  \eqn{f w} in place of \eqn{w}. 0 leaves a feature unpenalised. If the factors and the columns of
+  \code{x} both have names, they are matched by name.}
 \item{family}{never needed. \code{"binomial"} checks that \code{y} has two classes, and
   \code{"multinomial"} that it has more.}
 \item{p, q, by, unpowered}{the parameters of the last three penalties.}
@@ -65,6 +67,17 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
 \item{keep.trace}{whether to keep the objective after each iteration.}
 \item{check.curvature}{for the Lq penalties: whether to find the least eigenvalue of the Hessian in
   the non-zero weights.}
+}
+\section{Labels}{
+A factor is always taken as it is. Other labels are an error if they would make false classes:
+\itemize{
+\item Numbers that look like a continuous response, with many values and few rows for each.
+\item Text in which a stray word such as \code{"None"} stands among numbers, or that has an invisible
+  character.
+\item Text with two codes of equal value, such as \code{"250.1"} and \code{"250.10"}. The spellings
+  \code{"1"}, \code{"+1"} and \code{"1.0"} are one class.
+}
+Labels of class \code{integer64} become doubles, or text if a double cannot hold them.
 }
 \section{Penalties}{
 \tabular{lll}{
@@ -110,17 +123,20 @@ later release. Vectors have an element for each lambda.
 \item{objective, loss, dev.ratio}{the objective, the mean training loss, and the share of the null
   model's loss that is explained.}
 \item{gap}{a bound on how far the objective is above its minimum; \code{NA} if it is not convex.}
-\item{status, iterations}{\code{"converged"}, \code{"max-iter"}, \code{"stalled"},
-  \code{"memory-limit"} or \code{"stopped"}, and the iterations taken. The middle three come with a
-  warning.}
+\item{status, converged, iterations}{\code{"converged"}, \code{"max-iter"}, \code{"stalled"},
+  \code{"memory-limit"} or \code{"stopped"}; whether the fit met its tolerance; and the iterations
+  taken. Every function that uses an unconverged fit warns of it.}
 \item{certificate}{for a non-convex penalty, a data frame of \code{stationarity} (the largest
   derivative in a non-zero weight), \code{coordinate.minimum} (no weight is moved by its own prox
   step), \code{beats.null}, \code{min.eigenvalue} and \code{power.sum} (the sum of \eqn{|w|^q}).}
 \item{trace}{with \code{keep.trace}, a list of the objectives at each lambda.}
 \item{classes, classnames, featurenames}{the labels in their own type and as text, and the column
   names of \code{x}.}
-\item{dim, nobs, offset, options, call}{the numbers of features and lambdas, the number of rows,
-  whether there was an offset, the options in force, and the call.}
+\item{dim, nobs, offset, options}{the numbers of features and lambdas, the number of rows, whether
+  there was an offset, and the options in force.}
+\item{call}{the call. Data or functions that were put in it, as by \code{\link{do.call}}, are replaced
+  by names such as \code{`<matrix>`}, so \code{\link{update}} must be given them again.}
+\item{checksum}{one number for all the training data, by which \code{exact = TRUE} knows it again.}
 \item{model, format}{the bytes of the model file, which predictions use, and the version of this
   list.}
 }

@@ -11,14 +11,18 @@ read_proxfit(file)
 write_proxfit(object, file)
 }
 \arguments{
-\item{file}{a path. An existing file is replaced atomically.}
+\item{file}{a path. An existing model file or empty file is replaced atomically. Any other file is left
+  alone, with an error.}
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 }
 \details{
-A file holds neither \code{call} nor \code{nobs}, and logical labels come back as text. The first
-column of \code{x} is the first feature of a data file, whether that counts from 0 or from 1.
+A file holds nothing about single examples, and so no \code{foldid}. Nor does it hold \code{call},
+\code{nobs} or \code{checksum}, and logical labels come back as text. The first column of \code{x} is
+the first feature of a data file, whether that counts from 0 or from 1.
 
-Without a lambda, the command and the libraries use \code{lambda.min}, where R uses \code{lambda.1se}.
+A file records a cross-validation's default lambda, so it predicts the same in every interface. That is
+\code{lambda.1se} if R made the model, and \code{lambda.min} if another interface made it with its
+defaults, or if the file records none.
 }
 \value{
 \code{read_proxfit} returns a \code{"cv.proxfit"} if the model was cross-validated, and otherwise a

@@ -19,7 +19,8 @@ at one lambda.
 }
 \arguments{
 \item{object, x}{a fit, a cross-validation or a summary.}
-\item{s}{one lambda on the path. The default is \code{"lambda.1se"}, or a plain fit's last.}
+\item{s}{one lambda on the path. The default is a cross-validation's \code{default}, or the last
+  lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}. Any other path needs \code{s}.}
 \item{top}{the most features to print for each class.}
 \item{digits}{significant digits.}
 \item{...}{for a fit or a cross-validation, \code{print} passes them to
@@ -28,7 +29,9 @@ at one lambda.
 \value{
 \code{summary} returns a list of \code{description}, \code{lambda}, \code{status}, \code{objective},
 \code{gap} and \code{features}. The last is a data frame of \code{class}, \code{feature},
-\code{column} and \code{weight}, with each class's largest weights first.
+\code{column} and \code{weight}, with each class's strongest features first. A feature's strength is
+the size of its weight times its standard deviation in the training data, so its unit does not matter.
+A model that was saved without deviations is ranked by its weights alone.
 }
 \examples{
 fit <- proxfit(digits$x, digits$y, lambda = c(0.5, 0.1))

@@ -32,7 +32,10 @@ void check(Call *call, int code) {
   if (code == PROXFIT_OK) return;
   int names_options = code == PROXFIT_ERROR_OPTION || code == PROXFIT_ERROR_UNSUPPORTED;
   SEXP message = PROTECT(Rf_ScalarString(Rf_mkCharCE(proxfit_error_message(call->error), CE_UTF8)));
-  SEXP failure = PROTECT(Rf_lang2(Rf_install(names_options ? "fail_in_r_terms" : "fail"), message));
+  const char *reporter = names_options                 ? "fail_in_r_terms"
+                         : code == PROXFIT_ERROR_INPUT ? "fail_on_data"
+                                                       : "fail";
+  SEXP failure = PROTECT(Rf_lang2(Rf_install(reporter), message));
   SEXP package = PROTECT(Rf_mkString("proxfit"));
   Rf_eval(failure, R_FindNamespace(package));
   UNPROTECT(3);

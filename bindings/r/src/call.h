@@ -27,8 +27,10 @@ typedef struct Call {
 
 // clang-format off
 #define ROUTINES(X)                                                                      \
-  X(enumerations) X(fit) X(assign_folds) X(score_fold) X(combine_folds)                  \
-  X(load_model) X(save_model) X(predict) X(assess) X(assess_classes)                     \
+  X(enumerations) X(classify_labels) X(checksum)                                         \
+  X(fit) X(assign_folds) X(score_fold) X(combine_folds)                                  \
+  X(describe_bytes) X(deviations) X(load_model) X(save_model)                            \
+  X(predict) X(assess) X(assess_classes)                                                 \
   X(certified_radii) X(weakest_direction) X(certified_accuracy) X(robust_loss)           \
   X(clipped_hinge_loss) X(bound) X(lq_sample_size) X(gaussian_complexity)                \
   X(matrix_kernel) X(loss_value) X(loss_mean) X(lq_kernel) X(lq_update)

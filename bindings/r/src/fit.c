@@ -63,6 +63,7 @@ static void end_watch(Call *call, Watch *watch, int code) {
 static proxfit_selection get_selection(Call *call) {
   SEXP given = item(call->arguments, "selection", VECSXP);
   SEXP fold_ids = item(given, "fold_ids", INTSXP), validation = item(given, "validation", VECSXP);
+  size_t width = numbers(given, "width").count ? whole(given, "width") : 1;
   if (!Rf_isNull(validation)) data_from(call, validation, &call->validation);
   return (proxfit_selection){.size = sizeof(proxfit_selection),
                              .measure = (int)whole(given, "measure"),
@@ -70,7 +71,17 @@ static proxfit_selection get_selection(Call *call) {
                              .seed = whole(given, "seed"),
                              .fold_ids = Rf_isNull(fold_ids) ? NULL : INTEGER_RO(fold_ids),
                              .count = Rf_xlength(fold_ids),
-                             .validation = call->validation};
+                             .validation = call->validation,
+                             .width = width};
+}
+
+// As in glmnet, a cross-validation's default is lambda.1se. One that was stopped has none.
+static void describe_made(Call *call) {
+  if (summary_of(call, call->made).folds > 0) {
+    CHECKED(proxfit_model_set_choice, call->made, PROXFIT_CHOICE_ONE_SE);
+  }
+  describe(call, call->made);
+  r_checksum(call);
 }
 
 // Cross-validates if there is a selection.
@@ -84,7 +95,7 @@ void r_fit(Call *call) {
       selects ? proxfit_cross_validate(data, call->options, &selection, &call->made, &call->error)
               : proxfit_fit(data, call->options, &call->made, &call->error);
   end_watch(call, &watch, code);
-  describe(call, call->made);
+  describe_made(call);
 }
 
 void r_assign_folds(Call *call) {
@@ -94,6 +105,8 @@ void r_assign_folds(Call *call) {
   int *ids = (int *)R_alloc(examples, sizeof *ids);
   CHECKED(proxfit_folds_assign, call->data, get_options(call), &selection, ids, examples, &folds);
   put_number(call, "folds", folds);
+  CHECKED(proxfit_folds_width, call->data, call->options, &selection, &selection.width);
+  put_number(call, "width", selection.width);
 }
 
 void r_score_fold(Call *call) {
@@ -101,7 +114,7 @@ void r_score_fold(Call *call) {
   proxfit_data *data = get_data(call);
   Numbers lambdas = numbers(call->arguments, "lambda");
   size_t fold = whole(call->arguments, "fold"), scored;
-  double *scores = put_numbers(call, "scores", lambdas.count);
+  double *scores = put_numbers(call, "scores", lambdas.count * selection.width);
   int *converged = INTEGER(put(call, "converged", Rf_allocVector(INTSXP, lambdas.count)));
   Watch watch = {0};
   start_watch(call, &watch);
@@ -114,8 +127,9 @@ void r_combine_folds(Call *call) {
   proxfit_selection selection = get_selection(call);
   Numbers scores = numbers(call->arguments, "scores");
   SEXP converged = item(call->arguments, "converged", INTSXP);
-  if ((size_t)Rf_xlength(converged) != scores.count) Rf_error("the folds' results are incomplete");
+  size_t count = Rf_xlength(converged);
+  if (count * selection.width != scores.count) Rf_error("the folds' results are incomplete");
   CHECKED(proxfit_folds_combine, get_data(call), get_options(call), &selection, get_model(call),
-          scores.values, INTEGER_RO(converged), scores.count, &call->made);
-  describe(call, call->made);
+          scores.values, INTEGER_RO(converged), count, &call->made);
+  describe_made(call);
 }

@@ -72,6 +72,13 @@ static const char *const *texts(SEXP strings) {
   return pointers;
 }
 
+void r_classify_labels(Call *call) {
+  SEXP labels = item(call->arguments, "labels", STRSXP);
+  size_t count = Rf_xlength(labels);
+  int *classes = INTEGER(put(call, "value", Rf_allocVector(INTSXP, count)));
+  CHECKED(proxfit_classify_labels, texts(labels), count, classes, count);
+}
+
 void data_from(Call *call, SEXP list, proxfit_data **data) {
   proxfit_matrix x = matrix_from(item(list, "x", VECSXP));
   SEXP labels = item(list, "labels", INTSXP), classes = item(list, "classes", STRSXP);

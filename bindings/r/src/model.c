@@ -55,6 +55,7 @@ static void put_points(Call *call, const proxfit_point *points, size_t count) {
   COLUMN(cv_se);
   COLUMN(iterations);
   COLUMN(status);
+  COLUMN(converged);
   COLUMN(coordinate_minimum);
   COLUMN(beats_null);
   COLUMN(stationarity);
@@ -143,7 +144,8 @@ static void put_path(Call *call, const proxfit_model *model, const proxfit_summa
 static void put_selection(Call *call, const proxfit_model *model, const proxfit_summary *summary) {
   put_number(call, "folds", summary->folds);
   put_number(call, "measure", summary->measure);
-  put_number(call, "best", summary->best_mean);
+  put_number(call, "best_mean", summary->best_mean);
+  put_number(call, "choice", summary->choice);
   put_number(call, "one_se", summary->one_se);
   put_texts(call, "warnings", model, PROXFIT_TEXT_WARNING, summary->warnings);
   if (summary->fold_ids == 0) return;
@@ -161,6 +163,7 @@ void describe(Call *call, const proxfit_model *model) {
   put_number(call, "features", summary.features);
   put_number(call, "lambda_max", summary.lambda_max);
   put_number(call, "null_loss", summary.null_loss);
+  put_number(call, "ended_at_memory_limit", summary.ended_at_memory_limit);
   put_number(call, "has_offsets", summary.has_offsets);
   put_number(call, "numeric_classes", summary.numeric_classes);
   put_texts(call, "classes", model, PROXFIT_TEXT_CLASS, summary.classes);
@@ -172,11 +175,24 @@ void describe(Call *call, const proxfit_model *model) {
   put_selection(call, model, &summary);
 }
 
+void r_describe_bytes(Call *call) { describe(call, get_model(call)); }
+
+void r_deviations(Call *call) {
+  Numbers given = numbers(call->arguments, "features");
+  size_t *features = (size_t *)R_alloc(given.count, sizeof *features);
+  for (size_t at = 0; at < given.count; at++) features[at] = (size_t)given.values[at];
+  double *deviations = put_numbers(call, "value", given.count);
+  CHECKED(proxfit_model_deviations, get_model(call), features, given.count, deviations);
+}
+
 void r_load_model(Call *call) {
   CHECKED(proxfit_model_load, word(call->arguments, "file"), &call->made);
   describe(call, call->made);
 }
 
 void r_save_model(Call *call) {
+  if (numbers(call->arguments, "choice").count) {
+    CHECKED(proxfit_model_set_choice, get_model(call), (int)whole(call->arguments, "choice"));
+  }
   CHECKED(proxfit_model_save, get_model(call), word(call->arguments, "file"));
 }

@@ -37,3 +37,21 @@ simulate <- function(classes, rows = 90, features = 8, seed = 1) {
 }
 
 as_sparse <- function(x) as(as(x, "CsparseMatrix"), "generalMatrix")
+
+# The whole message of the error that `code` ends with, or NULL.
+error_of <- function(code) {
+  tryCatch(error = conditionMessage, {
+    suppressWarnings(code)
+    NULL
+  })
+}
+
+# The whole messages of the warnings that `code` gives.
+warnings_of <- function(code) {
+  found <- character()
+  withCallingHandlers(code, warning = function(condition) {
+    found <<- c(found, conditionMessage(condition))
+    invokeRestart("muffleWarning")
+  })
+  found
+}

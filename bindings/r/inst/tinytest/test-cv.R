@@ -62,4 +62,9 @@ expect_error(refused(trace.it = function(...) FALSE), "stopped")
 cluster <- parallel::makeCluster(2)
 parallel::clusterCall(cluster, eval, bquote(.libPaths(.(.libPaths()))))
 expect_identical(run(cluster = cluster), run())
+pooled <- function(cluster) {
+  suppressWarnings(cv.proxfit(data$x, rare, nlambda = 5, foldid = rep(1:30, 3), type.measure = "f1",
+                              cluster = cluster))
+}
+expect_identical(pooled(cluster), pooled(NULL))
 parallel::stopCluster(cluster)

@@ -9,11 +9,34 @@ saveRDS(cv, file)
 expect_identical(readRDS(file), cv)
 expect_identical(predict(readRDS(file), data$x), predict(cv, data$x))
 
-# A model file holds all but the call and the number of examples.
+# A model file holds all but the call and what describes the examples.
+file <- tempfile()
 write_proxfit(cv, file)
-cv["call"] <- cv$proxfit.fit["call"] <- list(NULL)
-cv$proxfit.fit$nobs <- NA_integer_
+foldid <- cv$foldid
+cv[c("call", "foldid")] <- cv$proxfit.fit["call"] <- list(NULL)
+cv$proxfit.fit[c("nobs", "checksum")] <- list(NA_integer_, NA_real_)
 expect_identical(read_proxfit(file), cv)
+expect_identical(length(foldid), 90L)
+expect_stdout(print(cv), "in 3 folds")
+size_with <- function(copies) {
+  rows <- rep(1:90, copies)
+  long <- cv.proxfit(data$x[rows, ], data$y[rows], "ridge", lambda = 1, foldid = foldid[rows])
+  write_proxfit(long, file)
+  c(file.size(file), length(long$proxfit.fit$model))
+}
+expect_true(all(size_with(20) - size_with(1) < 10))
+
+# Only a model or an empty file is replaced.
+table <- tempfile(fileext = ".csv")
+write.csv(iris, table)
+expect_identical(error_of(write_proxfit(cv, table)), paste0(
+  "cannot write ", table, ": it exists and is not a proxfit model; ",
+  "choose another name, or delete it"
+))
+expect_identical(dim(read.csv(table)), c(150L, 6L))
+file.create(table)
+expect_null(error_of(write_proxfit(cv, table)))
+
 for (labels in list(c(1e6, -0.5), c("\u00e9", "b"))) {
   write_proxfit(solve_case(case_a, y = labels, lambda = 0.1), file)
   expect_identical(as.vector(predict(read_proxfit(file), case_a$x, type = "class")), labels)
@@ -47,6 +70,18 @@ for (format in seq_len(cv$format)) {
   }
 }
 
+# A cross-validation of format 1 keeps its default in a new file, and loses its folds. Its old file
+# has the folds, and no default but the best lambda.
+saved <- readRDS("fixtures/format-1.rds")
+old <- Find(function(case) inherits(case$object, "cv.proxfit"), saved$cases)$object
+unlink(file)
+write_proxfit(old, file)
+expect_identical(coef(read_proxfit(file)), coef(old))
+expect_null(read_proxfit(file)$foldid)
+writeBin(old$proxfit.fit$model, file)
+expect_identical(read_proxfit(file)$foldid, old$foldid)
+expect_identical(coef(read_proxfit(file)), coef(old, "lambda.min"))
+
 # Files pass both ways with the command and with a C program, if the caller says where they are.
 run <- function(variable, ...) system2(Sys.getenv(variable), shQuote(c(...)), stdout = TRUE)
 if (nzchar(Sys.getenv("PROXFIT_COMMAND"))) {
@@ -59,7 +94,18 @@ if (nzchar(Sys.getenv("PROXFIT_COMMAND"))) {
     expect_true(distance(as.matrix(printed), predict(object, data$x, s, type = "response")) < 1e-14)
   }
   write_proxfit(cv, file)
-  agree(cv, "lambda.min")
+  expect_true(cv$lambda.1se > cv$lambda.min)
+  agree(cv, "lambda.1se")
+  command("cv", examples, "--n-lambda=20", "-o", file)
+  theirs <- read_proxfit(file)
+  expect_true(theirs$lambda.1se > theirs$lambda.min)
+  agree(theirs, "lambda.min")
+  expect_identical(as.vector(predict(theirs, data$x, type = "class")),
+                   command("predict", file, examples))
+  expect_identical(summary(theirs)$lambda, theirs$lambda.min)
+  expect_identical(assess.proxfit(theirs, data$x, data$y)$lambda, theirs$lambda.min)
+  write_proxfit(theirs, file)
+  agree(theirs, "lambda.min")
   command("fit", examples, "--lambda=0.01", "--standardize", "--tol=1e-10", "-o", file)
   agree(read_proxfit(file), 0.01)
   direct <- proxfit(data$x, data$y, lambda = 0.01, tol = 1e-10)

@@ -27,6 +27,10 @@ local(envir = list2env(simulate(3, rows = 30, features = 3), parent = copy), {
     file
   })
   for (type in c("response", "class")) predict.cv.proxfit(cv, x, type = type)
+  summary.proxfit(cv)
+  .Call(C_describe_bytes, cv$proxfit.fit["model"])
+  checksum_of(as_training_data(x, y))
+  text_codes(c("b", "a"))
   assess.proxfit(cv, x, y)
   class_metrics(cv, x, y)
   certified_radii(cv, x)

@@ -1,0 +1,55 @@
+# exact = TRUE: fitting lambdas that are not on the path, to the data that the path was fitted to.
+
+checksum_of <- function(data) .Call(C_checksum, list(data = data))$checksum
+
+other_data <- "x, y, weights and offset are not those that the model was fitted to"
+
+# A model from a file has no checksum, but its last fit must still have the loss that it had.
+as_original_data <- function(fit, x, y, weights, offset) {
+  if (is.null(x) || is.null(y)) fail("exact = TRUE needs the x and y that the model was fitted to")
+  data <- as_trial_data(fit, x, y, weights, offset)
+  data[c("as_given", "features")] <- list(fit$classes, fit$featurenames)
+  is_same <- identical(data$classes, fit$classnames) &&
+    if (is.na(fit$checksum)) same_loss(fit, data) else checksum_of(data) == fit$checksum
+  if (!is_same) fail(other_data)
+  data
+}
+
+# The relative difference in a loss or an objective that rounding may explain.
+rounding_slack <- 1e-6
+
+same_loss <- function(fit, data) {
+  last <- length(fit$lambda)
+  scores <- .Call(C_predict, list(
+    model = fit$model, index = last - 1, type = "link", x = data$x, offsets = data$offsets
+  ))$value
+  losses <- .Call(C_loss_value, list(
+    scores = by_row(matrix(scores, data$x$rows)), labels = as.double(data$labels),
+    options = as_options(fit$options[intersect(c("loss", "margin", "nu"), names(fit$options))])
+  ))$value
+  loss <- if (is.null(data$weights)) mean(losses) else stats::weighted.mean(losses, data$weights)
+  isTRUE(abs(loss - fit$loss[last]) <= rounding_slack * fit$objective[last])
+}
+
+# Fits the path again as far as these lambdas, and with them. The old lambdas give the same warm
+# starts as before, and their objectives show a change in the features that the last fit left out.
+refit <- function(fit, lambdas, data) {
+  if (!is.null(fit$options[["norm.bound"]])) fail("a fit with norm.bound has no path to refit")
+  old <- seq_len(min(sum(fit$lambda > min(lambdas)) + 1, length(fit$lambda)))
+  options <- fit$options[!names(fit$options) %in% c("lambda", "nlambda", "lambda.min.ratio")]
+  options <- as_options(c(options, list(lambda = c(fit$lambda[old], lambdas))))
+  found <- run_fit(list(data = data, options = options))
+  again <- new_fit(found, data)
+  if (!same_objectives(fit, again, old)) fail(other_data)
+  warn_if_cut_short(again, found)
+  again
+}
+
+# A non-convex fit has no gap, and can be compared only before the first new lambda.
+same_objectives <- function(fit, again, old) {
+  new <- match(fit$lambda[old], again$lambda)
+  slack <- fit$gap[old] + again$gap[new]
+  slack[is.na(slack) & new == old] <- 0
+  difference <- abs(fit$objective[old] - again$objective[new])
+  all(difference <= slack + rounding_slack * fit$objective[old], na.rm = TRUE)
+}

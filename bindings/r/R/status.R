@@ -1,0 +1,41 @@
+# Saying that a fit has not converged, when it is made and whenever it is used.
+
+status_names <- function(codes) enumeration("status")[codes + 1]
+
+remedies <- c(
+  "max-iter" = "ran out of iterations; raise maxit or tol",
+  stalled = "stalled; there may be no finite minimum, or tol is below rounding",
+  stopped = "was stopped before it converged",
+  "memory-limit" = "did not converge"
+)
+
+fit_at <- function(fit, at) {
+  sentence("the fit at lambda ", signif(fit$lambda[at], 6), " (number ", at, ")")
+}
+
+warn_unless_converged <- function(fit, index = seq_along(fit$lambda)) {
+  if (all(fit$converged[index])) return()
+  index <- sort(unique(index[!fit$converged[index]]))
+  for (status in unique(fit$status[index])) {
+    at <- index[fit$status[index] == status]
+    warn(fit_at(fit, at[1]), if (length(at) > 1) sentence(" and ", length(at) - 1, " more"), " ",
+         remedies[[status]], ". See $status and $gap")
+  }
+}
+
+# A new fit that the user stopped needs no warning.
+warn_of_new_fit <- function(fit, found) {
+  warn_unless_converged(fit, which(fit$status != "stopped"))
+  warn_if_cut_short(fit, found)
+}
+
+warn_if_cut_short <- function(fit, found) {
+  if (found$ended_at_memory_limit == 1) {
+    warn(fit_at(fit, length(fit$lambda)), " ends the path, since the next would pass memory.limit")
+  }
+}
+
+# In objects of format 1 and their files, "memory-limit" may stand in place of another status.
+status_text <- function(fit) {
+  replace(fit$status, fit$status == "memory-limit" & !fit$converged, "memory-limit, not converged")
+}
