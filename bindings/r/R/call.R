@@ -8,12 +8,16 @@ placeholder <- function(what) as.name(paste0("<", what, ">"))
 
 is_constant <- function(code) is.atomic(code) && length(code) == 1 && is.null(attributes(code))
 
+# Deeper code, such as a formula of a thousand terms, would overflow the stack.
+most_nesting <- 50
+
 # Code without its attributes and source references, and with placeholders for what R's parser
 # could not have put in it.
-code_only <- function(code) {
+code_only <- function(code, depth = 0) {
   if (is.null(code) || is.name(code)) return(code)
+  if (depth > most_nesting) return(placeholder("code"))
   if (is.call(code) || is.pairlist(code)) {
-    parts <- lapply(as.list(unclass(code)), code_only)
+    parts <- lapply(as.list(unclass(code)), code_only, depth + 1)
     if (is.pairlist(code)) return(as.pairlist(parts))
     if (identical(parts[[1]], quote(`function`))) parts[4] <- list(NULL)
     return(as.call(parts))

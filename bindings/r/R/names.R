@@ -15,16 +15,21 @@ order_by_name <- function(given, wanted, name, what) {
   match(wanted, given)
 }
 
+# Whether the names confirm the order. Some may be blank, or all may have a prefix, as those of
+# coef(glm(y ~ x)) have.
+is_in_order <- function(given, wanted) {
+  all(given == wanted | given == "") || !any(given %in% wanted) && all(endsWith(given, wanted))
+}
+
 # For one value for each feature. Without column names the features are V1, V2 and so on, as in
-# coef(). The names from a formula, such as those of coef(glm(y ~ x)), have a prefix.
+# coef().
 feature_order <- function(given, data, name) {
   by_place <- seq_len(data$x$columns)
   given <- as_feature_names(given)
   if (all(given == "")) return(by_place)
   wanted <- if (is.null(data$features)) sprintf("V%d", by_place) else data$features
   if (is.null(data$features) && !setequal(given, wanted)) return(by_place)
-  if (!any(given %in% wanted) && all(endsWith(given, wanted))) return(by_place)
-  order_by_name(given, wanted, name, "features")
+  if (is_in_order(given, wanted)) by_place else order_by_name(given, wanted, name, "features")
 }
 
 # Text as a reader would take it: without case, spaces or invisible characters.
@@ -43,7 +48,6 @@ class_order <- function(given, classnames, name) {
     return(1L)
   }
   words <- c(given, unlist(strsplit(given, "[[:punct:][:space:]]+")))
-  if (!any(folded(words) %in% folded(classnames))) return(seq_along(classnames))
-  is_in_place <- !any(given %in% classnames) && all(endsWith(given, classnames))
-  if (is_in_place) seq_along(classnames) else order_by_name(given, classnames, name, "classes")
+  by_place <- !any(folded(words) %in% folded(classnames)) || is_in_order(given, classnames)
+  if (by_place) seq_along(classnames) else order_by_name(given, classnames, name, "classes")
 }

@@ -17,6 +17,7 @@ load_methods <- function(values, name) {
 
 # The values as plain doubles, with their shape and names. Anything else is left as it is.
 plain_numbers <- function(values, name) {
+  if (!is.object(values)) return(values)
   if (is.data.frame(values)) {
     classed <- vapply(values, is_classed_number, NA)
     if (!any(classed)) return(values)
@@ -24,7 +25,7 @@ plain_numbers <- function(values, name) {
     values[classed] <- lapply(values[classed], plain_numbers, name)
     return(values)
   }
-  if (!is_classed_number(values)) return(values)
+  if (!is.numeric(values)) return(values)
   load_methods(values, name)
   # bit64 warns when it rounds to the nearest double. A vctrs class with no conversion of its own
   # stores its values as they are.

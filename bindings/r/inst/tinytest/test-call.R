@@ -54,6 +54,9 @@ for (call in expression(
 fit <- do.call(proxfit, list(quote(x), quote(y), lambda = 3:1 / 10, penalty.factor = 1:8))
 expect_identical(update(fit), fit)
 
+long_sum <- str2lang(paste(rep("0.001", 1500), collapse = " + "))
+expect_equal(eval(bquote(proxfit(x, y, lambda = .(long_sum))))$lambda, 1.5)
+
 plain <- suppressWarnings(cv.proxfit(x, y, nlambda = 3, weights = weights, foldid = foldid))
 cv <- suppressWarnings(do.call(cv.proxfit, list(x, y, nlambda = 3, weights = weights,
                                                 foldid = foldid, trace.it = watcher)))

@@ -8,7 +8,7 @@ lacks <- function(...) paste0(..., "; remove its names to match by place")
 with_factors <- function(factors, x) proxfit(x, y, lambda = 0.1, penalty.factor = factors)$model
 factors <- stats::setNames(1:4, colnames(x))
 prefixed <- stats::setNames(1:4, paste0("x", colnames(x)))
-for (given in list(factors, rev(factors), cbind(rev(factors)), prefixed)) {
+for (given in list(factors, rev(factors), cbind(rev(factors)), prefixed, c(factors[1], 2:4))) {
   expect_identical(with_factors(given, x), with_factors(1:4, x))
 }
 for (given in list(factors, c(V2 = 2, V1 = 1, V4 = 4, V3 = 3))) {
