@@ -26,8 +26,13 @@ pub(crate) struct Path<'a> {
 impl<'a> Path<'a> {
     /// A default path ends once this share of the null model's loss is left.
     const LEAST_LOSS: f64 = 0.003;
-    /// A default path is deep enough for features whose sizes differ by this much.
-    const USUAL_SPREAD: f64 = 32.0;
+    /// A default path goes on until a weight that moves the scores by 1 costs this little, on
+    /// any feature.
+    const LEAST_COST: f64 = 1e-4;
+    /// To get there it takes at most so many times its usual number of lambdas, and stays above
+    /// this share of its first.
+    const MOST_EXTENSION: f64 = 3.0;
+    const LEAST_RATIO: f64 = 1e-200;
 
     /// Fits the model with no penalised weights.
     pub fn start(
@@ -53,8 +58,12 @@ impl<'a> Path<'a> {
         let Some(first) = self.start.lambda else {
             return Ok(Plan { lambdas: memory::filled(1, 1.0)?, least_loss: 0.0 });
         };
-        let count = options.n_lambda.unwrap_or(if self.has_dense_solutions() { 20 } else { 100 });
-        let ratio = options.lambda_min_ratio.map_or_else(|| self.default_ratio(), Ok)?;
+        let usual_count = if self.has_dense_solutions() { 20 } else { 100 };
+        let (count, ratio) = match options.lambda_min_ratio {
+            Some(ratio) => (usual_count, ratio),
+            None => self.default_extent(first, usual_count),
+        };
+        let count = options.n_lambda.unwrap_or(count);
         ensure!(
             first.is_finite() && (first * ratio).is_normal(),
             InvalidInput,
@@ -81,15 +90,24 @@ impl<'a> Path<'a> {
 
     /// Five decades below a lambda_max; eight below a start where the weights are merely small.
     /// The weights grow by about three decades, so each further power of their norm takes three more.
-    /// The start follows the largest features, so the path goes on until small ones have had their turn.
-    fn default_ratio(&self) -> Result<f64> {
-        let power = self.options.penalty().power();
-        let further = (power - 2.0).clamp(0.0, 90.0);
-        let ratio = if self.start.is_lambda_max { 1e-5 } else { 1e-8 * libm::pow(1e-3, further) };
-        let spread =
-            if self.options.standardize { 1.0 } else { self.problem.spread_of_scales()? };
-        let reach = libm::pow((spread / Self::USUAL_SPREAD).max(1.0), -power).max(1e-24);
-        Ok(ratio * reach)
+    fn usual_ratio(&self) -> f64 {
+        let further = (self.options.penalty().power() - 2.0).clamp(0.0, 90.0);
+        if self.start.is_lambda_max { 1e-5 } else { 1e-8 * libm::pow(1e-3, further) }
+    }
+
+    /// The number of lambdas, and the last over the first. The start follows the largest features,
+    /// so the usual path goes on at the same spacing until the smallest has had its turn.
+    fn default_extent(&self, first: f64, usual_count: usize) -> (usize, f64) {
+        let (size, usual) = (self.problem.least_size(), self.usual_ratio());
+        let last = Self::LEAST_COST * libm::pow(size, self.options.penalty().power());
+        let needed = (last.max(Self::LEAST_RATIO) / first).max(Self::LEAST_RATIO);
+        if needed >= usual {
+            return (usual_count, usual);
+        }
+        let usual_steps = (usual_count - 1) as f64;
+        let steps = libm::ceil(usual_steps * libm::log(needed) / libm::log(usual));
+        let count = 1 + steps.min(Self::MOST_EXTENSION * usual_steps) as usize;
+        (count, libm::pow(usual, steps / usual_steps))
     }
 
     /// A model that has yet to get its fits.
@@ -122,26 +140,7 @@ impl<'a> Path<'a> {
     pub fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Point> {
         monitor.progress.lambda = lambda;
         let outcome = self.method.solve(lambda, monitor)?;
-        let solver::Outcome { objective, loss, gap, certificate, status, iterations, trace } =
-            outcome;
-        ensure!(
-            objective.is_finite(),
-            InvalidInput,
-            "the objective overflows at lambda {lambda:e}; rescale x or the offsets"
-        );
-        let (intercepts, weights) = self.problem.restore(self.method.iterate())?;
-        Ok(Point {
-            lambda,
-            objective,
-            loss,
-            gap,
-            certificate,
-            status,
-            iterations,
-            trace,
-            intercepts,
-            weights,
-        })
+        solver::deliver(self.problem, self.options, lambda, outcome, self.method.iterate())
     }
 
     /// Adds a fit for each lambda of the plan, until the path ends.

@@ -2,6 +2,7 @@
 
 use super::{Classes, Matrix, continuous};
 use crate::error::{check_finite, check_length, ensure, error};
+use crate::kernel::Sum;
 use crate::{Result, memory};
 use alloc::string::String;
 
@@ -86,7 +87,7 @@ impl<'a> Dataset<'a> {
         let rows = self.x.rows();
         let Some(weights) = self.weights else { return memory::filled(rows, 1.0 / rows as f64) };
         let largest = weights.iter().copied().fold(0.0, f64::max);
-        let total: f64 = weights.iter().map(|weight| weight / largest).sum();
+        let total = weights.iter().map(|weight| weight / largest).sum::<Sum>().value();
         memory::collect(weights.iter().map(|weight| weight / largest / total))
     }
 

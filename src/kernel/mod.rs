@@ -4,6 +4,7 @@
 //! each instruction set by [`vectorized!`]. So every vector width gives the same bits.
 
 mod aligned;
+mod compensated;
 mod dense;
 mod elementary;
 mod rows;
@@ -12,6 +13,7 @@ mod sparse;
 mod tests;
 
 pub(crate) use aligned::Aligned;
+pub(crate) use compensated::{Sum, accurate_sum_of};
 pub(crate) use dense::{
     add_four, add_scaled, add_scaled_f32, dot, dot_f32, dots, largest, short_sum_of, square_roots,
     sum, sum_of,

@@ -5,7 +5,7 @@ use crate::error::{check_finite, check_length, ensure};
 use crate::norm::groups::check_size;
 use crate::progress::Monitor;
 use crate::solver::lq::ridge::{Ridge, spread};
-use crate::solver::{Iterate, Problem};
+use crate::solver::{Coefficients, Iterate, Problem};
 use crate::{Dataset, Options, Penalty, Result, memory};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -75,7 +75,8 @@ pub fn variational_update(
 
     problem.scores(&point, &mut scores);
     let loss = problem.log_loss(&scores, &mut memory::zeros(scores.len())?);
-    let (intercepts, updated) = problem.restore(&point)?;
+    let Coefficients { intercepts, weights: updated, .. } =
+        Coefficients::new(&problem, &options, &point)?;
     let objective = loss + lambda * updated.iter().map(|w| super::power(w.2, q)).sum::<f64>();
     ensure!(objective.is_finite(), InvalidInput, "the objective overflows; rescale x");
     weights.fill(0.0);

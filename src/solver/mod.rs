@@ -1,7 +1,9 @@
 //! The solvers, and what they share.
 
 mod certificate;
+mod coefficients;
 pub(crate) mod coordinate;
+mod delivery;
 mod hinge;
 mod iterate;
 pub(crate) mod linear;
@@ -14,10 +16,15 @@ mod problem;
 pub(crate) mod products;
 pub(crate) mod reference;
 pub(crate) mod regulariser;
+mod rounding;
 mod rows;
+mod scaling;
 pub(crate) mod softmax;
 pub(crate) mod stopping;
+mod unpenalised;
 
+pub(crate) use coefficients::Coefficients;
+pub(crate) use delivery::deliver;
 pub(crate) use iterate::Iterate;
 pub(crate) use problem::Problem;
 
@@ -69,8 +76,10 @@ pub(crate) struct Start {
 /// How a solve ended.
 pub(crate) struct Outcome {
     pub objective: f64,
+    /// Where there is a bound, this comes from one product of the data with the iterate.
     pub loss: f64,
-    pub gap: Option<f64>,
+    /// A proven lower bound on the minimum, if the problem is convex.
+    pub bound: Option<f64>,
     pub certificate: Option<LocalCertificate>,
     pub status: Status,
     pub iterations: usize,

@@ -16,6 +16,8 @@ pub(crate) struct Position {
     /// The scores of a point to try. The caller fills them in.
     pub trial_scores: Vec<f64>,
     trial_slopes: Vec<f64>,
+    /// Whether the scores were interpolated, so that their rounding errors may have added up.
+    pub has_drifted: bool,
 }
 
 /// The share of a step that a line search took, and the penalty where it arrived.
@@ -29,7 +31,9 @@ impl Position {
     pub fn new(problem: &Problem, iterate: Iterate) -> Result<Self> {
         let array = || memory::zeros(problem.rows * problem.columns);
         let (scores, slopes, trial_scores, trial_slopes) = (array()?, array()?, array()?, array()?);
-        let mut position = Self { iterate, scores, slopes, loss: 0.0, trial_scores, trial_slopes };
+        let (loss, has_drifted) = (0.0, false);
+        let mut position =
+            Self { iterate, scores, slopes, loss, trial_scores, trial_slopes, has_drifted };
         position.refresh(problem);
         Ok(position)
     }
@@ -44,6 +48,7 @@ impl Position {
             loss: 0.0,
             trial_scores,
             trial_slopes,
+            has_drifted: false,
         })
     }
 
@@ -51,6 +56,7 @@ impl Position {
     pub fn refresh(&mut self, problem: &Problem) {
         problem.scores(&self.iterate, &mut self.scores);
         self.loss = problem.log_loss(&self.scores, &mut self.slopes);
+        self.has_drifted = false;
     }
 
     /// Moves to `target`, whose scores are in `trial_scores`, if its loss is at most `limit`.
@@ -62,7 +68,7 @@ impl Position {
             swap(&mut self.iterate, target);
             swap(&mut self.scores, &mut self.trial_scores);
             swap(&mut self.slopes, &mut self.trial_slopes);
-            self.loss = loss;
+            (self.loss, self.has_drifted) = (loss, true);
         }
         accepted
     }
@@ -90,6 +96,7 @@ impl Position {
         for _ in 0..60 {
             let limit = objective + 1e-4 * arrival.length * slope.min(0.0) + rounding;
             if self.try_move(problem, target, limit - arrival.penalty) {
+                self.has_drifted = arrival.length < 1.0;
                 return Ok(Some(arrival));
             }
             halve(&mut target.weights, &self.iterate.weights);
@@ -100,12 +107,8 @@ impl Position {
         Ok(None)
     }
 
-    /// `Σ sᵢ|slopeᵢₖ·scoreᵢₖ|`: how far the loss moves when every score is off by a relative 1.
-    pub fn score_sensitivity(&self, problem: &Problem) -> f64 {
-        self.survey(problem, &self.scores).1
-    }
-
-    /// The loss's derivative along the way to these scores, and its sensitivity, in one pass.
+    /// The loss's derivative along the way to these scores, and its sensitivity
+    /// `Σ sᵢ|slopeᵢₖ·scoreᵢₖ|`: how far it moves when every score is off by a relative 1.
     fn survey(&self, problem: &Problem, ends: &[f64]) -> (f64, f64) {
         let (mut derivative, mut sensitivity) = (0.0, 0.0);
         vectorized!(for (block, shares) in problem.shares.chunks(BLOCK).enumerate() {

@@ -6,11 +6,9 @@
 //!
 //! Arrays over examples (scores, slopes, offsets) hold one column of the weights after another.
 
-use super::Iterate;
-use crate::data::{Column, Columns};
+use crate::data::Columns;
 use crate::error::ensure;
-use crate::kernel::{self, vectorized};
-use crate::model::SparseWeights;
+use crate::kernel::Sum;
 use crate::threads::Threads;
 use crate::{Dataset, Loss, LossKind, Options, Penalty, Result, memory};
 use alloc::vec::Vec;
@@ -36,8 +34,10 @@ pub(crate) struct Problem {
     /// 1 where the penalty is ridge.
     pub alpha: f64,
     pub threads: Threads,
-    centres: Vec<f64>,
-    scales: Vec<f64>,
+    /// The shares' sum without its rounding.
+    pub(super) total_share: Sum,
+    pub(super) centres: Vec<f64>,
+    pub(super) scales: Vec<f64>,
 }
 
 impl Problem {
@@ -76,6 +76,7 @@ impl Problem {
             penalty,
             alpha: if penalty == Penalty::RIDGE { 1.0 } else { options.alpha },
             threads: Threads::new(options.threads),
+            total_share: all_shares.iter().copied().sum(),
             centres: Vec::new(),
             scales: Vec::new(),
         };
@@ -108,128 +109,11 @@ impl Problem {
         (column + usize::from(self.columns == 1)) as u32
     }
 
-    fn normalise(&mut self, options: &Options) -> Result<()> {
-        let count = self.features();
-        (self.centres, self.scales) = (memory::zeros(count)?, memory::zeros(count)?);
-        self.factors = memory::zeros(count)?;
-        for feature in 0..count {
-            let (rows, values) = self.x.get_mut(feature);
-            let constant = rows.is_none() && values.iter().all(|&value| value == values[0]);
-            if constant && (self.intercept || options.standardize) {
-                values.fill(0.0);
-                (self.scales[feature], self.factors[feature]) = (1.0, 1.0);
-                continue;
-            }
-            let mut scale = vectorized!(shrink_to_unit(values));
-            // A column with zeros has a mean within about √n deviations of 0, and stays sparse.
-            if rows.is_none() && self.intercept {
-                vectorized!({
-                    let centre = centre_of(values, &self.shares);
-                    values.iter_mut().for_each(|value| *value -= centre);
-                    self.centres[feature] = centre * scale;
-                    scale *= shrink_to_unit(values);
-                });
-            }
-            let given =
-                options.penalty_factors().map_or(1.0, |f| f[self.x.features()[feature] as usize]);
-            let spread = if options.standardize { self.deviation(feature) } else { 1.0 / scale };
-            self.scales[feature] = scale;
-            if given == 0.0 {
-                memory::push(&mut self.free, feature as u32)?;
-            } else {
-                self.factors[feature] = (given * spread).clamp(f64::MIN_POSITIVE, f64::MAX);
-            }
-        }
-        Ok(())
-    }
-
-    /// The largest size of a penalised feature, over the lower quartile of their sizes.
-    pub fn spread_of_scales(&self) -> Result<f64> {
-        let varies = |&feature: &usize| {
-            self.factors[feature] > 0.0 && self.x.get(feature).values().iter().any(|&x| x != 0.0)
-        };
-        let mut scales =
-            memory::collect((0..self.features()).filter(varies).map(|t| self.scales[t]))?;
-        let (largest, quartile) = (kernel::largest(&scales), scales.len() / 4);
-        if scales.is_empty() {
-            return Ok(1.0);
-        }
-        Ok(largest / *scales.select_nth_unstable_by(quartile, f64::total_cmp).1)
-    }
-
-    /// The weighted standard deviation of the caller's column `index`, on the caller's scale.
-    pub fn caller_deviation(&self, index: u32) -> f64 {
-        let feature = self.x.features().binary_search(&index);
-        feature.map_or(0.0, |feature| self.scales[feature] * self.deviation(feature))
-    }
-
-    /// The weighted standard deviation of a column.
-    fn deviation(&self, feature: usize) -> f64 {
-        let (column, mut mean, mut covered) = (self.x.get(feature), 0.0, 0.0);
-        column.for_each(|row, value| {
-            mean += self.shares[row] * value;
-            covered += self.shares[row];
-        });
-        let uncovered = if let Column::Dense(_) = column { 0.0 } else { (1.0 - covered).max(0.0) };
-        let mut variance = uncovered * mean * mean;
-        column
-            .for_each(|row, value| variance += self.shares[row] * (value - mean) * (value - mean));
-        libm::sqrt(variance)
-    }
-
-    /// The intercepts and weights on the caller's scale.
-    pub fn restore(&self, iterate: &Iterate) -> Result<(Vec<f64>, SparseWeights)> {
-        let mut intercepts = memory::copied(&iterate.intercepts)?;
-        let mut weights = SparseWeights::with_capacity(iterate.nonzeros())?;
-        for (feature, row) in iterate.rows() {
-            let index = self.x.features()[feature];
-            let shift = if self.factors[feature] == 0.0 { self.common_shift(row) } else { 0.0 };
-            for (column, value) in row.iter().enumerate().filter(|(_, value)| **value != shift) {
-                let weight = (value - shift) / self.scales[feature];
-                intercepts[column] -= self.centres[feature] * weight;
-                ensure!(
-                    weight.is_finite() && intercepts[column].is_finite(),
-                    InvalidInput,
-                    "the weight of column {index} of x (counting from 0) overflows; rescale it"
-                );
-                if weight != 0.0 {
-                    weights.push(index, column, weight)?;
-                }
-            }
-        }
-        let shift = self.common_shift(&intercepts);
-        intercepts.iter_mut().for_each(|intercept| *intercept -= shift);
-        Ok((intercepts, weights))
-    }
-
     /// The part of an unpenalised row that a softmax cannot see. Without it the row has mean 0.
     pub fn common_shift(&self, row: &[f64]) -> f64 {
         let is_softmax = self.columns > 1 && self.loss.kind() == LossKind::Log;
         if is_softmax { row.iter().map(|value| value / self.columns as f64).sum() } else { 0.0 }
     }
-}
-
-/// The weighted mean, unless outliers have drawn it far from the other values, whose differences
-/// it would then round away. In that case it is the mean of those within one deviation of it.
-#[inline(always)]
-fn centre_of(values: &[f64], shares: &[f64]) -> f64 {
-    let mean = kernel::dot(values, shares);
-    let variance = kernel::sum_of(values, shares, |x, share| share * (x - mean) * (x - mean));
-    let near = |x: f64, share: f64| if (x - mean) * (x - mean) <= variance { share } else { 0.0 };
-    let mass = kernel::sum_of(values, shares, near);
-    let bulk = kernel::sum_of(values, shares, |x, share| near(x, share) * x) / mass;
-    let scatter =
-        kernel::sum_of(values, shares, |x, share| near(x, share) * (x - bulk) * (x - bulk));
-    if scatter > 0.0 && (bulk - mean) * (bulk - mean) > 1e4 * scatter / mass { bulk } else { mean }
-}
-
-/// Divides by a power of two, which is exact, so that the largest value is near 1. Returns it.
-#[inline(always)]
-fn shrink_to_unit(values: &mut [f64]) -> f64 {
-    let exponent = libm::frexp(kernel::largest(values)).1.clamp(-1000, 1000);
-    let inverse = libm::ldexp(1.0, -exponent);
-    values.iter_mut().for_each(|value| *value *= inverse);
-    1.0 / inverse
 }
 
 pub(super) fn check_workspace(

@@ -68,6 +68,14 @@ impl Problem {
         self.columns > 1 && !self.x.is_dense()
     }
 
+    /// The most additions that a term goes through in [`Residuals::correlate`].
+    pub fn depth_of_gradient(&self, feature: usize) -> usize {
+        match self.x.is_dense() {
+            true => self.rows.min(TILE) / 8 + self.rows / TILE + 8,
+            false => self.x.get(feature).values().len(),
+        }
+    }
+
     /// How many values these features' columns store.
     pub fn entries_of(&self, features: &[u32]) -> usize {
         features.iter().map(|&feature| self.x.get(feature as usize).values().len()).sum()

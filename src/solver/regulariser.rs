@@ -1,8 +1,9 @@
 //! The whole penalty term, `λ(α·penalty + (1 − α)·ridge)`, on weights as the penalty sees them.
 
-use super::{Iterate, Problem, Start};
+use super::{Iterate, Problem, Start, rounding};
 use crate::kernel::{self, vectorized};
-use crate::{Penalty, Result, memory};
+use crate::norm::vector::Exponent;
+use crate::{Grouping, Penalty, Result, memory};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Regulariser {
@@ -12,6 +13,29 @@ pub(crate) struct Regulariser {
     /// `λ(1 − α)`.
     pub ridge: f64,
     columns: usize,
+}
+
+/// The size of an error in a gradient: in the penalty's dual norm, and in the ridge term's.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ErrorNorms {
+    pub dual: f64,
+    pub euclidean: f64,
+}
+
+impl ErrorNorms {
+    /// For an error of at most `errors[t]` in every column of row `t`.
+    pub fn of_rows(problem: &Problem, errors: &[f64]) -> Self {
+        let columns = problem.columns as f64;
+        let dual = problem.penalty.norm().map_or(f64::INFINITY, |norm| {
+            let norm = norm.dual();
+            let (down, across) = match norm.by() {
+                Grouping::Class => (norm.p(), norm.q()),
+                Grouping::Feature => (norm.q(), norm.p()),
+            };
+            Exponent::new(down).norm(errors.iter().copied()) * libm::pow(columns, 1.0 / across)
+        });
+        Self { dual, euclidean: Exponent::TWO.norm(errors.iter().copied()) * libm::sqrt(columns) }
+    }
 }
 
 impl Regulariser {
@@ -75,12 +99,68 @@ impl Regulariser {
         if self.ridge == 0.0 || unmixed == 0.0 || !(size / self.ridge).is_finite() {
             return Ok(unmixed);
         }
-        // The supremum is at the prox of gradient/ridge.
-        let mut best = memory::collect(gradient.iter().map(|g| g / self.ridge))?;
-        self.penalty.prox(&mut best, self.columns, (self.strength / self.ridge).min(f64::MAX))?;
-        let (gain, cost) = (kernel::dot(gradient, &best), self.value(&best));
-        let mixed = gain - cost + 8.0 * f64::EPSILON * gain;
-        Ok(if mixed.is_finite() { mixed.clamp(0.0, unmixed) } else { unmixed })
+        // Any split g = y + x bounds it by penalty*(y) + ½‖x‖²/ridge, so an inexact prox cannot
+        // make it too small. The best x is ridge times the prox of g/ridge.
+        let mut y = memory::collect(gradient.iter().map(|g| g / self.ridge))?;
+        self.penalty.prox(&mut y, self.columns, (self.strength / self.ridge).min(f64::MAX))?;
+        y.iter_mut().zip(gradient).for_each(|(y, g)| *y = g - self.ridge * *y);
+        let (kept, own) = match self.feasible_scale(&y)? {
+            Some(kept) => (kept, 0.0),
+            None => (1.0, self.penalty.conjugate(&y, self.columns, self.strength)?),
+        };
+        let rest = Exponent::TWO.norm(gradient.iter().zip(&y).map(|(g, y)| g - kept * y));
+        Ok(unmixed.min(own + 0.5 * rest * (rest / self.ridge)))
+    }
+
+    /// What an error in the gradient can cost a lower bound that has this `conjugate` in it.
+    ///
+    /// If the minimum were below the bound, the minimiser's penalty would be too, which limits
+    /// the weights that multiply the error. A conjugate's own slope is another limit.
+    pub fn cost_of_error(&self, error: ErrorNorms, conjugate: f64, bound: f64) -> f64 {
+        let cost = |error: f64, strength: f64, power: f64| {
+            let radius = |value: f64| libm::pow(value, 1.0 / power);
+            let (error, dual_power) = (error / radius(strength), power / (power - 1.0));
+            let by_bound = error * radius(power * bound);
+            if power == 1.0 {
+                return by_bound;
+            }
+            let far_end = libm::pow(dual_power * conjugate, 1.0 / dual_power) + error;
+            by_bound.min(error * libm::pow(far_end, dual_power - 1.0))
+        };
+        if error.euclidean == 0.0 {
+            return 0.0;
+        }
+        let own = cost(error.dual, self.strength, self.penalty.power());
+        own.min(cost(error.euclidean, self.ridge, 2.0))
+    }
+
+    /// About the size of the gradient where the term has this value.
+    pub fn typical_slope(&self, value: f64) -> f64 {
+        let slope = |strength: f64, power: f64| {
+            libm::pow(strength, 1.0 / power) * libm::pow(power * value, 1.0 - 1.0 / power)
+        };
+        slope(self.strength, self.penalty.power()) + slope(self.ridge, 2.0)
+    }
+
+    /// The relative rounding error of a value or a conjugate over so many features.
+    pub fn rounding(&self, features: usize) -> f64 {
+        // Other powers go through logarithms, which reach 745 and lose as many units.
+        const LOGARITHMS: usize = 1500;
+        let power = self.penalty.power();
+        let roots = if power == 1.0 || power == 2.0 { 0 } else { LOGARITHMS };
+        power.max(2.0) * rounding::of_sum(features + self.columns + roots)
+    }
+
+    /// [`Self::value`] for a convex penalty, within [`Self::rounding`] and with no overflow on the way.
+    pub fn convex_value(&self, weights: &[f64]) -> f64 {
+        let term = |strength: f64, penalty: Penalty| match penalty.norm() {
+            Some(norm) if strength > 0.0 && !weights.is_empty() => {
+                let (length, power) = (norm.measure(weights, self.columns), penalty.power());
+                libm::pow(libm::pow(strength, 1.0 / power) * length, power) / power
+            }
+            _ => 0.0,
+        };
+        term(self.strength, self.penalty) + term(self.ridge, Penalty::RIDGE)
     }
 
     /// The largest `θ ≤ 1` at which a plain norm's conjugate of `θ·gradient` is 0.

@@ -105,6 +105,14 @@ impl Problem {
         }
     }
 
+    /// Each example's share times the probability of its wrong classes.
+    pub fn wrong_masses(&self, slopes: &[f64], masses: &mut [f64]) {
+        let own = if self.columns == 1 { 0 } else { self.rows };
+        for (row, (mass, &label)) in masses.iter_mut().zip(&self.labels).enumerate() {
+            *mass = self.shares[row] * slopes[label as usize * own + row].abs();
+        }
+    }
+
     /// The slopes of equal probabilities.
     pub fn uniform_slopes(&self, slopes: &mut [f64]) {
         let uniform = 1.0 / self.columns.max(2) as f64;
@@ -200,14 +208,12 @@ pub(crate) fn variance(slope: f64) -> f64 {
     max(0.0, slope.abs() * (1.0 - slope.abs()))
 }
 
-/// Replaces changes of the scores by `slopes + ν(diag p − pp')·change`, and says whether those are
-/// still the slopes of probabilities.
-pub(crate) fn linearise_slopes(problem: &Problem, slopes: &[f64], changes: &mut [f64]) -> bool {
-    let (nu, mut valid) = (problem.nu(), true);
+/// Replaces changes of the scores by `slopes + ν(diag p − pp')·change`.
+pub(crate) fn linearise_slopes(problem: &Problem, slopes: &[f64], changes: &mut [f64]) {
+    let nu = problem.nu();
     for (row, &label) in problem.labels.iter().enumerate() {
         if problem.columns == 1 {
             changes[row] = slopes[row] + nu * variance(slopes[row]) * changes[row];
-            valid &= (0.0..=1.0).contains(&if label == 1 { -changes[row] } else { changes[row] });
             continue;
         }
         let own = label as usize * problem.rows + row;
@@ -217,10 +223,8 @@ pub(crate) fn linearise_slopes(problem: &Problem, slopes: &[f64], changes: &mut 
         for at in others {
             changes[at] =
                 probability(slopes[at], false) * (1.0 + nu * (changes[at] - changes[own] - mean));
-            (wrong, valid) = (wrong + changes[at], valid && changes[at] >= 0.0);
+            wrong += changes[at];
         }
         changes[own] = -wrong;
-        valid &= wrong <= 1.0 + 8.0 * f64::EPSILON;
     }
-    valid
 }

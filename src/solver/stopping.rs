@@ -1,11 +1,14 @@
 //! When a convex solve ends, and with what status.
 
 use super::Outcome;
-use super::certificate::ROUNDING;
 use super::null::VANISHED_LOSS;
+use super::rounding::SOLVERS_SHARE;
 use crate::progress::Monitor;
 use crate::{Options, Result, Status, memory};
 use alloc::vec::Vec;
+
+/// The rounding error of an objective in the usual case, relative to it.
+const ROUNDING: f64 = 128.0 * f64::EPSILON;
 
 pub(crate) struct Stopping {
     pub tol: f64,
@@ -60,9 +63,9 @@ impl Stopping {
         self.iterations + 1 >= self.max_iter
     }
 
-    /// Never below the objective's own rounding error.
+    /// With room for the objective's own rounding error.
     pub fn gap(&self) -> f64 {
-        (self.objective - self.bound).max(ROUNDING * self.objective)
+        (self.objective - self.bound).max(0.0) + ROUNDING * self.objective
     }
 
     /// Counts an iteration, and gives the status if it is the last.
@@ -84,7 +87,7 @@ impl Stopping {
         let vanished = self.bound == 0.0 && objective <= VANISHED_LOSS * self.null_loss.max(0.01);
         Ok(if monitor.should_stop(0) {
             Some(Status::Stopped)
-        } else if gap <= self.tol * objective && objective > 0.0 {
+        } else if gap <= SOLVERS_SHARE * self.tol * objective && objective > 0.0 {
             Some(Status::Converged)
         } else if !moved || vanished || self.idle >= self.patience {
             Some(Status::Stalled)
@@ -94,11 +97,11 @@ impl Stopping {
     }
 
     pub fn outcome(self, status: Status, loss: f64) -> Outcome {
-        let (objective, gap, iterations) = (self.objective, Some(self.gap()), self.iterations);
+        let (objective, bound, iterations) = (self.objective, Some(self.bound), self.iterations);
         Outcome {
             objective,
             loss,
-            gap,
+            bound,
             certificate: None,
             status,
             iterations,

@@ -2,23 +2,44 @@
 //!
 //! The dual point is the model's own probabilities, repaired so that the intercepts and the
 //! unpenalised features have no gradient, and shrunk towards the labels if a plain norm needs it.
+//! What rounding may hide is then taken off the bound.
 //! The same pass over the data finds the weights that should enter the working set.
 
+mod allowance;
 mod repair;
 mod screen;
 
 use super::position::Position;
 use super::products::Residuals;
 use super::regulariser::Regulariser;
+use super::rounding::{ROUNDINGS_SHARE, Slack, UNIT};
 use super::{Iterate, Problem};
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
 use crate::{Penalty, Result, memory};
 use alloc::vec::Vec;
+use allowance::Allowance;
 use repair::Repair;
 use screen::Screen;
 
+/// The point to bound the minimum from.
+pub(crate) struct Request<'a> {
+    pub position: &'a Position,
+    pub objective: f64,
+    pub regulariser: &'a Regulariser,
+    /// With unpenalised features the repair is a linear solve, which is tried only if this is set.
+    pub thorough: bool,
+}
+
+/// The dual objective as computed, and the conjugate in it.
+#[derive(Clone, Copy, Default)]
+struct DualValue {
+    value: f64,
+    conjugate: f64,
+}
+
 pub(crate) struct Certifier {
+    tolerance: f64,
     /// The features that were near their thresholds or in the iterate, rising.
     features: Vec<u32>,
     /// Their rows of the dual point's gradient, as the penalty sees it; 0 if unpenalised.
@@ -33,6 +54,7 @@ pub(crate) struct Certifier {
     has_hint: bool,
     residuals: Residuals,
     repair: Repair,
+    allowance: Allowance,
     screen: Screen,
     unsettled: Vec<u32>,
     batch: Vec<f64>,
@@ -42,8 +64,14 @@ impl Certifier {
     /// A feature whose gradient is under this share of its threshold is not listed.
     pub const NEAR: f64 = 0.7;
 
-    pub fn new(problem: &Problem) -> Result<Self> {
+    /// A feature may be certified as unpenalised if its penalty is under this share of the
+    /// tolerance, and rounding alone moves its gradient by over this share of it.
+    const NEGLIGIBLE_PENALTY: f64 = 0.02;
+    const NOTICEABLE_ROUNDING: f64 = 1e-3;
+
+    pub fn new(problem: &Problem, tolerance: f64) -> Result<Self> {
         Ok(Self {
+            tolerance,
             features: Vec::new(),
             gradient: Vec::new(),
             thresholds: memory::zeros(problem.columns)?,
@@ -53,6 +81,7 @@ impl Certifier {
             has_hint: false,
             residuals: Residuals::default(),
             repair: Repair::default(),
+            allowance: Allowance::new(problem)?,
             screen: Screen::default(),
             unsettled: Vec::new(),
             batch: Vec::new(),
@@ -79,36 +108,129 @@ impl Certifier {
         self.has_hint = false;
     }
 
-    /// The bound, less an allowance for rounding; 0 where no better one is known.
-    ///
-    /// With unpenalised features the repair is a linear solve, which is tried only if `thorough`.
+    /// A proven lower bound on the minimum; 0 where no better one is known.
     pub fn lower_bound(
         &mut self,
         problem: &Problem,
-        position: &Position,
-        regulariser: &Regulariser,
-        thorough: bool,
+        request: &Request<'_>,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
-        let unpenalised = regulariser.is_zero();
-        let source =
-            if core::mem::take(&mut self.has_hint) { &self.hint } else { &position.slopes };
-        let feasible =
-            self.repair.apply(problem, source, unpenalised, thorough, &mut self.slopes, monitor)?;
-        if !unpenalised {
+        let has_hint = core::mem::take(&mut self.has_hint);
+        if request.regulariser.is_zero() {
+            return self.bound_with_free(
+                problem,
+                request,
+                has_hint,
+                &problem.all_features()?,
+                monitor,
+            );
+        }
+        let bound = self.bound_with_free(problem, request, has_hint, &problem.free, monitor)?;
+        if !request.thorough || bound >= (1.0 - 0.5 * self.tolerance) * request.objective {
+            return Ok(bound);
+        }
+        let free = self.nearly_free(problem, request)?;
+        if free.len() == problem.free.len() {
+            return Ok(bound);
+        }
+        Ok(bound.max(self.bound_with_free(problem, request, has_hint, &free, monitor)?))
+    }
+
+    /// The unpenalised features, and those whose thresholds are lost in rounding. Leaving out a
+    /// penalty can only lower the minimum.
+    fn nearly_free(&self, problem: &Problem, request: &Request<'_>) -> Result<Vec<u32>> {
+        let (position, allowed) = (request.position, self.tolerance * request.objective);
+        let slope = request.regulariser.typical_slope(request.objective);
+        let mut free = memory::copied(&problem.free)?;
+        for (feature, row) in position.iterate.rows() {
+            let threshold = problem.factors[feature] * slope;
+            if problem.factors[feature] > 0.0
+                && UNIT * position.loss > Self::NOTICEABLE_ROUNDING * self.tolerance * threshold
+                && threshold * kernel::largest(row) < Self::NEGLIGIBLE_PENALTY * allowed
+            {
+                memory::push(&mut free, feature as u32)?;
+            }
+        }
+        free.sort_unstable();
+        Ok(free)
+    }
+
+    /// The bound from a dual point that leaves no gradient in the `free` features.
+    fn bound_with_free(
+        &mut self,
+        problem: &Problem,
+        request: &Request<'_>,
+        has_hint: bool,
+        free: &[u32],
+        monitor: &mut Monitor<'_>,
+    ) -> Result<f64> {
+        let Request { position, regulariser, .. } = *request;
+        let source = if has_hint { &self.hint } else { &position.slopes };
+        let slack = if request.thorough || free.is_empty() {
+            self.repair.apply(problem, source, free, &mut self.slopes, monitor)?
+        } else {
+            self.repair.for_intercepts(problem, source, &mut self.slopes).map(|_| None)?
+        };
+        if !regulariser.is_zero() {
             self.find_gradient(problem, &position.iterate, regulariser)?;
         }
         monitor.should_stop(problem.x.entries() * problem.columns);
-        if !feasible {
-            return Ok(0.0);
+        let Some(slack) = slack else { return Ok(0.0) };
+        if free.len() > problem.free.len() && !regulariser.is_zero() {
+            let rows = self.features.iter().zip(self.gradient.chunks_mut(problem.columns));
+            rows.filter(|row| free.binary_search(row.0).is_ok()).for_each(|row| row.1.fill(0.0));
         }
-        let mut bound: f64 = 0.0;
+        self.proven_value(problem, request, free, slack)
+    }
+
+    /// The dual objective, less all that rounding may hide. A quick bound on the gradient's error
+    /// usually does; otherwise each feature's is bounded alone.
+    fn proven_value(
+        &mut self,
+        problem: &Problem,
+        request: &Request<'_>,
+        free: &[u32],
+        slack: Slack,
+    ) -> Result<f64> {
+        let regulariser = request.regulariser;
+        self.allowance.weigh(problem, &self.slopes, slack);
+        let mut dual = self.dual_value(problem, regulariser)?;
+        let mut cost = 0.0;
+        if !regulariser.is_zero() && dual.value > 0.0 {
+            cost =
+                regulariser.cost_of_error(self.allowance.quick_error(), dual.conjugate, dual.value);
+            let allowed = ROUNDINGS_SHARE * self.tolerance * request.objective;
+            if cost > allowed.max(0.1 * (request.objective - dual.value)) {
+                let unlisted_room = match problem.has_sparse_solver() {
+                    true => {
+                        Screen::MARGIN * self.thresholds.iter().copied().fold(f64::MAX, f64::min)
+                    }
+                    false => 0.0,
+                };
+                let listed = (&self.features[..], &mut self.gradient[..]);
+                let error =
+                    self.allowance.refine(problem, &self.slopes, listed, free, unlisted_room)?;
+                dual = self.dual_value(problem, regulariser)?;
+                cost = regulariser.cost_of_error(error, dual.conjugate, dual.value);
+            }
+        }
+        let of_loss = self.allowance.of_dual_loss(problem, dual.value + dual.conjugate);
+        let of_penalty = regulariser.rounding(self.features.len()) * (dual.value + dual.conjugate);
+        Ok((dual.value - cost - of_loss - of_penalty).max(0.0))
+    }
+
+    /// The best dual objective from the slopes and their gradient, or 0.
+    fn dual_value(&self, problem: &Problem, regulariser: &Regulariser) -> Result<DualValue> {
+        let mut best = DualValue::default();
         let mut offer = |theta: f64, conjugate: f64| {
             if conjugate.is_finite() {
-                bound = bound.max(problem.dual_loss(&self.slopes, theta) - conjugate);
+                let value = problem.dual_loss(&self.slopes, theta) - conjugate;
+                if value > best.value {
+                    best = DualValue { value, conjugate };
+                }
             }
         };
-        if unpenalised {
+        if regulariser.is_zero() {
             offer(1.0, 0.0);
         } else if let Some(theta) = regulariser.feasible_scale(&self.gradient)? {
             offer(theta, 0.0);
@@ -120,8 +242,7 @@ impl Certifier {
         } else {
             offer(1.0, regulariser.conjugate(&self.gradient)?);
         }
-        let magnitude = bound + position.loss + position.score_sensitivity(problem);
-        Ok((bound - ROUNDING * magnitude).max(0.0))
+        Ok(best)
     }
 
     /// Each listed feature with its gradient, and its weights if the iterate holds any.
@@ -211,7 +332,8 @@ impl Certifier {
     ///
     /// For each class and any `t`, it is at most `t²/(2·strength) + Σ (|g| − t)₊²/(2·ridge)`.
     fn exclusive_conjugate(&self, regulariser: &Regulariser) -> Result<f64> {
-        let mut maxima = memory::collect(self.thresholds.iter().map(|t| Screen::LEVEL * t))?;
+        let unlisted = self.thresholds.iter().map(|t| (1.0 - Screen::MARGIN) * t);
+        let mut maxima = memory::collect(unlisted)?;
         raise_to_column_maxima(&mut maxima, &self.gradient);
         let half_square = |value: f64, strength: f64| 0.5 * value * (value / strength);
         let mut total = 0.0;
@@ -228,9 +350,6 @@ impl Certifier {
         Ok(total)
     }
 }
-
-/// The allowance for rounding, relative to the sizes of the sums in the primal and the dual.
-pub(super) const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 #[inline(always)]
 fn divide(row: &mut [f64], factor: f64) {

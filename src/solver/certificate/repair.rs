@@ -1,44 +1,93 @@
 //! Makes the model's probabilities dual feasible. Without this the bound can be false.
 
-use crate::kernel::{self, vectorized};
+use crate::kernel::{self, Sum, vectorized};
 use crate::progress::Monitor;
-use crate::solver::Problem;
-use crate::solver::newton_cg::NewtonCg;
+use crate::solver::rounding::{self, Slack, UNIT};
 use crate::solver::softmax::probability;
+use crate::solver::{Problem, unpenalised};
 use crate::{Result, memory};
 use alloc::vec::Vec;
+
+/// Up to this share of its mass, a class's excess is taken from its examples in proportion.
+const PROPORTIONAL_EXCESS: f64 = 1e-9;
 
 #[derive(Default)]
 pub(super) struct Repair {
     moved: Vec<f64>,
-    newton: NewtonCg,
 }
 
 impl Repair {
-    /// Writes slopes near `source`, and says whether they are feasible: valid probabilities
-    /// that leave no gradient in the intercepts or the unpenalised features.
+    /// Writes slopes near `source`: valid probabilities that leave no gradient in the intercepts
+    /// or the `free` features. Returns how near to exact that is, or `None` if it is not proved.
     pub fn apply(
         &mut self,
         problem: &Problem,
         source: &[f64],
-        all_unpenalised: bool,
-        thorough: bool,
+        free: &[u32],
         slopes: &mut [f64],
         monitor: &mut Monitor<'_>,
-    ) -> Result<bool> {
-        let only_intercepts = problem.free.is_empty() && !all_unpenalised;
-        if !only_intercepts && thorough {
-            let free = if all_unpenalised { &problem.all_features()? } else { &problem.free };
-            if self.newton.cancel_gradient(problem, free, source, slopes, monitor)? {
-                return Ok(true);
+    ) -> Result<Option<Slack>> {
+        if !free.is_empty() {
+            slopes.copy_from_slice(source);
+            if let Some(slack) = unpenalised::balance(problem, free, slopes, monitor)? {
+                return Ok(Some(slack));
             }
         }
-        if problem.intercept {
-            self.match_class_totals(problem, source, slopes)?;
-        } else {
+        let slack = self.for_intercepts(problem, source, slopes)?;
+        Ok(free.is_empty().then_some(slack))
+    }
+
+    /// [`Self::apply`] with no free features.
+    pub fn for_intercepts(
+        &mut self,
+        problem: &Problem,
+        source: &[f64],
+        slopes: &mut [f64],
+    ) -> Result<Slack> {
+        if !problem.intercept {
             slopes.copy_from_slice(source);
+            return Ok(Slack::default());
         }
-        Ok(only_intercepts)
+        self.match_class_totals(problem, source, slopes)?;
+        problem.clamp_slopes(slopes);
+        self.slack_of_totals(problem, slopes)
+    }
+
+    /// Rounding leaves some classes an excess. Their own examples can pass it to the classes that
+    /// have too little: each in proportion to its mass, or else to its share.
+    fn slack_of_totals(&mut self, problem: &Problem, slopes: &[f64]) -> Result<Slack> {
+        problem.wrong_masses(slopes, &mut self.moved);
+        let mut classes = memory::filled(problem.columns.max(2), (Sum::default(), 0.0))?;
+        for ((&label, &mass), share) in problem.labels.iter().zip(&self.moved).zip(&problem.shares)
+        {
+            let class = &mut classes[label as usize];
+            class.0.add(mass);
+            class.1 += share;
+        }
+        let (mut slack, mut by_share) = (Slack::default(), 0.0);
+        for (class, &(lost, share)) in classes.iter().enumerate() {
+            let net = match problem.columns {
+                1 => classes[1 - class].0.minus(lost),
+                _ => vectorized!(kernel::accurate_sum_of(
+                    problem.part(slopes, class),
+                    &problem.shares,
+                    |a, b| a * b
+                )),
+            };
+            // Each product rounds, and an example's own slope is a sum over the classes.
+            let excess =
+                net + UNIT * (4.0 * net.abs() + (problem.columns + 4) as f64 * lost.value());
+            if excess > 0.0 || excess.is_nan() {
+                slack.total += excess;
+                slack.relative = kernel::max(slack.relative, excess / lost.value());
+                by_share =
+                    kernel::max(by_share, excess / share * (1.0 + rounding::of_sum(problem.rows)));
+            }
+        }
+        Ok(match slack.relative <= PROPORTIONAL_EXCESS {
+            true => Slack { dilution: slack.relative, ..slack },
+            false => Slack { relative: f64::INFINITY, dilution: by_share, ..slack },
+        })
     }
 
     /// Scales down the probabilities of each class that has too much in all, and shares what each

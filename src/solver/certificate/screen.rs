@@ -5,7 +5,7 @@
 //! those changes of `θ`, and a feature is looked at again only when both have used up its slack.
 
 use crate::kernel::{self, vectorized};
-use crate::solver::Problem;
+use crate::solver::{Problem, rounding};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -21,11 +21,15 @@ pub(super) struct Screen {
     size: f64,
     per_example: [Vec<f64>; 2],
     due: Vec<bool>,
+    /// A level is computed to within this share of the time that a clock has run.
+    rounding: f64,
 }
 
 impl Screen {
     /// A feature that is skipped has at most this level. The margin below 1 covers rounding.
-    pub const LEVEL: f64 = 1.0 - 1e-6;
+    const LEVEL: f64 = 1.0 - 2.0 * Self::MARGIN;
+    /// An error of this much in a skipped feature's level leaves it this much below 1.
+    pub const MARGIN: f64 = 1e-6;
 
     fn measure_columns(&mut self, problem: &Problem) -> Result<()> {
         self.paces = [memory::zeros(problem.features())?, memory::zeros(problem.features())?];
@@ -36,6 +40,7 @@ impl Screen {
         });
         self.per_example = [memory::zeros(problem.rows)?, memory::zeros(problem.rows)?];
         self.due = memory::filled(problem.features(), false)?;
+        self.rounding = rounding::of_sum(problem.rows + problem.columns);
         self.restart(problem)
     }
 
@@ -112,7 +117,7 @@ impl Screen {
     pub fn record(&mut self, feature: usize, level: f64) {
         for clock in 0..2 {
             let slack = (Self::LEVEL - level) * self.paces[clock][feature];
-            self.deadlines[clock][feature] = self.clocks[clock] + slack;
+            self.deadlines[clock][feature] = (1.0 - self.rounding) * self.clocks[clock] + slack;
         }
     }
 }

@@ -1,16 +1,14 @@
 //! The classes that the penalty ties together: their working set, best weights and best bound.
 
-use super::certificate::lower_bound;
 use super::design::Rows;
+use super::proof::lower_bound;
 use super::splitting::{self, State};
 use super::sweep::WorkingSet;
 use super::task::{Best, Meter, Task, Weights};
 use crate::random::Random;
+use crate::solver::rounding::SOLVERS_SHARE;
 use crate::{Result, memory};
 use alloc::vec::Vec;
-
-/// Every feature, row after row, with its scale of 1.
-pub(super) type AllRows<'a> = (&'a Rows, &'a [f64]);
 
 pub(super) struct Block {
     pub best: Best,
@@ -70,6 +68,10 @@ impl Block {
         &self.state
     }
 
+    pub fn bound(&self) -> f64 {
+        self.bound
+    }
+
     /// The minimum is at least 0, so an objective of 0 needs no allowance.
     pub fn gap(&self) -> f64 {
         let objective = self.best.value.objective();
@@ -79,7 +81,8 @@ impl Block {
     /// Half of the allowed gap is shared out evenly, through the blocks' `mean` objective, so that a
     /// rare class need not be solved to a precision that the total does not show.
     pub fn has_converged(&self, task: &Task<'_>, mean: f64) -> bool {
-        self.gap() <= task.tolerance * (0.5 * self.best.value.objective() + 0.5 * mean)
+        self.gap()
+            <= SOLVERS_SHARE * task.tolerance * (0.5 * self.best.value.objective() + 0.5 * mean)
     }
 
     pub fn has_stalled(&self) -> bool {
@@ -87,12 +90,7 @@ impl Block {
     }
 
     /// Takes up a new lambda.
-    pub fn begin(
-        &mut self,
-        task: &Task<'_>,
-        all: AllRows<'_>,
-        meter: &mut Meter<'_, '_>,
-    ) -> Result<()> {
+    pub fn begin(&mut self, task: &Task<'_>, all: &Rows, meter: &mut Meter<'_, '_>) -> Result<()> {
         self.best = Best::new(task, core::mem::take(&mut self.best.weights), meter)?;
         (self.bound, self.sweeps) = (0.0, 0);
         (self.pruned_at, self.record, self.idle_rounds) = (f64::INFINITY, f64::INFINITY, 0);
@@ -104,14 +102,14 @@ impl Block {
         &mut self,
         task: &Task<'_>,
         mean: f64,
-        all: AllRows<'_>,
+        all: &Rows,
         meter: &mut Meter<'_, '_>,
     ) -> Result<()> {
         let is_whole = self.state.weights.features.len() == task.design.features();
         let wanted = if is_whole { 0.0 } else { 0.1 * self.gap() };
         let goal = |best: &Best| {
             let objective = best.value.objective();
-            let needed = 0.45 * task.tolerance * (objective + mean);
+            let needed = 0.44 * task.tolerance * (objective + mean);
             wanted.max(needed).min(0.1 * objective) - best.value.allowance
         };
         let limit = self.sweeps.clamp(Self::SWEEPS.0, Self::SWEEPS.1);
@@ -126,7 +124,7 @@ impl Block {
             state.weights = self.best.weights.on(&state.weights.features, task.penalty.width)?;
             state.steps = splitting::first_steps(task, &state.duals)?;
         }
-        let set = WorkingSet::new(task, all.0, &self.state, meter)?;
+        let set = WorkingSet::new(task, all, &self.state, meter)?;
         self.sweeps += splitting::run(&set, &mut self.state, &mut self.best, goal, limit, meter)?;
         self.best = Best::new(task, core::mem::take(&mut self.best.weights), meter)?;
         self.certify(task, all, meter)?;
@@ -138,17 +136,11 @@ impl Block {
     }
 
     /// Bounds the minimum over all features, and lets the gradient choose the next working set.
-    fn certify(
-        &mut self,
-        task: &Task<'_>,
-        all: AllRows<'_>,
-        meter: &mut Meter<'_, '_>,
-    ) -> Result<()> {
+    fn certify(&mut self, task: &Task<'_>, all: &Rows, meter: &mut Meter<'_, '_>) -> Result<()> {
         if meter.stopped {
             return Ok(());
         }
-        let (columns, state) = ((all.0, all.1, task.penalty.factors()), &self.state);
-        let bound = lower_bound(task, columns, &state.weights, &state.duals, meter)?;
+        let bound = lower_bound(task, all, &self.state.weights, &self.state.duals, meter)?;
         self.bound = self.bound.max(bound.value);
         let features = self.next_features(task, &bound.point)?;
         self.state.weights = self.state.weights.on(&features, task.penalty.width)?;

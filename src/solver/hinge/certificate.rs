@@ -1,4 +1,4 @@
-//! A lower bound on the minimum, from any duals.
+//! The dual objective, from any duals: a quick estimate of the bound that `proof` gives.
 //!
 //! For duals `0 ≤ β ≤ share` it is `Σ β·target − penalty*(X'(β·y))`. The conjugate is finite only
 //! if each unpenalised column, the intercept included, has `x'(β·y) = 0`, so that comes first.
@@ -10,7 +10,6 @@ use crate::{Result, memory};
 use alloc::vec::Vec;
 
 pub(super) struct Bound {
-    /// With the allowance for rounding taken off.
     pub value: f64,
     /// The argument of the conjugate: features by classes.
     pub point: Vec<f64>,
@@ -19,44 +18,58 @@ pub(super) struct Bound {
 /// Some features' rows, the scales that their columns were multiplied by, and their penalty factors.
 pub(super) type Columns<'a> = (&'a Rows, &'a [f64], &'a [f64]);
 
-/// The bound over these columns. The weights size the allowance for rounding.
-pub(super) fn lower_bound(
+/// The dual objective over these columns. It steers the sweeps, and proves nothing.
+pub(super) fn estimate(
     task: &Task<'_>,
     columns: Columns<'_>,
     weights: &Weights,
     duals: &[f64],
     meter: &mut Meter<'_, '_>,
 ) -> Result<Bound> {
-    let plain = bound_with_free(task, columns, weights, duals, 0.0, meter)?;
-    // A penalty that is far below the tolerance may be easier to certify as none at all.
+    best_choice_of_free(task, weights, duals, |free| {
+        estimate_with_free(task, columns, weights, duals, free, meter)
+    })
+}
+
+/// The bound with the unpenalised features free, or if it is better, with those too whose penalty
+/// is far below the tolerance. That may be easier to certify as none at all.
+pub(super) fn best_choice_of_free(
+    task: &Task<'_>,
+    weights: &Weights,
+    duals: &[f64],
+    mut bound_with: impl FnMut(&[u32]) -> Result<Bound>,
+) -> Result<Bound> {
+    let up_to = |most: f64| {
+        memory::collect(weights.features.iter().copied().filter(|&t| task.strength(t) <= most))
+    };
     let length = weights.values.iter().map(|u| u.abs()).sum::<f64>();
     let negligible = 0.01 * task.tolerance * kernel::sum(duals) / length.max(1.0);
-    let is_negligible = |&t: &u32| task.strength(t) > 0.0 && task.strength(t) <= negligible;
-    if !weights.features.iter().any(is_negligible) {
+    let (free, nearly_free) = (up_to(0.0)?, up_to(negligible)?);
+    let plain = bound_with(&free)?;
+    if nearly_free.len() <= free.len() {
         return Ok(plain);
     }
-    let other = bound_with_free(task, columns, weights, duals, negligible, meter)?;
+    let other = bound_with(&nearly_free)?;
     Ok(if other.value >= plain.value { other } else { plain })
 }
 
-/// The bound after balancing each held feature whose penalty is at most `negligible`.
-fn bound_with_free(
+fn estimate_with_free(
     task: &Task<'_>,
     (rows, scales, factors): Columns<'_>,
     weights: &Weights,
     duals: &[f64],
-    negligible: f64,
+    free: &[u32],
     meter: &mut Meter<'_, '_>,
 ) -> Result<Bound> {
-    let free = weights.features.iter().copied().filter(|&t| task.strength(t) <= negligible);
-    let free = memory::collect(free)?;
     let (mut duals, count) = (memory::copied(duals)?, factors.len());
     let mut gradient = memory::zeros(memory::area(count, task.penalty.width)?)?;
     let mut linear = 0.0;
     for (class, duals) in duals.chunks_mut(task.shares.len()).enumerate() {
         let signs = task.part(task.signs, class);
         let length = weights.class(class).iter().map(|u| u.abs()).sum::<f64>();
-        balance(task, &free, signs, duals, meter)?;
+        if !balance(task, free, signs, duals, meter)? {
+            duals.fill(0.0);
+        }
 
         let gradient = &mut gradient[class * count..][..count];
         meter.add(rows.combine(duals, signs, gradient));
@@ -81,17 +94,17 @@ fn noise(duals: &[f64]) -> f64 {
 }
 
 /// Moves one class's duals, within their box, until `x'(β·y)` is rounding noise for each feature
-/// of `free`. If that fails they become zero, which certifies nothing.
+/// of `free`. Says whether they got there.
 ///
 /// Each pass projects onto the constraints in a metric that keeps zeros at zero and moves duals
 /// near their upper limit little. The constraints are homogeneous, so scaling restores the box.
-fn balance(
+pub(super) fn balance(
     task: &Task<'_>,
     free: &[u32],
     signs: &[f64],
     duals: &mut [f64],
     meter: &mut Meter<'_, '_>,
-) -> Result<()> {
+) -> Result<bool> {
     const PASSES: usize = 6;
     for _ in 0..PASSES {
         let signed = exact(duals.iter().zip(signs).map(|(dual, sign)| dual * sign))?;
@@ -99,7 +112,7 @@ fn balance(
         let noise = 0.25 * noise(duals);
         meter.add(task.design.entries(free) + duals.len());
         if kernel::largest(&residual) <= noise {
-            return Ok(());
+            return Ok(true);
         }
         let room = duals.iter().zip(task.shares).map(|(dual, share)| dual * (1.01 - dual / share));
         let room = vectorized!(exact(room))?;
@@ -119,8 +132,7 @@ fn balance(
             terms.for_each(|(dual, &share)| *dual = kernel::min(*dual / excess, share));
         }
     }
-    duals.fill(0.0);
-    Ok(())
+    Ok(false)
 }
 
 /// `Xθ` for the solution of `X' diag(room) X θ = residual`, by preconditioned conjugate gradients.

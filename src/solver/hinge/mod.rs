@@ -12,14 +12,17 @@ mod active;
 mod block;
 mod certificate;
 mod design;
+mod middle;
 mod null;
 mod penalty;
+mod proof;
 mod prox;
 mod scaling;
 mod splitting;
 mod sweep;
 mod task;
 
+use super::rounding::{self, SOLVERS_SHARE};
 use super::{Iterate, Method, Outcome, Problem, Start};
 use crate::progress::Monitor;
 use crate::{Options, Result, Status, memory};
@@ -32,8 +35,8 @@ use task::{Meter, Task};
 pub(crate) struct Hinge<'a> {
     options: &'a Options,
     design: Design<'a>,
-    /// Every feature, row after row, and its scale of 1.
-    all: (Rows, Vec<f64>),
+    /// Every feature, row after row.
+    all: Rows,
     blocks: Vec<Block>,
     iterate: Iterate,
 }
@@ -50,7 +53,7 @@ impl<'a> Hinge<'a> {
         let ones = memory::filled(design.features(), 1.0)?;
         let rows = Rows::new(&design, &memory::collect(0..design.features() as u32)?, &ones)?;
         let iterate = Iterate::zero(problem.columns)?;
-        Ok(Self { options, design, all: (rows, ones), blocks: Vec::new(), iterate })
+        Ok(Self { options, design, all: rows, blocks: Vec::new(), iterate })
     }
 
     fn total(&self, part: impl Fn(&Block) -> f64) -> f64 {
@@ -59,7 +62,7 @@ impl<'a> Hinge<'a> {
 
     fn minimise(&mut self, lambda: f64, tol: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
         let (design, meter) = (&self.design, &mut Meter::new(monitor));
-        let (penalty, all) = (BlockPenalty::new(design, lambda)?, (&self.all.0, &self.all.1[..]));
+        let (penalty, all) = (BlockPenalty::new(design, lambda)?, &self.all);
         let task = |block: usize| Task::new(design, &penalty, block, tol);
         for index in 0..design.problem.columns / penalty.width {
             if index == self.blocks.len() {
@@ -79,7 +82,7 @@ impl<'a> Hinge<'a> {
             let is_open = |index, block: &Block| {
                 !block.has_converged(&task(index), mean) && !block.has_stalled()
             };
-            let status = if gap <= tol * objective {
+            let status = if gap <= SOLVERS_SHARE * tol * objective {
                 Status::Converged
             } else if meter.stopped {
                 Status::Stopped
@@ -96,11 +99,14 @@ impl<'a> Hinge<'a> {
                 iterations += 1;
                 continue;
             };
-            let (loss, gap) = (self.total(|block| block.best.value.loss), Some(gap));
+            for (index, block) in self.blocks.iter_mut().enumerate() {
+                middle::centre(&task(index), &mut block.best, meter)?;
+            }
+            let bound = self.total(Block::bound) * (1.0 - rounding::of_sum(self.blocks.len()));
             return Ok(Outcome {
-                objective,
-                loss,
-                gap,
+                objective: self.total(|block| block.best.value.objective()),
+                loss: self.total(|block| block.best.value.loss),
+                bound: Some(bound),
                 certificate: None,
                 status,
                 iterations,
@@ -145,11 +151,11 @@ impl<'a> Hinge<'a> {
         let factor = |t: usize| problem.factors.get(t).copied().filter(|&f| f > 0.0);
         let factors = (0..design.features()).map(|t| factor(t).unwrap_or(f64::INFINITY));
         let (factors, mut sizes) = (memory::collect(factors)?, Vec::new());
+        let scales = memory::filled(factors.len(), 1.0)?;
         for (index, block) in self.blocks.iter().enumerate() {
             let (task, state) = (Task::new(design, &penalty, index, tol), block.state());
-            let columns = (&self.all.0, &self.all.1[..], &factors[..]);
-            let bound =
-                certificate::lower_bound(&task, columns, &state.weights, &state.duals, meter)?;
+            let columns = (&self.all, &scales[..], &factors[..]);
+            let bound = certificate::estimate(&task, columns, &state.weights, &state.duals, meter)?;
             memory::push(&mut sizes, penalty.dual_norm(&bound.point))?;
         }
         // Blocks add their penalties, so their dual norms combine with the conjugate exponent.

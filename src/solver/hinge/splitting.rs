@@ -4,7 +4,7 @@
 //! fallen enough, and then retunes its step.
 
 use super::active;
-use super::certificate::lower_bound;
+use super::certificate::estimate;
 use super::sweep::{Pair, Run, WorkingSet};
 use super::task::{Best, Meter, Task, Weights};
 use crate::norm::vector::Exponent;
@@ -105,7 +105,7 @@ fn check(
     let (task, weights) = (set.task, set.weights(&pair.z)?);
     let shortfalls = task.shortfalls(&weights, meter)?;
     let columns = (&set.rows, &set.scales[..], &set.factors[..]);
-    let bound = lower_bound(task, columns, &weights, &pair.duals, meter)?.value;
+    let bound = estimate(task, columns, &weights, &pair.duals, meter)?.value;
     let objective = best.offer(task, weights, &shortfalls)?;
     meter.add(16 * shortfalls.len());
     Ok(Candidate { pair, shortfalls, objective, bound })

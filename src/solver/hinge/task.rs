@@ -50,7 +50,7 @@ impl Weights {
 
 /// Counts work, for the monitor and for balancing steps against checks.
 pub(super) struct Meter<'a, 'b> {
-    monitor: &'a mut Monitor<'b>,
+    pub monitor: &'a mut Monitor<'b>,
     pub work: u64,
     pub stopped: bool,
 }

@@ -11,12 +11,11 @@ use super::state::{State, Weight};
 use super::support::{Gradient, Newton};
 use super::survey::Survey;
 use super::sweep::{LEAST_GAIN, Moves, sweep};
-use crate::error::ensure;
 use crate::lq::power;
 use crate::model::Point;
 use crate::path::Plan;
 use crate::progress::Monitor;
-use crate::solver::{Method, Problem};
+use crate::solver::{Method, Problem, deliver};
 use crate::{Options, Result, Status, memory};
 use alloc::vec::Vec;
 
@@ -89,20 +88,7 @@ pub(crate) fn fit_within(
     let Fit { state, lambda, status, iterations, trace } = best;
     let run = Run { iterations, trace: Some(trace), ..method.run(lambda, monitor) };
     let outcome = method.conclude(&state, status, run)?;
-    ensure!(outcome.objective.is_finite(), InvalidInput, "the objective overflows; rescale x");
-    let (intercepts, weights) = problem.restore(method.iterate())?;
-    Ok(Point {
-        lambda,
-        objective: outcome.objective,
-        loss: outcome.loss,
-        gap: outcome.gap,
-        certificate: outcome.certificate,
-        status: outcome.status,
-        iterations,
-        trace: outcome.trace,
-        intercepts,
-        weights,
-    })
+    deliver(problem, options, lambda, outcome, method.iterate())
 }
 
 /// A point's largest weights: as many as fit within `size`, and one more. At a small `q` a few

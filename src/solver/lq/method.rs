@@ -8,11 +8,12 @@ use super::support::Gradient;
 use super::survey::Survey;
 use super::{certificate, first_order, reweighted, search, start, variational};
 use crate::progress::Monitor;
-use crate::solver::certificate::Certifier;
+use crate::solver::certificate::{Certifier, Request};
 use crate::solver::newton::Newton;
 use crate::solver::position::Position;
 use crate::solver::problem::check_workspace;
 use crate::solver::regulariser::Regulariser;
+use crate::solver::rounding::SOLVERS_SHARE;
 use crate::solver::{Iterate, Method, Outcome, Problem, Start, null};
 use crate::{Options, Result, Solver, Status, memory};
 
@@ -124,9 +125,9 @@ impl<'a> LqMethod<'a> {
                     run,
                 )?,
             };
-            let enough = tol * state.objective(run.lambda);
-            match self.gap(state, run)? {
-                Some(gap) if gap <= enough => return Ok(Status::Converged),
+            let least = (1.0 - SOLVERS_SHARE * tol) * state.objective(run.lambda);
+            match self.loss_and_bound(state, run)? {
+                Some((_, bound)) if bound >= least => return Ok(Status::Converged),
                 Some(_) if status == Status::Converged && run.tol > 1e-15 => run.tol *= 0.1,
                 Some(_) if status == Status::Converged => return Ok(Status::Stalled),
                 _ => return Ok(status),
@@ -172,16 +173,21 @@ impl<'a> LqMethod<'a> {
         search::best_from(starts, &mut self.survey, run)
     }
 
-    /// The duality gap, if the penalty is convex.
-    fn gap(&self, state: &State<'_>, run: &mut Run<'_, '_>) -> Result<Option<f64>> {
+    /// If the penalty is convex, the loss from fresh scores and a lower bound on the minimum.
+    fn loss_and_bound(
+        &self,
+        state: &State<'_>,
+        run: &mut Run<'_, '_>,
+    ) -> Result<Option<(f64, f64)>> {
         if !self.options.penalty.is_convex() {
             return Ok(None);
         }
         let (problem, regulariser) = (self.problem, Regulariser::new(self.problem, run.lambda));
-        let position = Position::new(problem, state.to_iterate()?)?;
-        let mut certifier = Certifier::new(problem)?;
-        let bound = certifier.lower_bound(problem, &position, &regulariser, true, run.monitor)?;
-        Ok(Some((state.objective(run.lambda) - bound).max(0.0)))
+        let (position, objective) =
+            (&Position::new(problem, state.to_iterate()?)?, state.objective(run.lambda));
+        let request = Request { position, objective, regulariser: &regulariser, thorough: true };
+        let mut certifier = Certifier::new(problem, self.options.tolerance())?;
+        Ok(Some((position.loss, certifier.lower_bound(problem, &request, run.monitor)?)))
     }
 
     /// Makes `state` the current point, and says how good it is.
@@ -191,9 +197,9 @@ impl<'a> LqMethod<'a> {
         status: Status,
         mut run: Run<'_, '_>,
     ) -> Result<Outcome> {
-        let (lambda, gap) = (run.lambda, self.gap(state, &mut run)?);
+        let (lambda, convex) = (run.lambda, self.loss_and_bound(state, &mut run)?);
         let mut certificate = None;
-        if gap.is_none() {
+        if convex.is_none() {
             let found = certificate::certify(state, &mut self.survey, lambda, self.null.loss)?;
             let found = certificate.insert(found);
             if self.options.check_curvature {
@@ -202,16 +208,11 @@ impl<'a> LqMethod<'a> {
             }
         }
         self.iterate = state.to_iterate()?;
-        let (objective, loss) = (state.objective(lambda), state.loss);
-        let unproven = status == Status::Converged
-            && gap.is_some_and(|gap| gap > self.options.tolerance() * objective);
-        let status = match status {
-            _ if run.is_stopped() => Status::Stopped,
-            _ if unproven => Status::Stalled,
-            status => status,
-        };
+        let (loss, bound) = convex.unzip();
+        let (objective, loss) = (state.objective(lambda), loss.unwrap_or(state.loss));
+        let status = if run.is_stopped() { Status::Stopped } else { status };
         let (iterations, trace) = (run.iterations, run.trace.unwrap_or_default());
-        Ok(Outcome { objective, loss, gap, certificate, status, iterations, trace })
+        Ok(Outcome { objective, loss, bound, certificate, status, iterations, trace })
     }
 }
 

@@ -6,7 +6,7 @@ mod step;
 mod trust;
 mod working_set;
 
-use super::certificate::Certifier;
+use super::certificate::{Certifier, Request};
 use super::coordinate::CoordinateModel;
 use super::newton_cg::NewtonCg;
 use super::position::Position;
@@ -61,7 +61,7 @@ impl<'a> Newton<'a> {
             lambda: 0.0,
             null_loss: 0.0,
             predictor: Predictor::default(),
-            certifier: Certifier::new(problem)?,
+            certifier: Certifier::new(problem, options.tolerance())?,
             has_gradients: false,
             coordinates: CoordinateModel::new(problem)?,
             conjugate_gradients: NewtonCg::default(),
@@ -161,13 +161,9 @@ impl<'a> Newton<'a> {
 
     fn lower_bound(&mut self, thorough: bool, monitor: &mut Monitor<'_>) -> Result<f64> {
         self.has_gradients = true;
-        self.certifier.lower_bound(
-            self.problem,
-            &self.position,
-            &self.regulariser,
-            thorough,
-            monitor,
-        )
+        let (position, objective) = (&self.position, self.objective());
+        let request = Request { position, objective, regulariser: &self.regulariser, thorough };
+        self.certifier.lower_bound(self.problem, &request, monitor)
     }
 }
 
@@ -216,6 +212,9 @@ impl Method for Newton<'_> {
             }
             (cutoff, gap) = (working_set::CUTOFF, stopping.gap());
         };
+        if self.position.has_drifted {
+            self.position.refresh(self.problem);
+        }
         Ok(stopping.outcome(status, self.position.loss))
     }
 

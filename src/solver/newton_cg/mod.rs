@@ -7,7 +7,7 @@ mod preconditioner;
 
 use super::position::Position;
 use super::regulariser::Regulariser;
-use super::softmax::{Slopes, linearise_slopes};
+use super::softmax::Slopes;
 use super::{Iterate, Problem};
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
@@ -133,41 +133,6 @@ impl NewtonCg {
             };
         }
         self.take_step(problem, position)
-    }
-
-    /// Writes the slopes that a Newton step on the intercepts and `features` would give if the loss
-    /// were quadratic. Says whether they are probabilities with no gradient there, to rounding.
-    pub fn cancel_gradient(
-        &mut self,
-        problem: &Problem,
-        features: &[u32],
-        slopes: &[f64],
-        out: &mut [f64],
-        monitor: &mut Monitor<'_>,
-    ) -> Result<bool> {
-        let magnitude = |slopes| {
-            kernel::sum_of(slopes, &problem.shares, |slope: f64, share| share * slope.abs())
-        };
-        let noise = 16.0 * f64::EPSILON * slopes.chunks(problem.rows).map(magnitude).sum::<f64>();
-        let live = (features.len() + usize::from(problem.intercept)) * problem.columns;
-        self.build(problem, features, Slopes::exact(slopes))?;
-        self.groups.clear(features.len(), problem.columns)?;
-        let mut size = self.restart(problem, true)?;
-        for _ in 0..Self::MOST_ITERATIONS.min(20 + 10 * live) {
-            let work = 2 * self.hessian.rows.work(problem);
-            if kernel::largest(&self.residual[..live]) <= 0.25 * noise || monitor.should_stop(work)
-            {
-                break;
-            }
-            let Some(next) = self.iterate(problem, size)? else { break };
-            size = next;
-        }
-        self.hessian.rows.multiply(problem, &self.step, out)?;
-        if !linearise_slopes(problem, slopes, out) {
-            return Ok(false);
-        }
-        self.build(problem, features, Slopes::exact(out))?;
-        Ok(kernel::largest(&self.gradient[..live]) <= noise)
     }
 
     fn build(&mut self, problem: &Problem, features: &[u32], slopes: Slopes<'_>) -> Result<()> {

@@ -10,7 +10,7 @@ pub use custom::{Minimum, ProximalGradient};
 pub(crate) use descent::Descent;
 pub(crate) use log_loss::PenalisedLogLoss;
 
-use super::certificate::Certifier;
+use super::certificate::{Certifier, Request};
 use super::position::Position;
 use super::regulariser::{Regulariser, path_start};
 use super::stopping::Stopping;
@@ -42,7 +42,7 @@ impl<'a> FirstOrder<'a> {
             options,
             function: PenalisedLogLoss::new(problem)?,
             position: Position::empty(problem)?,
-            certifier: Certifier::new(problem)?,
+            certifier: Certifier::new(problem, options.tolerance())?,
             start: Start { null_loss: 0.0, lambda: None, is_lambda_max: false },
         })
     }
@@ -89,11 +89,11 @@ impl Method for FirstOrder<'_> {
                 continue;
             }
             self.position.refresh(problem);
-            let bound =
-                self.certifier.lower_bound(problem, &self.position, &regulariser, true, monitor)?;
-            if let Some(status) =
-                stopping.check(self.position.loss + penalty, bound, moved, monitor)?
-            {
+            let (position, objective) = (&self.position, self.position.loss + penalty);
+            let request =
+                Request { position, objective, regulariser: &regulariser, thorough: true };
+            let bound = self.certifier.lower_bound(problem, &request, monitor)?;
+            if let Some(status) = stopping.check(objective, bound, moved, monitor)? {
                 break status;
             }
         };

@@ -1,0 +1,158 @@
+//! From a solver's outcome to the fit that the caller gets.
+//!
+//! Its objective, gap and status are those of the coefficients on the caller's scale. Rounding them,
+//! and rounding in the solver's scores, can matter where large terms cancel.
+
+use super::regulariser::Regulariser;
+use super::rounding::{self, ROUNDINGS_SHARE, UNIT};
+use super::softmax::BLOCK;
+use super::{Coefficients, Iterate, Outcome, Problem};
+use crate::error::ensure;
+use crate::kernel::{self, Sum};
+use crate::loss::hinge::sign;
+use crate::model::Point;
+use crate::{LossKind, Options, Result, Status, memory};
+
+/// The roundings in a term of a score, besides its sum: centring, the product, a shift of the row,
+/// the difference of two scores, and the margin.
+const TERM_ROUNDINGS: usize = 6;
+/// The log loss leaves out terms below e⁻⁷⁰⁰.
+const UNDERFLOW: f64 = 1e-290;
+
+/// The loss as computed, and a bound on the exact one.
+#[derive(Clone, Copy)]
+struct BoundedLoss {
+    value: f64,
+    most: f64,
+}
+
+/// The fit at `lambda`, from a solve that ended at `iterate`.
+pub(crate) fn deliver(
+    problem: &Problem,
+    options: &Options,
+    lambda: f64,
+    outcome: Outcome,
+    iterate: &Iterate,
+) -> Result<Point> {
+    let Outcome { objective, loss, bound, certificate, mut status, iterations, trace } = outcome;
+    ensure!(
+        objective.is_finite(),
+        InvalidInput,
+        "the objective overflows at lambda {lambda:e}; rescale x or the offsets"
+    );
+    let (coefficients, regulariser) =
+        (Coefficients::new(problem, options, iterate)?, Regulariser::new(problem, lambda));
+    let penalty = match bound {
+        Some(_) => regulariser.convex_value(&coefficients.scaled.penalised(problem)?),
+        None => objective - loss,
+    };
+    let most_penalty = penalty * (1.0 + regulariser.rounding(iterate.features.len()));
+    // The gap also covers the rounding of the objective, and of a caller's subtraction from it.
+    let gap = |loss: BoundedLoss| {
+        let most = loss.most + most_penalty;
+        bound.map(|bound| (most - bound).max(0.0) + 8.0 * UNIT * most)
+    };
+    let allowed = |loss: BoundedLoss| options.tolerance() * (loss.value + penalty);
+    let misses_tolerance =
+        |loss| status == Status::Converged && gap(loss).is_some_and(|gap| gap > allowed(loss));
+
+    let mut loss = quick_bound(problem, loss, iterate, &coefficients)?;
+    let is_tight = loss.most - loss.value <= ROUNDINGS_SHARE * allowed(loss);
+    if !is_tight || misses_tolerance(loss) {
+        loss = recompute(problem, &coefficients.scaled)?;
+    }
+    if misses_tolerance(loss) {
+        status = Status::Stalled;
+    }
+    let Coefficients { intercepts, weights, .. } = coefficients;
+    let (objective, gap, loss) =
+        (loss.value + penalty, gap(loss).map(|gap| gap.min(f64::MAX)), loss.value);
+    Ok(Point {
+        lambda,
+        objective,
+        loss,
+        gap,
+        certificate,
+        status,
+        iterations,
+        trace,
+        intercepts,
+        weights,
+    })
+}
+
+/// Bounds the exact loss from the solver's, without a pass over the data: no value there is above 1.
+fn quick_bound(
+    problem: &Problem,
+    value: f64,
+    iterate: &Iterate,
+    coefficients: &Coefficients,
+) -> Result<BoundedLoss> {
+    let offset = problem.offsets.as_deref().map_or(0.0, kernel::largest);
+    let fixed = offset + problem.loss.margin().unwrap_or(1.0);
+    let mut columns =
+        memory::collect(iterate.intercepts.iter().map(|b| (TERM_ROUNDINGS, b.abs() + fixed)))?;
+    for ((_, solved), (_, shifted)) in iterate.rows().zip(coefficients.scaled.rows()) {
+        for ((terms, size), (solved, shifted)) in columns.iter_mut().zip(solved.iter().zip(shifted))
+        {
+            *terms += usize::from(*solved != 0.0);
+            *size += kernel::max(solved.abs(), shifted.abs());
+        }
+    }
+    let errors = columns.iter().zip(&coefficients.moves);
+    let errors = errors.map(|(&(terms, size), moved)| terms as f64 * UNIT * size + moved);
+    let most = match problem.loss.kind() {
+        // ln(1 + S·eˣ) ≤ eˣ·ln(1 + S).
+        LossKind::Log => {
+            let depth = problem.rows.min(BLOCK) / 16 + problem.rows / BLOCK + problem.columns;
+            let growth = libm::exp(2.0 * problem.nu() * errors.fold(0.0, f64::max));
+            (value + UNDERFLOW) * growth * (1.0 + rounding::of_sum(depth))
+        }
+        _ => {
+            (value + errors.sum::<f64>())
+                * (1.0 + rounding::of_sum(problem.rows / 16 + problem.columns))
+        }
+    };
+    Ok(BoundedLoss { value, most })
+}
+
+/// The loss from compensated scores. Its bound moves each score against the example's class, by as
+/// much as rounding its terms could have.
+fn recompute(problem: &Problem, point: &Iterate) -> Result<BoundedLoss> {
+    let columns = problem.columns;
+    let mut sums = memory::filled(problem.rows * columns, (Sum::default(), 0.0))?;
+    let mut add = |row: usize, column: usize, term: f64| {
+        let (sum, size) = &mut sums[row * columns + column];
+        sum.add(term);
+        *size += term.abs();
+    };
+    for (column, &intercept) in point.intercepts.iter().enumerate() {
+        for row in 0..problem.rows {
+            add(row, column, intercept);
+            problem
+                .offsets
+                .iter()
+                .for_each(|offsets| add(row, column, offsets[column * problem.rows + row]));
+        }
+        for (feature, weights) in point.rows().filter(|(_, weights)| weights[column] != 0.0) {
+            problem.x.get(feature).for_each(|row, x| add(row, column, x * weights[column]));
+        }
+    }
+    let (mut scores, mut worst) = (memory::zeros(columns)?, memory::zeros(columns)?);
+    let (mut value, mut most) = (Sum::default(), Sum::default());
+    let margin = problem.loss.margin().unwrap_or(0.0);
+    for ((sums, &label), share) in sums.chunks(columns).zip(&problem.labels).zip(&problem.shares) {
+        for (column, (sum, size)) in sums.iter().enumerate() {
+            let error = TERM_ROUNDINGS as f64 * UNIT * (size + margin);
+            scores[column] = sum.value();
+            worst[column] = sum.value() - sign(label as usize, column, columns) * error;
+        }
+        value.add(share * problem.loss.evaluate(&scores, label as usize, None));
+        most.add(share * problem.loss.evaluate(&worst, label as usize, None));
+    }
+    let floor = if problem.loss.kind() == LossKind::Log { UNDERFLOW } else { 0.0 };
+    Ok(BoundedLoss {
+        value: value.value(),
+        most: (most.value() + floor) * (1.0 + rounding::of_sum(columns)),
+    })
+}

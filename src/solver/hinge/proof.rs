@@ -1,0 +1,95 @@
+//! A proven lower bound on the minimum, over all features.
+//!
+//! The duals are made feasible for the free columns, with a proof of how nearly. Each other
+//! feature's slope is then raised by all that it could be off, since a conjugate grows with it.
+
+use super::certificate::{Bound, balance, best_choice_of_free};
+use super::design::{Rows, exact};
+use super::task::{Meter, Task, Weights};
+use crate::kernel::{self, vectorized};
+use crate::solver::regulariser::Regulariser;
+use crate::solver::rounding::{self, ROUNDINGS_SHARE, Slack};
+use crate::solver::unpenalised;
+use crate::{Result, memory};
+
+/// `all` has the rows of every feature.
+pub(super) fn lower_bound(
+    task: &Task<'_>,
+    all: &Rows,
+    weights: &Weights,
+    duals: &[f64],
+    meter: &mut Meter<'_, '_>,
+) -> Result<Bound> {
+    best_choice_of_free(task, weights, duals, |free| bound_with_free(task, all, duals, free, meter))
+}
+
+fn bound_with_free(
+    task: &Task<'_>,
+    all: &Rows,
+    duals: &[f64],
+    free: &[u32],
+    meter: &mut Meter<'_, '_>,
+) -> Result<Bound> {
+    let (factors, mut duals) = (task.penalty.factors(), memory::copied(duals)?);
+    let mut gradient = memory::zeros(memory::area(factors.len(), task.penalty.width)?)?;
+    let mut linear = 0.0;
+    for (class, duals) in duals.chunks_mut(task.shares.len()).enumerate() {
+        let (signs, targets) = (task.part(task.signs, class), task.part(task.targets, class));
+        let slack = make_feasible(task, free, signs, duals, meter)?;
+        let gradient = &mut gradient[class * factors.len()..][..factors.len()];
+        meter.add(all.combine(duals, signs, gradient));
+        raise_by_errors(task, duals, slack, gradient);
+        free.iter().for_each(|&feature| gradient[feature as usize] = 0.0);
+        let error = rounding::of_sum(duals.len() / 16 + task.penalty.width) + slack.dilution;
+        let gain = |dual: f64, target: f64| dual * (target - error * target.abs());
+        linear += vectorized!(kernel::sum_of(duals, targets, gain));
+    }
+    let point = task.penalty.dual_point(&gradient, factors)?;
+    meter.add(4 * point.len());
+    let error = Regulariser::new(task.design.problem, 1.0).rounding(factors.len());
+    let value = (task.penalty.best_dual_value(linear, &point)? - error * linear).max(0.0);
+    Ok(Bound { value, point })
+}
+
+/// Balances one class's duals on the free columns. If that cannot be proved they become zero,
+/// which certifies nothing.
+fn make_feasible(
+    task: &Task<'_>,
+    free: &[u32],
+    signs: &[f64],
+    duals: &mut [f64],
+    meter: &mut Meter<'_, '_>,
+) -> Result<Slack> {
+    let problem = task.design.problem;
+    // This keeps duals at their limits better than the proof's own steps do.
+    let mut balanced = memory::copied(duals)?;
+    if balance(task, free, signs, &mut balanced, meter)? {
+        duals.copy_from_slice(&balanced);
+    }
+    let terms = duals.iter().zip(signs).zip(task.shares);
+    let mut slopes = exact(terms.map(|((dual, sign), share)| -sign * (dual / share)))?;
+    let features = &free[..free.partition_point(|&t| (t as usize) < problem.features())];
+    let slack = unpenalised::balance(problem, features, &mut slopes, meter.monitor)?;
+    for (dual, (slope, share)) in duals.iter_mut().zip(slopes.iter().zip(task.shares)) {
+        *dual = if slack.is_some() { slope.abs() * share } else { 0.0 };
+    }
+    Ok(slack.unwrap_or_default())
+}
+
+/// No column has a value above 1, so the duals' sum bounds every error. Where that would show
+/// beside a feature's factor, its own column is weighed.
+fn raise_by_errors(task: &Task<'_>, duals: &[f64], slack: Slack, gradient: &mut [f64]) {
+    let rounding = rounding::of_sum(duals.iter().filter(|&&dual| dual != 0.0).count());
+    let error = |mass: f64| rounding * mass + slack.of_product(mass, 1.0);
+    let (quick, factors) = (error(vectorized!(kernel::sum(duals))), task.penalty.factors());
+    let least_factor = quick / (ROUNDINGS_SHARE * ROUNDINGS_SHARE * task.tolerance);
+    for (feature, (slope, &factor)) in gradient.iter_mut().zip(factors).enumerate() {
+        let mut raise = quick;
+        if factor < least_factor {
+            let mut mass = 0.0;
+            task.design.column(feature as u32).for_each(|row, x| mass += x.abs() * duals[row]);
+            raise = error(mass);
+        }
+        *slope += raise.copysign(*slope);
+    }
+}

@@ -1,0 +1,37 @@
+//! The model of rounding under which a gap is proved (Higham 2002, chapters 2 to 4).
+
+/// The largest relative error of one operation, 2⁻⁵³.
+pub(crate) const UNIT: f64 = 0.5 * f64::EPSILON;
+
+/// The roundings allowed for the arithmetic around a sum: scaling, shares, `exp` and `ln`.
+const SURROUNDING_OPERATIONS: usize = 32;
+
+/// A quick bound on rounding errors will do while it takes at most this share of the tolerance.
+pub(crate) const ROUNDINGS_SHARE: f64 = 0.02;
+/// Solvers leave that share for the rounding of their own point.
+pub(crate) const SOLVERS_SHARE: f64 = 1.0 - ROUNDINGS_SHARE;
+
+/// The error of a result that sums of this depth lead to, relative to the sizes of their terms.
+pub(crate) fn of_sum(depth: usize) -> f64 {
+    (depth + SURROUNDING_OPERATIONS) as f64 * UNIT
+}
+
+/// How far an exactly feasible dual point may lie from a computed one.
+///
+/// A row's *mass* is its share times its wrong classes' probabilities, or its dual under the hinge.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slack {
+    /// No row moves by more than this share of its mass.
+    pub relative: f64,
+    /// All rows together move by no more than this mass.
+    pub total: f64,
+    /// The exact point is `(1 − dilution)·computed + dilution·other`, for some valid other point.
+    pub dilution: f64,
+}
+
+impl Slack {
+    /// The most that `x'θ` moves, given `Σ|x|·mass` and the largest `|x|`.
+    pub fn of_product(&self, mass: f64, largest: f64) -> f64 {
+        (self.relative * mass).min(self.total * largest)
+    }
+}

@@ -1,0 +1,100 @@
+//! Whether an unknown that the others nearly span is spanned to within rounding.
+//!
+//! The test is entry by entry, since a norm would let one outlier hide all the other rows.
+
+use super::basis::Entry;
+use super::system::System;
+use crate::kernel::{self, Sum};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+/// Columns are dependent if a combination of them is within this share of its terms in every row.
+const DEPENDENT: f64 = 4.0 * f64::EPSILON;
+/// A coefficient this far below the unknown's own is the regression's rounding error.
+const NOISE: f64 = 1e-12;
+/// Pairs spoil a dependence if they miss it by at least this share of the worst miss.
+const SPOILING: f64 = 1e-3;
+
+/// For each pair of the support, what is left of an unknown's direction after its regression on
+/// the others, with the sum of the terms' sizes.
+pub(super) struct Remainder {
+    entries: Vec<Entry>,
+    worst: f64,
+}
+
+fn miss(entry: &Entry) -> f64 {
+    if entry.value == 0.0 { 0.0 } else { entry.value.abs() / entry.size }
+}
+
+impl Remainder {
+    pub fn new(system: &System<'_>, unknown: usize) -> Result<Self> {
+        let (factor, classes) = (&system.factor, system.metric.classes);
+        // In a row where the true terms are all 0, noise would be the whole of the sum.
+        let without_noise = |combination: &[f64]| {
+            let least = NOISE * factor.lengths[unknown];
+            let terms = combination.iter().zip(&factor.lengths);
+            let kept = terms.map(|(&c, length)| if c.abs() * length < least { 0.0 } else { c });
+            memory::collect(kept)
+        };
+        let mut combination = factor.regression(unknown)?;
+        combination[unknown] = -1.0;
+        let mut combination = without_noise(&combination)?;
+        let first = Self::of(system, &combination)?;
+        if first.is_rounding() {
+            return Ok(first);
+        }
+        // One step of refinement brings the coefficients to full accuracy.
+        let weighted = |row: usize, class: usize| {
+            system.metric.of(row)[class] * first.entries[row * classes + class].value
+        };
+        let correction = factor.solve(&system.combine(weighted)?.values)?;
+        kernel::add_scaled(&mut combination, -1.0, &correction);
+        let cleaned = Self::of(system, &without_noise(&combination)?)?;
+        if cleaned.is_rounding() { Ok(cleaned) } else { Self::of(system, &combination) }
+    }
+
+    fn of(system: &System<'_>, combination: &[f64]) -> Result<Self> {
+        let System { basis, metric, blocks, .. } = system;
+        let mut entries = memory::filled(metric.weights.len(), Entry::default())?;
+        let mut scores = memory::filled(metric.classes, (Sum::default(), 0.0))?;
+        let is_used =
+            |&start: &usize| combination[start..][..basis.columns()].iter().any(|&c| c != 0.0);
+        let blocks = memory::collect(blocks.iter().map(|start| start.filter(is_used)))?;
+        for (row, out) in entries.chunks_exact_mut(metric.classes).enumerate() {
+            for (score, start) in scores.iter_mut().zip(&blocks) {
+                let Some(start) = start else { continue };
+                *score = (Sum::default(), 0.0);
+                for (slot, entry) in basis.row(row).entries() {
+                    score.0.add(combination[start + slot] * entry.value);
+                    score.1 += combination[start + slot].abs() * basis.uncentred_size(slot, entry);
+                }
+            }
+            let own = scores[metric.labels[row] as usize];
+            for ((out, score), &weight) in out.iter_mut().zip(&scores).zip(metric.of(row)) {
+                if weight > 0.0 {
+                    *out = Entry { value: score.0.minus(own.0), size: score.1 + own.1 };
+                }
+            }
+        }
+        let worst = entries.iter().map(miss).max_by(f64::total_cmp).unwrap_or(0.0);
+        Ok(Self { entries, worst: worst.abs() })
+    }
+
+    pub fn is_rounding(&self) -> bool {
+        self.worst <= DEPENDENT
+    }
+
+    /// The pairs that miss the dependence most.
+    pub fn spoilers(&self) -> impl Iterator<Item = usize> {
+        let least = DEPENDENT.max(SPOILING * self.worst);
+        (0..self.entries.len()).filter(move |&pair| miss(&self.entries[pair]) > least)
+    }
+
+    /// For two classes, the remainder as a column of the basis.
+    pub fn to_column(&self) -> Result<Vec<Entry>> {
+        memory::collect(self.entries.chunks_exact(2).map(|pair| Entry {
+            value: pair[1].value - pair[0].value,
+            size: pair[0].size + pair[1].size,
+        }))
+    }
+}
