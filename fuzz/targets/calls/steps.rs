@@ -4,9 +4,6 @@ use crate::contract::{Handle, filled, sized};
 use proxfit_c::{data::Data, fit::*, model::*, options::*};
 use std::ptr::null_mut;
 
-/// Longer runs are left out, as the steps get no allowance of reports.
-const MOST_ITERATIONS: usize = 20;
-
 fn points(model: *const Model, count: usize) -> Vec<Point> {
     (0..count).map(|at| sized(|out| call!(proxfit_model_point(model, at, out))).unwrap()).collect()
 }
@@ -21,9 +18,10 @@ pub fn repeat(
     let summary = sized(|out| call!(proxfit_model_summary(whole, out))).unwrap();
     let (folds, count) = (summary.folds, summary.lambdas);
     let expected = points(whole, count);
-    if folds < 2 || expected.iter().any(|point| point.iterations > MOST_ITERATIONS) {
+    if folds < 2 {
         return;
     }
+    // The same fits have just ended within their allowance of reports, so these need none.
     assert!(call!(proxfit_options_set_callback(options, None, null_mut())));
     let mut full = 0;
     assert!(call!(proxfit_folds_width(data, options, &selection, &mut full)));
