@@ -30,7 +30,8 @@ impl CrossValidation {
         self.folds
     }
 
-    /// The fold that held out each example, counted from 0. A validation set has none.
+    /// The fold that held out each example, counted from 0. A validation set has none, and a
+    /// model's file leaves them out, because they can give the labels away.
     pub fn fold_ids(&self) -> Option<&[u32]> {
         self.fold_ids.as_deref()
     }
