@@ -1,7 +1,7 @@
 //! The best lambda, and the simplest one that is nearly as good.
 
 use super::{CrossValidation, Measure, Warning, WarningKind};
-use crate::{Model, Result, Status, memory};
+use crate::{Model, Result, memory};
 use alloc::vec::Vec;
 
 impl CrossValidation {
@@ -64,7 +64,7 @@ fn end_warning(model: &Model, measure: Measure, best: usize) -> Result<Option<Wa
         }
         0 => ("first", "the features do not seem to help"),
         _ if best < last => return Ok(None),
-        _ if model.points[last].status == Status::MemoryLimit => {
+        _ if model.ended_at_memory_limit() => {
             ("last", "a higher memory-limit may find a better one")
         }
         _ if model.options.lambdas.is_some() => ("last", "a smaller one may do better"),
