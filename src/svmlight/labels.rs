@@ -4,7 +4,7 @@ use super::diagnosis::Quoted;
 use super::number;
 use crate::data::spelling::{self, Place, Spelling};
 use crate::error::{ensure, error};
-use crate::{Classes, Result, memory};
+use crate::{Classes, Error, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -93,16 +93,11 @@ impl Labels {
         let is_lone_word = self.starts_bare
             && first.examples == 1
             && number::general(first.text.as_bytes()).is_none();
-        let is_usual = TITLES.iter().any(|title| first.text.eq_ignore_ascii_case(title));
         let stands_out =
             self.rows.len() >= TELLING_ROWS && others.iter().all(|label| label.examples > 1);
-        ensure!(
-            !(is_lone_word && (is_usual || stands_out)),
-            InvalidInput,
-            "{}: {} looks like a header, not an example; remove it, or put \"# \" before it",
-            first.place,
-            Quoted(first.text.as_bytes())
-        );
+        if is_lone_word && (is_title(first.text.as_bytes()) || stands_out) {
+            return Err(header_fault(self.lines[0], first.text.as_bytes()));
+        }
         Ok(())
     }
 
@@ -118,4 +113,16 @@ impl Labels {
             None => Ok(()),
         }
     }
+}
+
+pub(super) fn is_title(word: &[u8]) -> bool {
+    TITLES.iter().any(|title| word.eq_ignore_ascii_case(title.as_bytes()))
+}
+
+pub(super) fn header_fault(line: u64, word: &[u8]) -> Error {
+    error!(
+        InvalidInput,
+        "line {line}: {} looks like a header, not an example; remove it, or put \"# \" before it",
+        Quoted(word)
+    )
 }

@@ -2,7 +2,7 @@
 
 use super::comment::{Comments, Position};
 use super::diagnosis::{self, BYTE_ORDER_MARK, Quoted};
-use super::labels::Labels;
+use super::labels::{self, Labels};
 use super::reader::{Known, MatchingReader};
 use super::{Data, Reader, number};
 use crate::error::{ensure, error};
@@ -296,6 +296,13 @@ impl<'a> Parser<'a> {
             Some(&last) => *columns = (*columns).max(last as usize + 1),
             None => {
                 self.labels.starts_bare |= starts.len() == 1;
+                // Labels that are kept are checked at the end, when their counts are known.
+                if starts.len() == 1 && self.skips_labels && labels::is_title(&self.lone_label) {
+                    let word = str::from_utf8(&self.lone_label).unwrap_or_default();
+                    if self.known.classes().is_none_or(|known| known.find(word).is_none()) {
+                        return Err(labels::header_fault(line, &self.lone_label));
+                    }
+                }
                 diagnosis::lone_label_fault(line, &self.lone_label).map_or(Ok(()), Err)?;
             }
         }

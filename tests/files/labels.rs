@@ -70,6 +70,10 @@ fn a_header_over_words_is_no_class() {
             first.split(['\n', ' ']).next().unwrap()
         );
     }
+    let (reader, model) = (Reader::new().without_labels(), model_of("target 1:1\ndecoy 2:1"));
+    let error = reader.with_model(&model).parse(b"label\n? 1:1").unwrap_err();
+    assert_eq!(error.message(), format!("line 1: \"label\" {advice}"));
+    assert_eq!(reader.with_model(&model).parse(b"target\n? 1:1").unwrap().rows(), 2);
     assert_eq!(labels(&parse("ham\nspam 1:1")), ["ham", "spam"]);
 }
 

@@ -103,13 +103,12 @@ impl Numbers<'_> {
         if !is_header {
             return Ok(None);
         }
-        let names = classes.map_or(&[][..], Classes::names);
-        let names_a_class =
-            |title: &&str| names.iter().any(|name| name.eq_ignore_ascii_case(title));
+        let names_a_class = |title: &&str| classes.and_then(|all| find(all, title)).is_some();
         if named.is_none() && titles.iter().any(|title| !is_number(title) && names_a_class(title)) {
-            return Err(match names {
+            return Err(match classes.map_or(&[][..], Classes::names) {
                 [_, second] => format!("the one column must be that of class {second:?}"),
-                _ => "the header names classes, so it must name each once, as the data does, and nothing else".to_owned(),
+                _ => "the header names classes, so it must name each once and nothing else"
+                    .to_owned(),
             });
         }
         let columns = named.unwrap_or_else(|| (0..self.width()).collect());
@@ -177,12 +176,20 @@ struct Header {
     columns: Vec<usize>,
 }
 
+/// The class that a title names, in its own case or else in another.
+fn find(classes: &Classes, title: &str) -> Option<usize> {
+    let is_same = |name: &String| {
+        name.chars().flat_map(char::to_lowercase).eq(title.chars().flat_map(char::to_lowercase))
+    };
+    classes.find(title).or_else(|| classes.names().iter().position(is_same))
+}
+
 /// For each column of offsets the title that names its class, if each has one.
 fn named_columns(titles: &[&str], classes: &Classes) -> Option<Vec<usize>> {
     let first = classes.len() - classes.columns();
     let mut columns = vec![None; classes.columns()];
     for (at, title) in titles.iter().enumerate() {
-        columns[classes.find(title)?.checked_sub(first)?] = Some(at);
+        columns[find(classes, title)?.checked_sub(first)?] = Some(at);
     }
     columns.into_iter().collect::<Option<Vec<_>>>().filter(|all| all.len() == titles.len())
 }

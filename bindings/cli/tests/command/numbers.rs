@@ -33,7 +33,7 @@ fn offsets_are_read_as_a_table_whose_header_may_name_the_classes() {
     for content in [
         "0;1;2\n0;0;0.5\n1;0;0\n;;\n",
         "V1,V2,V3\n0, 1, 2,\n\"0\",\"0\",\"0.5\"\n1,0,0\n",
-        "c\ta\tb\n2\t0\t1\n0.5\t0\t0\n0\t1\t0\n",
+        "C\ta\tb\n2\t0\t1\n0.5\t0\t0\n0\t1\t0\n",
         "a,b,c,\n0,1,2,\n0,0,0.5,\n1,0,0,\n",
         "  0   1 2\n  0   0 0.5\n  1   0 0\n",
     ] {
@@ -77,9 +77,8 @@ fn a_fault_names_the_file_and_the_line() {
         (offsets, "1,5;0;0\n", &format!("line 1: \"1,5\" is not a finite number {point}")),
         (
             offsets,
-            "B,A,C\n0,0,0\n0,0,0\n0,0,0\n",
-            "line 1: the header names classes, so it must name each once, as the data does, and \
-             nothing else",
+            "b,a,x\n0,0,0\n0,0,0\n0,0,0\n",
+            "line 1: the header names classes, so it must name each once and nothing else",
         ),
         (folds, "1\n2\n2.5\n", "line 3: \"2.5\" is not a whole number from 0 up"),
         (
