@@ -21,7 +21,8 @@ expect_equal(as.vector(predict(tiny, case_a$x * 1e-200, type = "response")), c(0
 for (unpenalised in list(list(lambda = 0), list(lambda = 0.1, penalty.factor = 0))) {
   expect_warning(fit <- do.call(solve_case, c(list(case_a), unpenalised)), "lambda")
   expect_false(fit$status == "converged")
-  expect_true(all(is.finite(c(last_coef(fit), predict(fit, case_a$x, type = "response")))))
+  found <- suppressWarnings(c(last_coef(fit), predict(fit, case_a$x, type = "response")))
+  expect_true(all(is.finite(found)))
 }
 
 # Running out of iterations is a warning that says where, and a status and a gap at each lambda.
