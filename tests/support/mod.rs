@@ -23,7 +23,7 @@ pub fn check<Case: Arbitrary + Debug>(quick: u64, property: fn(Case)) {
     }
 }
 
-fn setting(name: &str) -> Option<u64> {
+pub fn setting(name: &str) -> Option<u64> {
     let text = std::env::var(name).ok()?;
     Some(text.parse().unwrap_or_else(|_| panic!("{name} is {text:?}; it must be a whole number")))
 }

@@ -1,0 +1,196 @@
+//! Small problems that are hard on a certificate.
+//!
+//! Their columns are exactly dependent or clearly not, since a gap counts columns that are
+//! dependent to a few units of rounding as dependent.
+
+use crate::support::generate::{Seed, below, decades, normal, pick, uniform};
+use proxfit::{Classes, Dataset, Grouping, Loss, Matrix, MixedNorm, Model, Options, Penalty};
+use quickcheck::Gen;
+use std::ops::ControlFlow;
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Column after column.
+    pub x: Vec<Vec<f64>>,
+    pub labels: Vec<u32>,
+    pub classes: usize,
+    pub weights: Vec<f64>,
+    /// Row after row.
+    pub offsets: Option<Vec<f64>>,
+    pub options: Options,
+    pub lambda: f64,
+    /// Whether it has none of the awkward columns, weights or lambdas.
+    pub is_ordinary: bool,
+}
+
+fn draw(g: &mut Gen, rows: usize, mut value: impl FnMut(&mut Gen) -> f64) -> Vec<f64> {
+    (0..rows).map(|_| value(g)).collect()
+}
+
+fn whole(g: &mut Gen) -> f64 {
+    below(g, 7) as f64 - 3.0
+}
+
+/// One column, or a few that belong together.
+fn ordinary_columns(g: &mut Gen, rows: usize) -> Vec<Vec<f64>> {
+    let size = decades(g, -1.0, 2.0);
+    match below(g, 7) {
+        0 => vec![draw(g, rows, whole)],
+        1 => vec![draw(g, rows, |g| pick(g, &[0.0, 1.0]))],
+        2 => vec![draw(g, rows, |g| pick(g, &[0.0, 0.0, 0.0, size]) * normal(g))],
+        3 => {
+            let count = 2 + below(g, 2);
+            let levels = draw(g, rows, |g| below(g, count) as f64);
+            let indicator =
+                |k| levels.iter().map(|&l| f64::from(u8::from(l == k as f64))).collect();
+            (0..count).map(indicator).collect()
+        }
+        _ => vec![draw(g, rows, |g| size * normal(g))],
+    }
+}
+
+fn awkward_columns(g: &mut Gen, rows: usize, has_intercept: bool) -> Vec<Vec<f64>> {
+    let (mut base, tiny) = (draw(g, rows, whole), 0.5f64.powi(10 + below(g, 31) as i32));
+    let map = |column: &[f64], f: &dyn Fn(f64) -> f64| column.iter().map(|&x| f(x)).collect();
+    match below(g, 9) {
+        0 => vec![map(&base, &|x| 1.0 + tiny * x)],
+        1 if has_intercept => vec![map(&base, &|x| 1.0 + f64::EPSILON * x)],
+        1 => vec![vec![3.0; rows]],
+        2 => vec![base.clone(), base],
+        3 | 4 => {
+            let tiny = tiny / pick(g, &[1.0, 8.0]);
+            vec![base.iter().map(|x| x + tiny * pick(g, &[0.0, 1.0])).collect(), base]
+        }
+        5 => {
+            let scale = 2f64.powi(below(g, 601) as i32 - 300);
+            vec![draw(g, rows, |g| scale * normal(g))]
+        }
+        _ => {
+            for _ in 0..pick(g, &[1, 1, 2]) {
+                base[below(g, rows)] = pick(g, &[-1.0, 1.0]) * decades(g, 3.0, 14.0);
+            }
+            vec![base]
+        }
+    }
+}
+
+fn penalty(g: &mut Gen) -> Penalty {
+    let exponents = [1.0, 1.5, 2.0, 3.0, f64::INFINITY];
+    let (p, q) = (pick(g, &exponents), pick(g, &exponents));
+    let norm = MixedNorm::new(p, q, pick(g, &[Grouping::Class, Grouping::Feature])).unwrap();
+    let choices = [
+        Penalty::EXCLUSIVE,
+        Penalty::EXCLUSIVE,
+        Penalty::LASSO,
+        Penalty::LASSO,
+        Penalty::GROUP,
+        Penalty::RIDGE,
+        Penalty::EXCLUSIVE_FEATURE,
+        Penalty::GROUP_CLASS,
+        Penalty::mixed(norm),
+        Penalty::unpowered(norm),
+    ];
+    pick(g, &choices)
+}
+
+impl Case {
+    /// An unweighted problem at lambda 0.
+    pub fn unpenalised(x: Vec<Vec<f64>>, labels: &[u32], loss: Loss) -> Self {
+        let (classes, weights) =
+            (*labels.iter().max().unwrap() as usize + 1, vec![1.0; labels.len()]);
+        let (labels, options) = (labels.to_vec(), Options::new().with_loss(loss));
+        Self {
+            x,
+            labels,
+            classes,
+            weights,
+            offsets: None,
+            options,
+            lambda: 0.0,
+            is_ordinary: false,
+        }
+    }
+
+    pub fn from_seed(seed: u64) -> Self {
+        let g = &mut Seed(seed).generator();
+        let (classes, is_ordinary) = (pick(g, &[2, 2, 2, 3, 3, 4]), below(g, 3) == 0);
+        let (rows, intercept) = (classes + 1 + below(g, 12), below(g, 5) > 0);
+        // The wider problems give screening some features to skip.
+        let features = if classes == 2 { pick(g, &[1, 2, 3, 3, 8]) } else { pick(g, &[1, 2, 2]) };
+        let mut x = Vec::new();
+        while x.len() < features {
+            let is_awkward = !is_ordinary && (x.is_empty() || below(g, 3) == 0);
+            x.extend(if is_awkward {
+                awkward_columns(g, rows, intercept)
+            } else {
+                ordinary_columns(g, rows)
+            });
+        }
+        let label = |row| if row < classes { row } else { below(g, classes) } as u32;
+        let labels: Vec<u32> = (0..rows).map(label).collect();
+        let margin = Loss::log(pick(g, &[0.0, 1.0]), pick(g, &[0.5, 3.0])).unwrap();
+        let mut case = Self::unpenalised(
+            x,
+            &labels,
+            pick(g, &[Loss::LOG, Loss::LOG, margin, Loss::HINGE, Loss::HINGE]),
+        );
+        case.is_ordinary = is_ordinary;
+        case.options = case
+            .options
+            .with_penalty(penalty(g))
+            .with_intercept(intercept)
+            .with_standardize(below(g, 4) == 0)
+            .with_alpha(pick(g, &[1.0, 1.0, 1.0, 1.0, 0.999, 0.5, 0.01]));
+        case.draw_weights_offsets_and_factors(g);
+        case.draw_lambda(g);
+        case
+    }
+
+    fn draw_weights_offsets_and_factors(&mut self, g: &mut Gen) {
+        let (rows, spread) =
+            (self.labels.len(), if self.is_ordinary { 1.0 } else { pick(g, &[1.0, 6.0]) });
+        if below(g, 3) == 0 {
+            self.weights = draw(g, rows, |g| decades(g, -spread, spread));
+            self.weights[rows - 1] *= pick(g, &[0.0, 1.0]);
+        }
+        if below(g, 4) == 0 {
+            let size = decades(g, -1.0, 0.5 * spread);
+            self.offsets = Some(draw(g, rows * self.columns(), |g| size * normal(g)));
+        }
+        if below(g, 2) == 0 {
+            let factor = |g: &mut Gen| pick(g, &[0.0, 1.0]) * decades(g, -spread, spread);
+            self.options = self.options.clone().with_penalty_factors(draw(g, self.x.len(), factor));
+        }
+    }
+
+    fn draw_lambda(&mut self, g: &mut Gen) {
+        let start = self.fit(&self.options.clone().with_n_lambda(1).with_max_iter(3), false);
+        let first = start.map_or(1.0, |model| model.default_point().lambda());
+        let deepest = if self.is_ordinary { -3.0 } else { pick(g, &[-3.0, -18.0]) };
+        let depth = 10f64.powf(uniform(g, deepest, 0.3) * self.options.penalty().power());
+        self.lambda = if below(g, 5) == 0 { 0.0 } else { first * depth };
+    }
+
+    /// The columns of the weights.
+    pub fn columns(&self) -> usize {
+        if self.classes == 2 { 1 } else { self.classes }
+    }
+
+    pub fn has_unpenalised_features(&self) -> bool {
+        self.lambda == 0.0 || self.options.penalty_factors().is_some_and(|f| f.contains(&0.0))
+    }
+
+    /// With `interrupt`, the callback asks to stop after the first lambda.
+    pub fn fit(&self, options: &Options, interrupt: bool) -> proxfit::Result<Model> {
+        let (values, classes) = (self.x.concat(), Classes::numbered(self.classes)?);
+        let x = Matrix::column_major(self.labels.len(), self.x.len(), &values)?;
+        let mut data = Dataset::new(x, &self.labels, &classes)?.with_weights(&self.weights)?;
+        if let Some(offsets) = &self.offsets {
+            data = data.with_offsets(offsets)?;
+        }
+        proxfit::fit_with_progress(&data, options, &mut |progress| match progress.done() {
+            1.. if interrupt => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        })
+    }
+}

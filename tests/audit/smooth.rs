@@ -1,0 +1,165 @@
+//! A smooth stand-in for the objective, which tends to it as `width` falls to 0.
+//!
+//! It only guides the search. Both bounds come from [`Exact`], whatever point the search finds.
+
+use crate::exact::{Exact, Example, Sparse};
+use crate::real::{Exponent, ONE, Real, ZERO, exp, largest, real, sum};
+
+/// A smooth function of some values: its slopes, and a Hessian `diag(bends) − coupling·slopes·slopes'`.
+struct Expansion {
+    value: Real,
+    slopes: Vec<Real>,
+    bends: Vec<Real>,
+    coupling: Real,
+}
+
+pub struct Smooth<'a> {
+    pub exact: &'a Exact,
+    pub width: Real,
+}
+
+/// `ln(Σ exp(x·sharpness))/sharpness`, but with the largest value in place of its own.
+fn softmax(values: &[Real], sharpness: Real) -> (Expansion, Real) {
+    let top = largest(values.iter().copied());
+    let terms: Vec<Real> = values.iter().map(|&value| exp((value - top) * sharpness)).collect();
+    let total = sum(terms.iter().copied());
+    let slopes: Vec<Real> = terms.iter().map(|&term| term / total).collect();
+    let bends = slopes.iter().map(|&slope| slope * sharpness).collect();
+    (Expansion { value: top, slopes, bends, coupling: sharpness }, total)
+}
+
+/// The derivatives of `Σ (x + √(x² + width²))/2`.
+fn hinges(values: &[Real], width: Real) -> Expansion {
+    let (square, mut slopes, mut bends) = (width.square(), Vec::new(), Vec::new());
+    for &x in values {
+        let length = Exponent(1, 2).raise(x * x + square);
+        let tail = square / (length * (length + x.abs())).mul2();
+        slopes.push(if x > ZERO { ONE - tail } else { tail });
+        bends.push(square / (length * length * length).mul2());
+    }
+    Expansion { value: ZERO, slopes, bends, coupling: ZERO }
+}
+
+/// Adds `scale·vv'` to the lower triangle.
+fn add_outer(hessian: &mut [Vec<Real>], scale: Real, vector: &Sparse) {
+    for &(i, a) in vector.iter().filter(|_| scale != ZERO) {
+        let scaled = scale * a;
+        vector.iter().filter(|entry| entry.0 <= i).for_each(|&(j, b)| hessian[i][j] += scaled * b);
+    }
+}
+
+impl Expansion {
+    /// The gradient, where the values have these gradients.
+    fn chain(&self, gradients: &[Sparse]) -> Sparse {
+        let mut total = Sparse::new();
+        for (gradient, &slope) in gradients.iter().zip(&self.slopes) {
+            for &(at, value) in gradient {
+                match total.iter_mut().find(|entry| entry.0 == at) {
+                    Some(entry) => entry.1 += slope * value,
+                    None => total.push((at, slope * value)),
+                }
+            }
+        }
+        total
+    }
+
+    /// Adds `scale` times this function's own curvature.
+    fn add_curvature(&self, hessian: &mut [Vec<Real>], scale: Real, gradients: &[Sparse]) {
+        for (gradient, &bend) in gradients.iter().zip(&self.bends) {
+            add_outer(hessian, scale * bend, gradient);
+        }
+        if self.coupling != ZERO {
+            add_outer(hessian, -scale * self.coupling, &self.chain(gradients));
+        }
+    }
+}
+
+impl Smooth<'_> {
+    /// The lp norm of positive values.
+    fn norm(&self, values: &[Real], p: Exponent) -> Expansion {
+        if p == Exponent::INFINITY {
+            let (expansion, total) = softmax(values, ONE / self.width);
+            let value = expansion.value + if total > ONE { self.width * total.ln() } else { ZERO };
+            return Expansion { value, ..expansion };
+        }
+        let (value, excess) = (p.norm(values.iter().copied()), Exponent(p.0 - p.1, p.1));
+        let slopes: Vec<Real> = values.iter().map(|&x| excess.raise(x / value)).collect();
+        let rate = excess.value();
+        let bends = slopes.iter().zip(values).map(|(&slope, &x)| rate * slope / x).collect();
+        Expansion { value, slopes, bends, coupling: rate / value }
+    }
+
+    /// The loss's derivative in each term of each example. Adds its Hessian, if one is given.
+    pub fn duals(&self, weights: &[Real], mut hessian: Option<&mut [Vec<Real>]>) -> Vec<Vec<Real>> {
+        let of_example = |example: &Example| {
+            let mut terms = example.terms(weights);
+            let expansion = match self.exact.nu {
+                Some(nu) => {
+                    terms.push(ZERO);
+                    softmax(&terms, nu).0
+                }
+                None => hinges(&terms, self.width / example.share),
+            };
+            if let Some(hessian) = &mut hessian {
+                expansion.add_curvature(hessian, example.share, &example.gradients);
+            }
+            expansion.slopes[..example.gradients.len()].to_vec()
+        };
+        self.exact.examples.iter().map(of_example).collect()
+    }
+
+    /// The gradient. Adds the Hessian's lower triangle, if one is given.
+    pub fn gradient(&self, weights: &[Real], mut hessian: Option<&mut [Vec<Real>]>) -> Vec<Real> {
+        let exact = self.exact;
+        let mut gradient = exact.gradient(&self.duals(weights, hessian.as_deref_mut()));
+        // A vanishing ridge term keeps the unpenalised weights finite.
+        let tether = self.width * self.width.square() * real(1e-12);
+        for (at, entry) in gradient.iter_mut().enumerate() {
+            let row = at / exact.columns;
+            let curvature = exact.ridges[row].square() + tether * exact.sizes[row].square();
+            *entry += curvature * weights[at];
+            hessian.iter_mut().for_each(|hessian| hessian[at][at] += curvature);
+        }
+        if !exact.groups.is_empty() {
+            self.add_norm(weights, &mut gradient, hessian);
+        }
+        gradient
+    }
+
+    /// The power of the norm of the groups' norms of `√(v² + width²)`.
+    fn add_norm(&self, weights: &[Real], gradient: &mut [Real], hessian: Option<&mut [Vec<Real>]>) {
+        let (exact, square) = (self.exact, self.width.square());
+        let factor = |at: usize| exact.factors[at / exact.columns];
+        let of_group = |group: &Vec<usize>| {
+            let size =
+                |&at: &usize| Exponent(1, 2).raise((factor(at) * weights[at]).square() + square);
+            let sizes: Vec<Real> = group.iter().map(size).collect();
+            let slope = |(&at, &size): (&usize, &Real)| {
+                vec![(at, factor(at).square() * weights[at] / size)]
+            };
+            let gradients: Vec<Sparse> = group.iter().zip(&sizes).map(slope).collect();
+            (self.norm(&sizes, exact.within), gradients, sizes)
+        };
+        let groups: Vec<_> = exact.groups.iter().map(of_group).collect();
+        let lengths: Vec<Real> = groups.iter().map(|group| group.0.value).collect();
+        let gradients: Vec<Sparse> = groups.iter().map(|group| group.0.chain(&group.1)).collect();
+        let whole = self.norm(&lengths, exact.across);
+        let (direction, excess) =
+            (whole.chain(&gradients), Exponent(exact.power.0 - exact.power.1, exact.power.1));
+        let rate = excess.raise(whole.value);
+        direction.iter().for_each(|&(at, slope)| gradient[at] += rate * slope);
+
+        let Some(hessian) = hessian else { return };
+        add_outer(hessian, excess.value() * rate / whole.value, &direction);
+        whole.add_curvature(hessian, rate, &gradients);
+        for (((norm, gradients, sizes), &slope), group) in
+            groups.iter().zip(&whole.slopes).zip(&exact.groups)
+        {
+            norm.add_curvature(hessian, rate * slope, gradients);
+            for ((&at, &size), &inner) in group.iter().zip(sizes).zip(&norm.slopes) {
+                hessian[at][at] +=
+                    rate * slope * inner * factor(at).square() * square / (size * size * size);
+            }
+        }
+    }
+}
