@@ -84,10 +84,15 @@ impl Remainder {
         self.worst <= DEPENDENT
     }
 
-    /// The pairs that miss the dependence most.
+    /// The pairs that miss the dependence most, both for their terms' size and outright. They also
+    /// bend the regression a little, which makes small misses elsewhere.
     pub fn spoilers(&self) -> impl Iterator<Item = usize> {
         let least = DEPENDENT.max(SPOILING * self.worst);
-        (0..self.entries.len()).filter(move |&pair| miss(&self.entries[pair]) > least)
+        let missing =
+            (0..self.entries.len()).filter(move |&pair| miss(&self.entries[pair]) > least);
+        let value = |pair: usize| self.entries[pair].value.abs();
+        let largest = missing.clone().map(value).fold(0.0, f64::max);
+        missing.filter(move |&pair| value(pair) > SPOILING * largest)
     }
 
     /// For two classes, the remainder as a column of the basis.
