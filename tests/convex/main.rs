@@ -5,9 +5,11 @@ mod support;
 
 mod awkward;
 mod control;
+mod delivered;
 mod generate;
 mod known;
 mod peers;
 mod problem;
 mod properties;
 mod storage;
+mod unpenalised;

@@ -87,3 +87,16 @@ fn what_the_hinge_loss_cannot_do_is_refused() {
         refused(probabilities, ErrorKind::Unsupported, "hinge");
     });
 }
+
+/// With so small a weight every example is inside the margin, and the loss is flat in the intercept.
+#[test]
+fn a_flat_intercept_is_the_middle_of_its_interval() {
+    let (x, labels) = ([0.0, 1.0, 2.0, 3.0, 7.0, 8.0, 9.0, 10.0], [0, 0, 0, 0, 1, 1, 1, 1]);
+    let problem = Problem::new(&x, &labels, Penalty::RIDGE, 100.0);
+    let model = problem.fit();
+    WEIGHT.close(model.default_point().intercepts()[0], -0.175, "intercept");
+    problem.with_data(|data| {
+        let predicted = model.default_point().predict(&data.x(), Some(&[0.0; 8]));
+        assert_eq!(predicted.unwrap(), labels);
+    });
+}

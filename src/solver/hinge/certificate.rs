@@ -74,7 +74,7 @@ fn estimate_with_free(
         let gradient = &mut gradient[class * count..][..count];
         meter.add(rows.combine(duals, signs, gradient));
         // A slope is known only to within this. Using the doubt costs it again, times the weight.
-        let noise = noise(duals);
+        let noise = noise(task, free, duals);
         for (slope, scale) in gradient.iter_mut().zip(scales) {
             *slope = kernel::max(0.0, slope.abs() - noise * scale).copysign(*slope);
         }
@@ -88,9 +88,16 @@ fn estimate_with_free(
     Ok(Bound { value: task.penalty.best_dual_value(linear, &point)?.max(0.0), point })
 }
 
-/// A bound on the rounding error of `x'(β·y)` for a column with no value above 1.
-fn noise(duals: &[f64]) -> f64 {
-    vectorized!(rounding(duals.iter().filter(|&&dual| dual != 0.0).count()) * kernel::sum(duals))
+/// The rounding error of `x'(β·y)` for a column with no value above 1. It includes the caller's
+/// rounding of free columns that lay far from zero, which keeps them from being exactly dependent.
+fn noise(task: &Task<'_>, free: &[u32], duals: &[f64]) -> f64 {
+    const MOST_FROM_CENTRES: f64 = 1e-8;
+    let problem = task.design.problem;
+    let features = free.iter().filter(|&&feature| (feature as usize) < problem.features());
+    let centres: f64 = features.map(|&feature| problem.scaled_centre(feature).abs()).sum();
+    let terms = vectorized!(duals.iter().filter(|&&dual| dual != 0.0).count());
+    (rounding(terms) + (f64::EPSILON * centres).min(MOST_FROM_CENTRES))
+        * vectorized!(kernel::sum(duals))
 }
 
 /// Moves one class's duals, within their box, until `x'(β·y)` is rounding noise for each feature
@@ -109,7 +116,7 @@ pub(super) fn balance(
     for _ in 0..PASSES {
         let signed = exact(duals.iter().zip(signs).map(|(dual, sign)| dual * sign))?;
         let residual = memory::collect(free.iter().map(|&t| task.design.dot(t, &signed)))?;
-        let noise = 0.25 * noise(duals);
+        let noise = 0.25 * noise(task, free, duals);
         meter.add(task.design.entries(free) + duals.len());
         if kernel::largest(&residual) <= noise {
             return Ok(true);
