@@ -7,7 +7,7 @@ use crate::{Options, Result, memory};
 
 /// A column is constant if its values differ by at most this share of their size: a few roundings.
 const CONSTANT_SPREAD: f64 = 16.0 * f64::EPSILON;
-/// A mean or a deviation is the outliers' if it is this many times the other values' deviation.
+/// A mean is the outliers' if it lies this many of the other values' deviations from them.
 const OUTLYING: f64 = 100.0;
 /// Outliers of up to so many different sizes are set aside in turn.
 const MOST_TRIMMINGS: usize = 4;
@@ -88,21 +88,25 @@ impl Problem {
         libm::sqrt((second - first * first).max(0.0))
     }
 
-    /// The least size of a penalised feature: how far it moves a score, for a weight that the
-    /// penalty sees as 1. Infinite if no such feature varies.
+    /// The least size of a penalised feature: how far it typically moves a score, for a weight that
+    /// the penalty sees as 1. Infinite if no such feature varies.
+    ///
+    /// A full column is sized by the differences between its two halves, which neither its centre
+    /// nor the order of its rows can shrink. Geometric means keep outliers from counting.
     pub fn least_size(&self) -> f64 {
         let size = |feature: usize| {
             let column = self.x.get(feature);
-            let typical = vectorized!(geometric_mean(column.values()))?;
-            let size = match column {
-                Column::Sparse(..) => typical,
-                Column::Dense(_) => match self.deviation(feature) {
-                    deviation if deviation > OUTLYING * typical => typical,
-                    deviation if self.intercept => deviation,
-                    deviation => deviation.max(typical),
-                },
+            let (values, half) = (column.values(), self.rows / 2);
+            let differences = match column {
+                Column::Dense(x) => {
+                    vectorized!(geometric_mean(x.iter().zip(&x[half..]).map(|(a, b)| a - b)))
+                }
+                Column::Sparse(..) => None,
             };
-            Some(size / self.factors[feature])
+            Some(
+                differences.or_else(|| geometric_mean(values.iter().copied()))?
+                    / self.factors[feature],
+            )
         };
         (0..self.features()).filter_map(size).fold(f64::INFINITY, f64::min)
     }
@@ -118,11 +122,11 @@ fn is_constant(values: &[f64]) -> bool {
 
 /// The geometric mean of the non-zero magnitudes, to 6%: a double's bits are nearly its logarithm.
 #[inline(always)]
-fn geometric_mean(values: &[f64]) -> Option<f64> {
-    let add = |(sum, count): (u64, u64), x: &f64| {
-        (sum + (x.abs().to_bits() >> 32), count + u64::from(*x != 0.0))
+fn geometric_mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let add = |(sum, count): (u64, u64), x: f64| {
+        (sum + (x.abs().to_bits() >> 32), count + u64::from(x != 0.0))
     };
-    let (sum, count) = values.iter().fold((0, 0), add);
+    let (sum, count) = values.fold((0, 0), add);
     sum.checked_div(count).map(|mean| f64::from_bits(mean << 32))
 }
 

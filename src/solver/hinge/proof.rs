@@ -8,7 +8,7 @@ use super::design::{Rows, exact};
 use super::task::{Meter, Task, Weights};
 use crate::kernel::{self, vectorized};
 use crate::solver::regulariser::Regulariser;
-use crate::solver::rounding::{self, ROUNDINGS_SHARE, Slack};
+use crate::solver::rounding::{self, ROUNDINGS_SHARE, Slack, UNIT};
 use crate::solver::unpenalised;
 use crate::{Result, memory};
 
@@ -61,14 +61,21 @@ fn make_feasible(
     meter: &mut Meter<'_, '_>,
 ) -> Result<Slack> {
     let problem = task.design.problem;
+    let features = &free[..free.partition_point(|&t| (t as usize) < problem.features())];
     // This keeps duals at their limits better than the proof's own steps do.
     let mut balanced = memory::copied(duals)?;
     if balance(task, free, signs, &mut balanced, meter)? {
         duals.copy_from_slice(&balanced);
+        if features.is_empty() {
+            return Ok(if problem.intercept {
+                slack_of_intercept(duals, signs)
+            } else {
+                Slack::default()
+            });
+        }
     }
     let terms = duals.iter().zip(signs).zip(task.shares);
     let mut slopes = exact(terms.map(|((dual, sign), share)| -sign * (dual / share)))?;
-    let features = &free[..free.partition_point(|&t| (t as usize) < problem.features())];
     let slack = unpenalised::balance(problem, features, &mut slopes, meter.monitor)?;
     for (dual, (slope, share)) in duals.iter_mut().zip(slopes.iter().zip(task.shares)) {
         *dual = if slack.is_some() { slope.abs() * share } else { 0.0 };
@@ -76,20 +83,29 @@ fn make_feasible(
     Ok(slack.unwrap_or_default())
 }
 
+/// Scaling down the heavier sign, which has at least half of the mass, removes what is left.
+fn slack_of_intercept(duals: &[f64], signs: &[f64]) -> Slack {
+    let (net, mass) =
+        vectorized!((kernel::accurate_sum_of(duals, signs, |a, b| a * b), kernel::sum(duals)));
+    let total = 2.0 * (net.abs() + UNIT * mass);
+    let relative = if mass > 0.0 { 2.0 * total / mass } else { 0.0 };
+    Slack { relative, total, dilution: relative }
+}
+
 /// No column has a value above 1, so the duals' sum bounds every error. Where that would show
 /// beside a feature's factor, its own column is weighed.
 fn raise_by_errors(task: &Task<'_>, duals: &[f64], slack: Slack, gradient: &mut [f64]) {
-    let rounding = rounding::of_sum(duals.iter().filter(|&&dual| dual != 0.0).count());
+    let rounding = rounding::of_sum(vectorized!(duals.iter().filter(|&&dual| dual != 0.0).count()));
     let error = |mass: f64| rounding * mass + slack.of_product(mass, 1.0);
     let (quick, factors) = (error(vectorized!(kernel::sum(duals))), task.penalty.factors());
-    let least_factor = quick / (ROUNDINGS_SHARE * ROUNDINGS_SHARE * task.tolerance);
-    for (feature, (slope, &factor)) in gradient.iter_mut().zip(factors).enumerate() {
-        let mut raise = quick;
-        if factor < least_factor {
-            let mut mass = 0.0;
-            task.design.column(feature as u32).for_each(|row, x| mass += x.abs() * duals[row]);
-            raise = error(mass);
-        }
-        *slope += raise.copysign(*slope);
+    let least_factor = quick / (ROUNDINGS_SHARE * task.tolerance);
+    let raise = |slope: &mut f64, by: f64| *slope += by.copysign(*slope);
+    vectorized!(for (slope, &factor) in gradient.iter_mut().zip(factors) {
+        raise(slope, if factor < least_factor { 0.0 } else { quick });
+    });
+    for feature in (0..factors.len()).filter(|&t| factors[t] < least_factor) {
+        let mut mass = 0.0;
+        task.design.column(feature as u32).for_each(|row, x| mass += x.abs() * duals[row]);
+        raise(&mut gradient[feature], error(mass));
     }
 }
