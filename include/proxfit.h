@@ -90,7 +90,7 @@ typedef enum proxfit_option {
   PROXFIT_OPTION_STANDARDIZE = 11,
   // One lambda or a list, in place of a path.
   PROXFIT_OPTION_LAMBDA = 12,
-  // The length of the path (100, or 20 where solutions are dense).
+  // The length of the path (usually 100, or 20 where solutions are dense).
   PROXFIT_OPTION_N_LAMBDA = 13,
   // The path's last lambda over its first. With it the path never ends early.
   PROXFIT_OPTION_LAMBDA_MIN_RATIO = 14,

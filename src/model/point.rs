@@ -130,7 +130,8 @@ impl<'a> PathPoint<'a> {
         self.point.loss
     }
 
-    /// For a convex fit, a bound on how far the objective is above its minimum.
+    /// For a convex fit, a bound on how far the objective of these coefficients is above its
+    /// minimum. It allows for rounding, and holds whatever the status.
     pub fn gap(&self) -> Option<f64> {
         self.point.gap
     }

@@ -35,7 +35,7 @@ pub enum Key {
     Standardize = 11,
     /// One lambda or a list, in place of a path.
     Lambda = 12,
-    /// The length of the path (100, or 20 where solutions are dense).
+    /// The length of the path (usually 100, or 20 where solutions are dense).
     NLambda = 13,
     /// The path's last lambda over its first. With it the path never ends early.
     LambdaMinRatio = 14,

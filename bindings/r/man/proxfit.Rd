@@ -31,11 +31,13 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
   a column for each class. Columns that are named after classes are matched by name.}
 \item{alpha}{fits \code{alpha} times the penalty plus \code{1 - alpha} times \code{"ridge"}.}
 \item{lambda}{the values to fit, in place of the default path.}
-\item{nlambda}{the length of the path: by default 100, or 20 where solutions are dense.}
+\item{nlambda}{the length of the path: by default 100, or 20 where solutions are dense, and more if
+  that is needed to reach features of a far smaller scale or a far larger penalty factor.}
 \item{lambda.min.ratio}{the last lambda over the first. Without it, the path ends once the training
   loss is nearly gone.}
 \item{standardize}{whether to penalise as if each feature had a standard deviation of 1.
-  Coefficients are always on the original scale.}
+  Coefficients are always on the original scale. With \code{intercept = FALSE}, a constant column is
+  then unpenalised, and acts as the intercept.}
 \item{intercept}{whether to fit intercepts.}
 \item{penalty.factor}{a finite factor \eqn{f \ge 0}{f >= 0} for each feature: the penalty sees
   \eqn{f w} in place of \eqn{w}. 0 leaves a feature unpenalised. If the factors and the columns of
