@@ -26,6 +26,8 @@ pub(crate) struct Path<'a> {
 impl<'a> Path<'a> {
     /// A default path ends once this share of the null model's loss is left.
     const LEAST_LOSS: f64 = 0.003;
+    /// The usual depth suits features whose scales differ by up to this much.
+    const USUAL_SPREAD: f64 = 32.0;
     /// A default path goes on until a weight that moves the scores by 1 costs this little, on
     /// any feature.
     const LEAST_COST: f64 = 1e-4;
@@ -61,7 +63,7 @@ impl<'a> Path<'a> {
         let usual_count = if self.has_dense_solutions() { 20 } else { 100 };
         let (count, ratio) = match options.lambda_min_ratio {
             Some(ratio) => (usual_count, ratio),
-            None => self.default_extent(first, usual_count),
+            None => self.default_extent(first, usual_count)?,
         };
         let count = options.n_lambda.unwrap_or(count);
         ensure!(
@@ -90,24 +92,30 @@ impl<'a> Path<'a> {
 
     /// Five decades below a lambda_max; eight below a start where the weights are merely small.
     /// The weights grow by about three decades, so each further power of their norm takes three more.
-    fn usual_ratio(&self) -> f64 {
-        let further = (self.options.penalty().power() - 2.0).clamp(0.0, 90.0);
-        if self.start.is_lambda_max { 1e-5 } else { 1e-8 * libm::pow(1e-3, further) }
+    /// Where the features' scales are widely spread they enter over a wider range, which it covers.
+    fn usual_ratio(&self) -> Result<f64> {
+        let power = self.options.penalty().power();
+        let further = (power - 2.0).clamp(0.0, 90.0);
+        let ratio = if self.start.is_lambda_max { 1e-5 } else { 1e-8 * libm::pow(1e-3, further) };
+        let spread =
+            if self.options.standardize { 1.0 } else { self.problem.spread_of_scales()? };
+        let reach = libm::pow((spread / Self::USUAL_SPREAD).max(1.0), -power).max(1e-24);
+        Ok(ratio * reach)
     }
 
     /// The number of lambdas, and the last over the first. The start follows the largest features,
     /// so the usual path goes on at the same spacing until the smallest has had its turn.
-    fn default_extent(&self, first: f64, usual_count: usize) -> (usize, f64) {
-        let (size, usual) = (self.problem.least_size(), self.usual_ratio());
+    fn default_extent(&self, first: f64, usual_count: usize) -> Result<(usize, f64)> {
+        let (size, usual) = (self.problem.least_size(), self.usual_ratio()?);
         let last = Self::LEAST_COST * libm::pow(size, self.options.penalty().power());
         let needed = (last.max(Self::LEAST_RATIO) / first).max(Self::LEAST_RATIO);
         if needed >= usual {
-            return (usual_count, usual);
+            return Ok((usual_count, usual));
         }
         let usual_steps = (usual_count - 1) as f64;
         let steps = libm::ceil(usual_steps * libm::log(needed) / libm::log(usual));
         let count = 1 + steps.min(Self::MOST_EXTENSION * usual_steps) as usize;
-        (count, libm::pow(usual, steps / usual_steps))
+        Ok((count, libm::pow(usual, steps / usual_steps)))
     }
 
     /// A model that has yet to get its fits.

@@ -88,6 +88,20 @@ impl Problem {
         libm::sqrt((second - first * first).max(0.0))
     }
 
+    /// The largest scale of a penalised feature, over the lower quartile of their scales.
+    pub fn spread_of_scales(&self) -> Result<f64> {
+        let varies = |&feature: &usize| {
+            self.factors[feature] > 0.0 && self.x.get(feature).values().iter().any(|&x| x != 0.0)
+        };
+        let mut scales =
+            memory::collect((0..self.features()).filter(varies).map(|t| self.scales[t]))?;
+        let (largest, quartile) = (kernel::largest(&scales), scales.len() / 4);
+        if scales.is_empty() {
+            return Ok(1.0);
+        }
+        Ok(largest / *scales.select_nth_unstable_by(quartile, f64::total_cmp).1)
+    }
+
     /// The least size of a penalised feature: how far it typically moves a score, for a weight that
     /// the penalty sees as 1. Infinite if no such feature varies.
     ///

@@ -139,7 +139,9 @@ pub fn warnings(model: &Model) -> Vec<String> {
             Status::MaxIterations => {
                 "; raise --max-iter or --tol, or --standardize features of unequal sizes"
             }
-            Status::Stalled => "; there may be no finite minimum, or --tol is below what rounding lets a gap prove",
+            Status::Stalled => {
+                "; there may be no finite minimum, or --tol is below what rounding lets a gap prove"
+            }
             _ => "",
         };
         let (count, all) = (affected().count(), counted(model.path().len(), "lambda"));
