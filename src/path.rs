@@ -107,7 +107,10 @@ impl<'a> Path<'a> {
     /// so the usual path goes on at the same spacing until the smallest has had its turn.
     fn default_extent(&self, first: f64, usual_count: usize) -> Result<(usize, f64)> {
         let (size, usual) = (self.problem.least_size(), self.usual_ratio()?);
-        let last = Self::LEAST_COST * libm::pow(size, self.options.penalty().power());
+        let (alpha, power) = (self.options.alpha, self.options.penalty().power());
+        let cost =
+            |share: f64, power: f64| if share > 0.0 { share / libm::pow(size, power) } else { 0.0 };
+        let last = Self::LEAST_COST / (cost(alpha, power) + cost(1.0 - alpha, 2.0));
         let needed = (last.max(Self::LEAST_RATIO) / first).max(Self::LEAST_RATIO);
         if needed >= usual {
             return Ok((usual_count, usual));

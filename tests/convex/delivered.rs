@@ -135,6 +135,14 @@ fn a_default_path_reaches_the_signal_whatever_its_scale_or_factor() {
 }
 
 #[test]
+fn a_ridge_term_does_not_keep_a_small_feature_out() {
+    let plain = small_signal().with(|o| o.with_penalty(Penalty::LASSO).with_alpha(0.5));
+    let held_back = plain.with(|o| o.with_penalty_factors([1e6, 1.0, 1.0, 1.0, 1.0]));
+    let last_loss = |problem: &Problem| problem.solve().default_point().loss();
+    assert!(last_loss(&held_back) < 1.1 * last_loss(&plain));
+}
+
+#[test]
 fn features_of_like_sizes_keep_the_usual_path() {
     for (penalty, count, ratio) in [(Penalty::LASSO, 100, 1e-5), (Penalty::RIDGE, 20, 1e-8)] {
         let model = small_signal().penalised(penalty).solve();

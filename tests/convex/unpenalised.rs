@@ -54,6 +54,23 @@ fn a_level_that_lacks_a_class_converges() {
     }
 }
 
+/// Most classes occur in only some of the levels, so most of those weights have no finite best.
+#[test]
+fn many_levels_that_lack_many_classes_converge() {
+    let g = &mut Seed(6).generator();
+    let mut problem = mixture(1400, 3, 7);
+    for (x, &label) in problem.x.iter_mut().zip(&problem.labels) {
+        let levels: &[usize] =
+            [&[0, 1, 2][..], &[0, 1, 2, 3], &[2, 3], &[3], &[0, 2], &[2, 3], &[0, 1, 2]]
+                [label as usize];
+        x.extend(indicators(levels[below(g, levels.len())], 4));
+        x.push(f64::from(u8::from(label < 3 || below(g, 5) > 0)));
+    }
+    let options =
+        proxfit::Options::new().with_penalty_factors([1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    Problem { options: options.with_lambdas([0.1, 0.001, 0.0]), ..problem }.solve();
+}
+
 #[test]
 fn proportions_and_totals_are_dependent_to_rounding() {
     for classes in [2, 3] {

@@ -45,6 +45,9 @@ pub(crate) struct Newton<'a> {
 
 impl<'a> Newton<'a> {
     const MAX_ITER: usize = 200;
+    /// An unpenalised fit goes on while a step gains over this share of the tolerance.
+    const POLISH: f64 = 1e-3;
+    const MOST_POLISHING_STEPS: usize = 2;
 
     /// Whether this solver fits the penalty.
     pub fn fits(penalty: Penalty) -> bool {
@@ -148,6 +151,9 @@ impl<'a> Newton<'a> {
         if self.uses_sweeps() && stopping.gap() < 0.2 * allowed {
             self.aim = (1.1 * self.aim).min(1.0);
         }
+        if self.regulariser.is_zero() {
+            return self.polish_unpenalised(stopping, monitor).map(|()| Status::Converged);
+        }
         let mut is_rough = self.is_rough(decrement, allowed);
         while is_rough && stopping.iterations < stopping.max_iter {
             let before = self.objective();
@@ -157,6 +163,27 @@ impl<'a> Newton<'a> {
             is_rough = self.trust.thinning() > 0.0 && before - self.objective() > 0.05 * allowed;
         }
         Ok(Status::Converged)
+    }
+
+    /// With no penalty the coefficients are wanted for themselves, and along a flat valley they are
+    /// far less accurate than the objective. Newton's method gains their digits in a step or two.
+    fn polish_unpenalised(
+        &mut self,
+        stopping: &mut Stopping,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<()> {
+        let goal = Self::POLISH * stopping.tol * self.objective();
+        let mut left = stopping.gap();
+        for _ in 0..Self::MOST_POLISHING_STEPS {
+            if left <= goal || stopping.iterations >= stopping.max_iter || monitor.should_stop(0) {
+                break;
+            }
+            let before = self.objective();
+            self.step(working_set::CUTOFF, left, Self::POLISH * goal, monitor)?;
+            stopping.count(self.objective())?;
+            left = before - self.objective();
+        }
+        Ok(())
     }
 
     fn lower_bound(&mut self, thorough: bool, monitor: &mut Monitor<'_>) -> Result<f64> {

@@ -88,10 +88,10 @@ impl Basis {
     }
 
     /// The columns that are not `removed`, and then those `added`, which have an entry in each row.
-    pub fn revised(&self, removed: &[bool], added: &[Vec<Entry>]) -> Result<Self> {
-        let (mut centres, mut new_slots) = (Vec::new(), memory::filled(self.columns(), 0)?);
-        for slot in (0..self.columns()).filter(|&slot| !removed[slot]) {
-            new_slots[slot] = centres.len();
+    pub fn revised(&self, removed: &[usize], added: &[Vec<Entry>]) -> Result<Self> {
+        let (mut centres, mut new_slots) = (Vec::new(), memory::filled(self.columns(), None)?);
+        for slot in (0..self.columns()).filter(|slot| !removed.contains(slot)) {
+            new_slots[slot] = Some(centres.len());
             memory::push(&mut centres, self.centres[slot])?;
         }
         let kept = centres.len();
@@ -101,8 +101,8 @@ impl Basis {
         let (starts, (slots, values, sizes)) = (memory::filled(1, 0)?, Default::default());
         let mut basis = Self { starts, slots, values, sizes, centres, error };
         for row in 0..self.rows() {
-            let old = self.row(row).entries().filter(|&(slot, _)| !removed[slot]);
-            let old = old.map(|(slot, entry)| (new_slots[slot], entry));
+            let old =
+                self.row(row).entries().filter_map(|(slot, entry)| Some((new_slots[slot]?, entry)));
             let new = (kept..).zip(added.iter().map(|column| column[row]));
             for (slot, entry) in old.chain(new).filter(|(_, entry)| entry.size > 0.0) {
                 memory::push(&mut basis.slots, slot as u32)?;
@@ -131,6 +131,13 @@ impl Basis {
         let span = self.starts[row]..self.starts[row + 1];
         let (slots, values) = (&self.slots[span.clone()], &self.values[span.clone()]);
         Row { slots, values, sizes: &self.sizes[span] }
+    }
+
+    /// A row's non-zero values as they were before centring.
+    pub fn uncentred_values(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
+        let values =
+            self.row(row).entries().map(|(slot, entry)| (slot, entry.value + self.centres[slot]));
+        values.filter(|&(_, value)| value != 0.0)
     }
 
     /// An entry's size before centring, if that is larger. The caller's rounding is relative to it.

@@ -54,7 +54,7 @@ impl Remainder {
     }
 
     fn of(system: &System<'_>, combination: &[f64]) -> Result<Self> {
-        let System { basis, metric, blocks, .. } = system;
+        let (basis, metric, blocks) = (system.basis, system.metric, &system.unknowns.blocks);
         let mut entries = memory::filled(metric.weights.len(), Entry::default())?;
         let mut scores = memory::filled(metric.classes, (Sum::default(), 0.0))?;
         let is_used =

@@ -17,6 +17,7 @@ mod cholesky;
 mod dependence;
 mod gram;
 mod pairs;
+mod separation;
 mod system;
 
 use super::Problem;
@@ -26,21 +27,23 @@ use crate::{Result, memory};
 use alloc::vec::Vec;
 use basis::Basis;
 use dependence::Remainder;
-use pairs::Pairs;
-use system::{Residual, System};
+use pairs::{Metric, Pairs};
+use system::{Residual, System, Unknowns};
 
 /// The most weights, less one class's, for which `M` is factored: 128 MiB and a few seconds.
 const MOST_UNKNOWNS: usize = 4096;
 /// Each round factors `M`, and a further one follows a change of the basis or the support.
-const MOST_ROUNDS: usize = 16;
+const MOST_ROUNDS: usize = 32;
 /// The first step is exact but for rounding, which the others remove.
 const MOST_STEPS: usize = 4;
 /// A column is examined if the others leave less than this share of its weighted square.
 const LEAST_COLUMN_PIVOT: f64 = 1e-6;
-/// The same for one class's weight on it. Here releasing pairs is the only remedy.
+/// The same for one class's weight on it.
 const LEAST_WEIGHT_PIVOT: f64 = 1e-8;
-/// Releasing this share of the mass costs the bound about as little.
-const NEGLIGIBLE_MASS: f64 = 1e-9;
+/// Releasing a share of the mass costs the bound about as much. A column can be replaced instead,
+/// and one class's weight cannot.
+const MASS_TO_RELEASE_FOR_COLUMN: f64 = 1e-9;
+const MASS_TO_RELEASE_FOR_WEIGHT: f64 = 1e-5;
 
 /// Moves `slopes` until they leave no gradient in the intercepts and `features`. `None` if that
 /// cannot be proved, and the slopes are then unchanged.
@@ -57,28 +60,26 @@ pub(crate) fn balance(
     if columns.saturating_mul(pairs.classes - 1) > MOST_UNKNOWNS {
         return Ok(None);
     }
-    let mut basis = Basis::new(problem, features, &pairs.rows)?;
+    let basis = Basis::new(problem, features, &pairs.rows)?;
+    separation::release_one_sided(&basis, &mut pairs)?;
+    let Some(basis) = condition(basis, &mut pairs, monitor)? else { return Ok(None) };
+    let mut unknowns = Unknowns::new(&basis, &pairs.metric()?)?;
     for _ in 0..MOST_ROUNDS {
         let metric = pairs.metric()?;
-        let pooled = metric.pooled()?;
-        let Some(system) = System::new(&basis, &pooled, LEAST_COLUMN_PIVOT, monitor)? else {
-            break;
-        };
-        if !system.factor.deficient.is_empty() {
-            basis = revise(&basis, &system, &mut pairs, monitor)?;
-            continue;
-        }
-        let system = if pairs.classes == 2 {
-            system
-        } else {
-            let Some(joint) = System::new(&basis, &metric, LEAST_WEIGHT_PIVOT, monitor)? else {
-                break;
-            };
-            if release_spoilers(&joint, &mut pairs, monitor)? {
+        let system = System::new(&basis, &metric, &unknowns, LEAST_WEIGHT_PIVOT, monitor)?;
+        let Some(system) = system else { break };
+        match examine_weights(&system, &mut pairs, monitor)? {
+            Finding::Sound => {}
+            Finding::Released => continue,
+            Finding::Unclear => {
+                let spanned = spanned_on_support(&basis, &metric, &unknowns, monitor)?;
+                if spanned.is_empty() {
+                    break;
+                }
+                spanned.into_iter().for_each(|unknown| unknowns.spanned[unknown] = true);
                 continue;
             }
-            joint
-        };
+        }
         if let Some(residual) = step_to_feasibility(&system, &mut pairs)? {
             let slack = system.prove(&pairs, &residual, monitor)?;
             if slack.is_some() {
@@ -90,53 +91,97 @@ pub(crate) fn balance(
     Ok(None)
 }
 
-/// Drops or replaces each column that the others nearly span, or releases the few light rows on
-/// which alone it differs from them.
-fn revise(
-    basis: &Basis,
-    system: &System<'_>,
+/// A basis in which no column is nearly spanned by the others. Each that is gets dropped or
+/// replaced by its remainder, or loses the few light rows on which alone it differs from them.
+fn condition(
+    mut basis: Basis,
     pairs: &mut Pairs,
     monitor: &mut Monitor<'_>,
-) -> Result<Basis> {
-    let (mut removed, mut added) = (memory::filled(basis.columns(), false)?, Vec::new());
-    let negligible = NEGLIGIBLE_MASS * pairs.mass(0..pairs.rows.len());
-    for &column in &system.factor.deficient {
-        let remainder = Remainder::new(system, column)?;
-        let rows = || remainder.spoilers().map(|pair| pair / 2);
-        if remainder.is_rounding() {
-            removed[column] = true;
-        } else if pairs.mass(rows()) <= negligible {
-            rows().for_each(|row| pairs.release_row(row));
-        } else {
-            removed[column] = true;
-            memory::push(&mut added, remainder.to_column()?)?;
+) -> Result<Option<Basis>> {
+    for _ in 0..MOST_ROUNDS {
+        let metric = pairs.metric()?.pooled()?;
+        let unknowns = Unknowns::new(&basis, &metric)?;
+        let system = System::new(&basis, &metric, &unknowns, LEAST_COLUMN_PIVOT, monitor)?;
+        let Some(system) = system else { break };
+        if system.factor.deficient.is_empty() {
+            return Ok(Some(basis));
         }
-        if monitor.should_stop(system.work()) {
-            break;
+        let mut removed = spanned_on_support(&basis, &metric, &unknowns, monitor)?;
+        let (mut added, examined) =
+            (Vec::new(), if removed.is_empty() { &system.factor.deficient[..] } else { &[] });
+        let light = MASS_TO_RELEASE_FOR_COLUMN * pairs.total_mass();
+        for &column in examined {
+            let remainder = Remainder::new(&system, column)?;
+            if remainder.is_rounding() {
+                memory::push(&mut removed, column)?;
+            } else if metric.weight_of(remainder.spoilers()) <= light {
+                remainder.spoilers().for_each(|pair| pairs.release_row(pair / 2));
+            } else {
+                memory::push(&mut removed, column)?;
+                memory::push(&mut added, remainder.to_column()?)?;
+            }
+            if monitor.should_stop(system.work()) {
+                return Ok(None);
+            }
         }
+        basis = basis.revised(&removed, &added)?;
     }
-    basis.revised(&removed, &added)
+    Ok(None)
 }
 
-/// Releases the pairs that keep a nearly dependent weight from being dependent. Says whether the
-/// system is of no further use.
-fn release_spoilers(
+/// The unknowns that the others span to within rounding. That depends on the support alone, and is
+/// clearest with equal weights on it.
+fn spanned_on_support(
+    basis: &Basis,
+    metric: &Metric,
+    unknowns: &Unknowns,
+    monitor: &mut Monitor<'_>,
+) -> Result<Vec<usize>> {
+    let (equal, mut spanned) = (metric.equalised()?, Vec::new());
+    if let Some(system) = System::new(basis, &equal, unknowns, LEAST_COLUMN_PIVOT, monitor)? {
+        for &unknown in &system.factor.deficient {
+            if !monitor.should_stop(system.work())
+                && Remainder::new(&system, unknown)?.is_rounding()
+            {
+                memory::push(&mut spanned, unknown)?;
+            }
+        }
+    }
+    Ok(spanned)
+}
+
+/// What became of the weights that the others nearly span.
+enum Finding {
+    /// They are all dependent, if there are any.
+    Sound,
+    /// Light pairs kept some from being dependent, and were released.
+    Released,
+    /// Heavy pairs seem to, which may be the regression's rounding.
+    Unclear,
+}
+
+fn examine_weights(
     system: &System<'_>,
     pairs: &mut Pairs,
     monitor: &mut Monitor<'_>,
-) -> Result<bool> {
-    let mut any = false;
+) -> Result<Finding> {
+    let (mut finding, light) = (Finding::Sound, MASS_TO_RELEASE_FOR_WEIGHT * pairs.total_mass());
     for &unknown in &system.factor.deficient {
-        let remainder = Remainder::new(system, unknown)?;
-        if !remainder.is_rounding() {
-            remainder.spoilers().for_each(|pair| pairs.release(pair));
-            any = true;
-        }
         if monitor.should_stop(system.work()) {
-            return Ok(true);
+            return Ok(Finding::Unclear);
+        }
+        let remainder = Remainder::new(system, unknown)?;
+        if remainder.is_rounding() {
+            continue;
+        }
+        if system.metric.weight_of(remainder.spoilers()) <= light {
+            remainder.spoilers().for_each(|pair| pairs.release(pair));
+            finding = Finding::Released;
+        } else if matches!(finding, Finding::Sound) {
+            finding = Finding::Unclear;
         }
     }
-    Ok(any)
+    Ok(finding)
 }
 
 /// Returns the residual that is left, or `None` if a step released pairs.

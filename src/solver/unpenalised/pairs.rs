@@ -81,8 +81,8 @@ impl Pairs {
         self.of(row).iter().sum()
     }
 
-    pub fn mass(&self, rows: impl Iterator<Item = usize>) -> f64 {
-        rows.map(|row| self.shares[row] * self.wrong(row)).sum()
+    pub fn total_mass(&self) -> f64 {
+        (0..self.rows.len()).map(|row| self.shares[row] * self.wrong(row)).sum()
     }
 
     pub fn release(&mut self, pair: usize) {
@@ -116,6 +116,16 @@ impl Metric {
     /// One row's weights.
     pub fn of(&self, row: usize) -> &[f64] {
         &self.weights[row * self.classes..][..self.classes]
+    }
+
+    pub fn weight_of(&self, pairs: impl Iterator<Item = usize>) -> f64 {
+        pairs.map(|pair| self.weights[pair]).sum()
+    }
+
+    /// A weight of 1 on each pair of the support.
+    pub fn equalised(&self) -> Result<Self> {
+        let weights = memory::collect(self.weights.iter().map(|&h| f64::from(u8::from(h > 0.0))))?;
+        Ok(Self { classes: self.classes, labels: memory::copied(&self.labels)?, weights })
     }
 
     /// The metric of two classes with the same total in each row.

@@ -1,7 +1,4 @@
 //! The linear system `M = Σ h·aa'` of the pairs' directions: its steps, and the bound on the last.
-//!
-//! A vector of unknowns has a block of weights for each class but the heaviest, whose weights are
-//! 0: the directions cannot see a shift that all classes share.
 
 use super::basis::Basis;
 use super::cholesky::PivotedCholesky;
@@ -20,11 +17,31 @@ const RESIDUAL_ERROR: f64 = 4.0 * UNIT;
 /// The square of a shorter column may have underflowed.
 const LEAST_LENGTH: f64 = 1e-140;
 
+/// A block of weights for each class but the heaviest, whose weights are 0: the directions cannot
+/// see a shift that all classes share.
+pub(super) struct Unknowns {
+    /// Where each class's block starts.
+    pub blocks: Vec<Option<usize>>,
+    /// Those that the others are known to span, and whose equations follow from theirs.
+    pub spanned: Vec<bool>,
+}
+
+impl Unknowns {
+    pub fn new(basis: &Basis, metric: &Metric) -> Result<Self> {
+        let mut totals = memory::zeros(metric.classes)?;
+        (0..basis.rows()).for_each(|row| kernel::add_scaled(&mut totals, 1.0, metric.of(row)));
+        let heaviest = crate::loss::log::first_largest(&totals);
+        let start = |class: usize| (class - usize::from(class > heaviest)) * basis.columns();
+        let blocks = (0..metric.classes).map(|class| (class != heaviest).then(|| start(class)));
+        let spanned = memory::filled(basis.columns() * (metric.classes - 1), false)?;
+        Ok(Self { blocks: memory::collect(blocks)?, spanned })
+    }
+}
+
 pub(super) struct System<'a> {
     pub basis: &'a Basis,
     pub metric: &'a Metric,
-    /// Where each class's block of unknowns starts.
-    pub blocks: Vec<Option<usize>>,
+    pub unknowns: &'a Unknowns,
     pub factor: PivotedCholesky,
 }
 
@@ -39,19 +56,17 @@ impl<'a> System<'a> {
     pub fn new(
         basis: &'a Basis,
         metric: &'a Metric,
+        unknowns: &'a Unknowns,
         least_pivot: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<Self>> {
-        let mut totals = memory::zeros(metric.classes)?;
-        (0..basis.rows()).for_each(|row| kernel::add_scaled(&mut totals, 1.0, metric.of(row)));
-        let heaviest = crate::loss::log::first_largest(&totals);
-        let start = |class: usize| (class - usize::from(class > heaviest)) * basis.columns();
-        let blocks = (0..metric.classes).map(|class| (class != heaviest).then(|| start(class)));
-        let blocks = memory::collect(blocks)?;
-        let Some(matrix) = gram::matrix(basis, metric, &blocks, monitor)? else { return Ok(None) };
-        let size = basis.columns() * (metric.classes - 1);
+        let Some(mut matrix) = gram::matrix(basis, metric, &unknowns.blocks, monitor)? else {
+            return Ok(None);
+        };
+        let size = unknowns.spanned.len();
+        (0..size).filter(|&at| unknowns.spanned[at]).for_each(|at| matrix[at * (size + 1)] = 0.0);
         let factor = PivotedCholesky::new(&matrix, size, least_pivot, monitor)?;
-        Ok(factor.map(|factor| Self { basis, metric, blocks, factor }))
+        Ok(factor.map(|factor| Self { basis, metric, unknowns, factor }))
     }
 
     /// About the multiply-adds of one pass over the pairs.
@@ -65,7 +80,9 @@ impl<'a> System<'a> {
         let (mut sums, mut sizes) = (memory::filled(count, Sum::default())?, memory::zeros(count)?);
         for (row, &label) in self.metric.labels.iter().enumerate() {
             let mut add = |class: usize, mass: f64| {
-                let Some(start) = self.blocks[class].filter(|_| mass != 0.0) else { return };
+                let Some(start) = self.unknowns.blocks[class].filter(|_| mass != 0.0) else {
+                    return;
+                };
                 for (slot, entry) in self.basis.row(row).entries() {
                     sums[start + slot].add(mass * entry.value);
                     sizes[start + slot] += mass.abs() * entry.size;
@@ -95,7 +112,7 @@ impl<'a> System<'a> {
 
     /// For each class, the sum of `term(unknown, value, size)` over a row's entries.
     fn per_class(&self, row: usize, out: &mut [f64], term: impl Fn(usize, f64, f64) -> f64) {
-        for (out, block) in out.iter_mut().zip(&self.blocks) {
+        for (out, block) in out.iter_mut().zip(&self.unknowns.blocks) {
             let entries = self.basis.row(row).entries();
             *out = block.map_or(0.0, |start| {
                 entries.map(|(slot, entry)| term(start + slot, entry.value, entry.size)).sum()
@@ -158,8 +175,11 @@ impl<'a> System<'a> {
         // So the exact M is at least this share of the factored one.
         let least = 1.0 - 2.0 * (rounding * spread * spread + libm::sqrt(distortion));
         let relative = reach * length / least;
-        let mut columns = self.factor.lengths.iter().zip(&residual.sizes);
-        let has_underflowed = columns.any(|(&length, &size)| size > 0.0 && length < LEAST_LENGTH);
+        let has_underflowed = (0..d.len()).any(|at| {
+            !self.unknowns.spanned[at]
+                && residual.sizes[at] > 0.0
+                && self.factor.lengths[at] < LEAST_LENGTH
+        });
         Ok((least >= 0.5 && relative <= 0.5 && !has_underflowed).then(|| Slack {
             relative,
             total: length * libm::sqrt(total / least),
