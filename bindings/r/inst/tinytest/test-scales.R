@@ -23,7 +23,7 @@ expect_true(distance(min(cv$cvm), 0.46) < 0.02)
 
 # Standardising keeps the user's own intercept.
 fit <- proxfit(model.matrix(~wt, mtcars), mtcars$am, "lasso", lambda = 0, intercept = FALSE,
-               penalty.factor = 0:1, tol = 1e-10)
+               penalty.factor = 0:1)
 expect_true(distance(fit$beta, coef(glm(am ~ wt, binomial, mtcars))) < 1e-3)
 
 # With an even number of classes the lasso's minimum is not unique. Each feature's weights are
