@@ -41,13 +41,22 @@ template <class T> using allocator = typename T::allocator_type;
 template <class T> using plain = std::enable_if_t<std::is_same_v<T, typename T::PlainObject>>;
 template <class T> using evaluated = typename T::PlainObject;
 // A plain matrix, or a Ref, which may hold the values of the expression that it was made from.
-template <class T> using holder = std::enable_if_t<std::is_convertible_v<const evaluated<T> &, T>>;
+template <class T> using holder = std::enable_if_t<std::is_convertible_v<evaluated<T> &, T>>;
+template <class T> using nested = decltype(std::declval<const T &>().nestedExpression());
 template <class T> using elements = decltype(std::tuple_size<T>::value);
 
 // Whether a forwarded argument owns memory that ends with the statement.
 template <class T>
 constexpr bool temporary =
     !std::is_lvalue_reference_v<T> && (has<allocator, T> || has<plain, T> || has<elements, T>);
+
+// Whether a forwarded Eigen object's arrays may end with the statement. A block of a temporary has
+// the same type as a block of a named matrix, so of unnamed objects only maps and their blocks last.
+template <class T> constexpr bool may_end() {
+  if constexpr (std::is_lvalue_reference_v<T>) return false;
+  else if constexpr (has<nested, T>) return may_end<std::decay_t<nested<std::decay_t<T>>>>();
+  else return has<holder, T>;
+}
 
 // Whether an Eigen object has arrays that can be viewed.
 template <class T> constexpr bool stored = has<strides, T> || has<starts, T>;
@@ -110,12 +119,24 @@ private:
   size_t size_ = 0;
 };
 
-// A view that is kept, and so refuses a temporary.
+// A view that is kept. It refuses a temporary array, and owns a copy of an unnamed block or Ref.
 template <class T> struct Borrowed : Span<const T> {
   Borrowed(const T *data, size_t size) : Span<const T>(data, size) {}
   template <class Array, class = std::enable_if_t<!detail::temporary<Array> &&
+                                                  !std::is_same_v<std::decay_t<Array>, Borrowed> &&
                                                   std::is_convertible_v<Array, Span<const T>>>>
-  Borrowed(Array &&array) : Span<const T>(array) {}
+  Borrowed(Array &&array) : Span<const T>(array) {
+    if constexpr (detail::may_end<Array>()) {
+      auto copy = std::make_shared<const std::vector<T>>(this->data(), this->data() + this->size());
+      Span<const T>::operator=(*copy);
+      storage_ = std::move(copy);
+    }
+  }
+
+private:
+  friend class Matrix;
+  friend class Data;
+  std::shared_ptr<const void> storage_;
 };
 
 namespace detail {
@@ -179,28 +200,32 @@ inline size_t rows(size_t count, size_t columns) {
 
 // A view of examples by features. It copies nothing that has a name of its own.
 class Matrix {
-  template <class... Arrays> using Lasting = std::enable_if_t<(!detail::temporary<Arrays> && ...)>;
+  template <class... Arrays>
+  using Lasting = std::enable_if_t<(!(detail::temporary<Arrays> || detail::may_end<Arrays>()) && ...)>;
 
 public:
   Matrix(const proxfit_matrix &view) : view_(view) {}
 
   // From an Eigen matrix, vector, map or block: dense, or sparse and compressed. It owns a copy of a
-  // temporary matrix, and of an expression that has no arrays to view.
+  // temporary matrix, of an unnamed block or Ref, and of an expression that has no arrays to view.
   template <class X, class = std::enable_if_t<detail::stored<X> || detail::has<detail::evaluated, X>>>
   Matrix(X &&x) {
-    if constexpr (detail::stored<X> && (std::is_lvalue_reference_v<X> || !detail::has<detail::holder, X>)) {
+    if constexpr (detail::stored<X> && !detail::may_end<X>()) {
       view(x);
     } else {
       auto copy = std::make_shared<detail::evaluated<std::decay_t<X>>>(std::forward<X>(x));
       view(*copy);
       storage_ = std::move(copy);
     }
+    is_sparse_column_ = std::decay_t<X>::ColsAtCompileTime == 1 &&
+                        (view_.layout == PROXFIT_LAYOUT_CSR || view_.layout == PROXFIT_LAYOUT_CSC);
   }
 
   Matrix(const Matrix &other) noexcept { *this = other; }
   Matrix &operator=(const Matrix &other) noexcept {
     view_ = other.view_;
     storage_ = other.storage_;
+    is_sparse_column_ = other.is_sparse_column_;
     vector_starts_[1] = other.vector_starts_[1];
     if (view_.starts64 == other.vector_starts_) view_.starts64 = vector_starts_;
     return *this;
@@ -235,7 +260,8 @@ private:
   friend class Data;
   friend class Fit;
 
-  Matrix(int layout, size_t rows, size_t columns, Span<const double> values) {
+  Matrix(int layout, size_t rows, size_t columns, const Borrowed<double> &values)
+      : storage_(values.storage_) {
     view_.layout = layout;
     view_.rows = rows;
     view_.columns = columns;
@@ -304,6 +330,8 @@ private:
 
   proxfit_matrix view_{};
   std::shared_ptr<const void> storage_;
+  // A vector by its type, unlike a sparse matrix that happens to have one column.
+  bool is_sparse_column_ = false;
   // Eigen's SparseVector has no starts of its own.
   int64_t vector_starts_[2] = {0, 0};
 };
@@ -321,7 +349,7 @@ struct Schema {
   bool numeric = false, zero_based = false;
 };
 
-// Labelled examples. The arrays that it is given must outlive it, apart from those that a Matrix owns.
+// Labelled examples. The arrays that it is given must outlive it, apart from those that are copied.
 class Data : public detail::Owner<proxfit_data, proxfit_data_free> {
 public:
   using Owner::Owner;
@@ -331,6 +359,7 @@ public:
     *this = Data(detail::create<proxfit_data, proxfit_data_free>(
         proxfit_data_new, kept->get(), labels.data(), labels.size(), classes));
     x_ = std::move(kept);
+    labels_ = labels.storage_;
   }
   // An svmlight file. With a model, it has that model's index base and classes, and may lack labels.
   static Data read(const std::string &path, bool zero_based = false,
@@ -350,10 +379,12 @@ public:
 
   Data &set_weights(Borrowed<double> weights) {
     call(proxfit_data_set_weights, get(), weights.data(), weights.size());
+    weights_ = weights.storage_;
     return *this;
   }
   Data &set_offsets(Borrowed<double> offsets) {
     call(proxfit_data_set_offsets, get(), offsets.data(), offsets.size());
+    offsets_ = offsets.storage_;
     return *this;
   }
   Data &set_class_names(const std::vector<std::string> &names, bool numeric = false) {
@@ -375,9 +406,18 @@ public:
     view.storage_ = std::move(kept);
     return view;
   }
+  // A bare handle cannot take copies with it.
+  proxfit_data *release() {
+    if ((x_ && (x_->storage_ || x_->view_.starts64 == x_->vector_starts_)) || labels_ || weights_ ||
+        offsets_)
+      throw Error(PROXFIT_ERROR_INPUT,
+                  "this Data owns arrays that its handle needs; use get(), or make it from named matrices");
+    return Owner::release();
+  }
 
 private:
   std::unique_ptr<const Matrix> x_;
+  std::shared_ptr<const void> labels_, weights_, offsets_;
 };
 
 struct Progress {
@@ -512,7 +552,8 @@ public:
   }
   std::vector<double> trace() const { return many(point_.trace_length, proxfit_model_trace); }
 
-  std::vector<int32_t> predict(const Examples &x, Span<const double> offsets = {}) const {
+  std::vector<int32_t> predict(const Examples &examples, Span<const double> offsets = {}) const {
+    const Matrix x = by_row(examples);
     return many<int32_t>(x.rows(), proxfit_predict, x.get(), offsets.data(), offsets.size());
   }
   // The class of one example, given as a row or as a column vector. It allocates nothing.
@@ -523,11 +564,13 @@ public:
     call(proxfit_predict, model_, index_, &row, offsets.data(), offsets.size(), &label, 1u);
     return label;
   }
-  std::vector<double> scores(const Examples &x, Span<const double> offsets = {}) const {
+  std::vector<double> scores(const Examples &examples, Span<const double> offsets = {}) const {
+    const Matrix x = by_row(examples);
     return many(x.rows() * summary_.classes, proxfit_predict_scores, x.get(), offsets.data(),
                 offsets.size());
   }
-  std::vector<double> probabilities(const Examples &x, Span<const double> offsets = {}) const {
+  std::vector<double> probabilities(const Examples &examples, Span<const double> offsets = {}) const {
+    const Matrix x = by_row(examples);
     return many(x.rows() * summary_.classes, proxfit_predict_probabilities, x.get(), offsets.data(),
                 offsets.size());
   }
@@ -539,8 +582,9 @@ public:
     const size_t classes = assess(data).classes;
     return many(classes * classes, proxfit_assess_confusion, data.get());
   }
-  std::vector<double> certified_radii(const Examples &x, proxfit_noise noise,
+  std::vector<double> certified_radii(const Examples &examples, proxfit_noise noise,
                                       Span<const double> offsets = {}) const {
+    const Matrix x = by_row(examples);
     return many(x.rows(), proxfit_certified_radii, x.get(), offsets.data(), offsets.size(), noise,
                 nullptr);
   }
@@ -549,6 +593,14 @@ public:
   }
 
 private:
+  // The library would read a sparse column vector as many examples, and pad each with zeros.
+  Matrix by_row(const Matrix &x) const {
+    if (!x.is_sparse_column_ || summary_.features == 1) return *x.get();
+    if (x.rows() == summary_.features) return x.transposed();
+    throw Error(PROXFIT_ERROR_INPUT, "x is a sparse column vector of length " + std::to_string(x.rows()) +
+                                         ", but the model has " + std::to_string(summary_.features) +
+                                         " features");
+  }
   template <class T, class Function, class... Arguments>
   T one(Function function, Arguments... arguments) const {
     return detail::value<T>(function, model_, index_, arguments...);
