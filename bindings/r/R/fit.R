@@ -27,9 +27,26 @@ as_problem <- function(frame) {
     options[["penalty-factors"]] <- options[["penalty-factors"]][places]
   }
   check_family(frame$family, length(data$classes))
+  check_numbers_in_text(data)
   progress <- frame$trace.it
   if (!is.function(progress)) progress <- as_flag(progress, "trace.it")
   list(data = data, options = options, progress = progress)
+}
+
+# A continuous response has rare values, so classes that all have this many rows need no check.
+ample_class_size <- 10
+
+# The library checks for a continuous response when it fits numeric classes. A model of text must
+# keep its classes as text, in a file too, so they are checked by a fit with nothing to estimate.
+check_numbers_in_text <- function(data) {
+  decimal <- "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
+  if (!data$is_text || min(tabulate(data$labels + 1L)) >= ample_class_size) return()
+  if (!all(grepl(decimal, data$classes) & is.finite(value_of(data$classes)))) return()
+  run_fit(list(
+    data = list(x = as_view(numeric(data$x$rows), "x"), labels = data$labels,
+                classes = data$classes, numeric = 1),
+    options = as_options(list(penalty = "lasso", lambda = 1, intercept = FALSE))
+  ))
 }
 
 # The labels decide the family, so this argument of glmnet's can only confirm it.

@@ -123,6 +123,7 @@ as_training_data <- function(x, y, weights = NULL, offset = NULL, every.level = 
     as_given = labels$classes,
     levels = declared,
     numeric = as.double(is.numeric(y)),
+    is_text = is.character(y),
     features = as_feature_names(x$names[[2]]),
     weights = as_weights(weights, x$rows),
     offsets = as_offsets(offset, "offset", x$rows, classnames)
@@ -134,7 +135,7 @@ as_training_data <- function(x, y, weights = NULL, offset = NULL, every.level = 
 as_trial_data <- function(fit, x, y, weights = NULL, offset = NULL, prefix = "") {
   x <- as_new_view(x, fit, paste0(prefix, "x"))
   if (x$rows == 0) fail(prefix, "x has no rows")
-  y <- as_label_vector(y, paste0(prefix, "y"), x$rows)
+  y <- as_label_vector(y, paste0(prefix, "y"), x$rows, fit$classnames)
   given <- unique(as.vector(y))
   known <- known_classes(given, fit, paste0(prefix, "y"))
   if (anyNA(known)) check_no_stray_word(y, fit, paste0(prefix, "y"))

@@ -1,6 +1,7 @@
 # Labels, and the classes that they stand for.
 
-as_label_vector <- function(y, name, rows) {
+# Blank text is a missing label, unless it is one of a model's `classnames`.
+as_label_vector <- function(y, name, rows, classnames = NULL) {
   if (is.data.frame(y) && ncol(y) == 1) y <- y[[1]]
   y <- plain_codes(y, name)
   if (length(dim(y)) == 2 && ncol(y) == 1) y <- as.data.frame(y)[[1]]
@@ -9,9 +10,20 @@ as_label_vector <- function(y, name, rows) {
   }
   check_length(y, name, rows, "row")
   y <- if (is.factor(y)) y else as.vector(y)
-  at <- match(TRUE, is.na(as.vector(y)) | is.infinite(y))
-  if (!is.na(at)) fail(name, " is ", y[at], " at row ", at, "; every row needs a label")
+  check_no_missing_label(y, name, classnames)
   y
+}
+
+check_no_missing_label <- function(y, name, classnames) {
+  is_missing <- is.na(as.vector(y)) | is.infinite(y)
+  if (is.character(y)) {
+    distinct <- setdiff(y, classnames)
+    is_missing <- is_missing | y %in% distinct[grepl("^[ \t]*$", distinct, useBytes = TRUE)]
+  }
+  at <- match(TRUE, is_missing)
+  if (is.na(at)) return()
+  fail(name, " is ", if (is.character(y)) quoted(y[at]) else y[at], " at row ", at,
+       "; every row needs a label")
 }
 
 # Numbers are written so that they read back exactly, and whole ones without an exponent.

@@ -6,7 +6,9 @@ as_lambdas <- function(s, object) {
   if (is.null(s)) return(stats::setNames(fit$lambda, paste0("s", seq_along(fit$lambda) - 1)))
   if (length(s) == 0) fail("s is empty")
   if (is.character(s)) {
-    if (!inherits(object, "cv.proxfit")) fail("s is ", quoted(s), ", which needs cv.proxfit()")
+    if (!inherits(object, "cv.proxfit")) {
+      fail("s is ", quoted(s), ", which needs the whole result of cv.proxfit()")
+    }
     chosen <- vapply(s, as_choice, "", "s", c("lambda.1se", "lambda.min"), USE.NAMES = FALSE)
     return(unlist(object[chosen]))
   }
@@ -45,7 +47,7 @@ default_s <- function(object) {
   count <- length(object$lambda)
   if (count > 1 && !any(c("lambda", "lambda.min.ratio") %in% names(object$options))) {
     fail("no lambda was chosen among the ", count, " of this path, and the last one usually ",
-         "overfits; use cv.proxfit(), or give s")
+         "overfits; give s, or pass the whole result of cv.proxfit()")
   }
   min(object$lambda)
 }

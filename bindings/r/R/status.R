@@ -4,7 +4,8 @@ status_names <- function(codes) enumeration("status")[codes + 1]
 
 remedies <- c(
   "max-iter" = "ran out of iterations; raise maxit or tol",
-  stalled = "stalled; there may be no finite minimum, or tol is below what rounding lets a gap prove",
+  stalled = paste("stalled; there may be no finite minimum,",
+                  "or tol is below what rounding lets a gap prove"),
   stopped = "was stopped before it converged",
   "memory-limit" = "did not converge"
 )

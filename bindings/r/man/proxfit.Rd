@@ -73,7 +73,9 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
 \section{Labels}{
 A factor is always taken as it is. Other labels are an error if they would make false classes:
 \itemize{
-\item Numbers that look like a continuous response, with many values and few rows for each.
+\item Numbers that look like a continuous response, with many values and few rows for each,
+  even if they are written as text.
+\item Blank text, which is a missing label like \code{NA}.
 \item Text in which a stray word such as \code{"None"} stands among numbers, or that has an invisible
   character.
 \item Text with two codes of equal value, such as \code{"250.1"} and \code{"250.10"}. The spellings

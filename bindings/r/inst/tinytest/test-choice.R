@@ -31,7 +31,7 @@ ended <- list(proxfit(x, y, lambda = c(1, 0.1)), proxfit(x, y, nlambda = 3, lamb
 for (use in uses_of_one) {
   expect_identical(error_of(use(path)), paste(
     "no lambda was chosen among the 5 of this path, and the last one usually overfits;",
-    "use cv.proxfit(), or give s"
+    "give s, or pass the whole result of cv.proxfit()"
   ))
   expect_null(error_of(use(path, s = path$lambda[5])))
   for (fit in ended) expect_identical(use(fit), use(fit, s = min(fit$lambda)))

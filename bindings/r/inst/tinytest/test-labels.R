@@ -11,6 +11,25 @@ classes <- function(y) proxfit(seq_along(y), y, lambda = 1)$classes
 expect_identical(length(classes(factor(mtcars$mpg))), 25L)
 expect_identical(classes(mtcars$carb), c(1, 2, 3, 4, 6, 8))
 
+# Numbers in text get the same check, and stay text.
+for (fitter in list(proxfit, cv.proxfit)) {
+  expect_identical(error_of(fitter(x, as.character(mtcars$mpg))), error_of(proxfit(x, mtcars$mpg)))
+}
+codes <- sprintf("%02d", 1:12)
+file <- tempfile()
+write_proxfit(proxfit(1:12, codes, lambda = 1), file)
+expect_identical(list(classes(codes), read_proxfit(file)$classes), list(codes, codes))
+expect_identical(classes(c("0x1", "0x2", "0x3")), c("0x1", "0x2", "0x3"))
+
+blank <- c("a", "b", "", "a")
+expect_identical(error_of(classes(blank)), 'y is "" at row 3; every row needs a label')
+expect_identical(error_of(classes(c("1", " ", NA))), 'y is " " at row 2; every row needs a label')
+expect_identical(error_of(classes(c("a", NA, ""))), "y is NA at row 2; every row needs a label")
+assess_blank <- function(y) error_of(assess.proxfit(proxfit(1:4, y, lambda = 1), 1:4, blank))
+expect_identical(assess_blank(c("a", "b", "b", "a")),
+                 'newy is "" at row 3; every row needs a label')
+expect_null(assess_blank(factor(blank)))
+
 odd <- list(c("0", "1", "None", "1.0"), c("label", "0", "1", "1"), c("a", "b", "a\u200b"),
             c("250.1", "3", "250.10"))
 stray <- "is not a finite number, as the other classes are; correct it, or remove the example"

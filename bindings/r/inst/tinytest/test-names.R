@@ -39,6 +39,42 @@ expect_identical(
   'offset is named after the class "FALSE", but it must be for the second, "TRUE"'
 )
 
+# Names that data.frame() has mangled, or made up.
+for (classes in list(paste0("Iris-", levels(y)), 1:3, 0:2, -1:1, c("1", "a b", "if"))) {
+  labels <- factor(y, labels = classes)
+  fit <- proxfit(x, labels, offset = offset, lambda = 0.1)
+  with_offset <- function(given) predict(fit, x, newoffset = given)
+  named <- `colnames<-`(offset, classes)
+  layered <- array(offset, c(150, 3, 1), list(NULL, classes, "s0"))
+  for (given in list(data.frame(named), data.frame(named[, 3:1]), data.frame(named[, c(2, 3, 1)]),
+                     data.frame(offset), data.frame(off = offset), data.frame(off = named),
+                     data.frame(o = offset[, 1], o = offset[, 2], o = offset[, 3]),
+                     data.frame(layered))) {
+    expect_identical(with_offset(given), with_offset(offset))
+  }
+  for (given in list(data.frame(off = named[, 3:1]), data.frame(layered[, 3:1, , drop = FALSE]))) {
+    expect_identical(error_of(with_offset(given)),
+                     lacks("newoffset lacks the classes ", toString(dQuote(classes, FALSE))))
+  }
+}
+# X1, X2 and X3 may count the columns or name these classes.
+expect_identical(error_of(proxfit(x, factor(y, labels = 3:1), offset = data.frame(offset))),
+                 lacks('offset lacks the classes "3", "2", "1"'))
+expect_identical(
+  error_of(proxfit(x, y == "setosa", offset = data.frame("FALSE" = offset[, 1]))),
+  'offset is named after the class "FALSE", but it must be for the second, "TRUE"'
+)
+spaced <- `colnames<-`(x, c("sepal length", "2nd", "petal-length", "width"))
+mangled <- stats::setNames(1:4, names(data.frame(spaced)))
+for (given in list(mangled, rev(mangled))) {
+  expect_identical(with_factors(given, spaced), with_factors(1:4, spaced))
+}
+expect_identical(error_of(with_factors(c(V4 = 4, V3 = 3, V2 = 2, v1 = 1), unname(x))),
+                 lacks('penalty.factor lacks the features "V1"'))
+for (given in list(c(V9 = 1, V2 = 2, V7 = 3, V1 = 4), c(X1 = 1, X2 = 2, X3 = 3, X4 = 4))) {
+  expect_identical(with_factors(given, unname(x)), with_factors(1:4, unname(x)))
+}
+
 # The kernels follow names too, and answer in the order that they were asked in.
 w <- matrix(cos(1:12), 4, dimnames = list(colnames(x), levels(y)))
 b <- stats::setNames(1:3, levels(y))
