@@ -30,7 +30,7 @@ impl<'a> Path<'a> {
     const USUAL_SPREAD: f64 = 32.0;
     /// A default path goes on until a weight that moves the scores by 1 costs this little, on
     /// any feature.
-    const LEAST_COST: f64 = 1e-4;
+    const LEAST_COST: f64 = 1e-3;
     /// To get there it takes at most so many times its usual number of lambdas, and stays above
     /// this share of its first.
     const MOST_EXTENSION: f64 = 3.0;

@@ -7,6 +7,8 @@ use crate::{Options, Result, memory};
 
 /// A column is constant if its values differ by at most this share of their size: a few roundings.
 const CONSTANT_SPREAD: f64 = 16.0 * f64::EPSILON;
+/// Rounding in a long sum leaves up to so many units in the last place.
+const RESIDUE_STEPS: f64 = 256.0;
 /// A mean is the outliers' if it lies this many of the other values' deviations from them.
 const OUTLYING: f64 = 100.0;
 /// Outliers of up to so many different sizes are set aside in turn.
@@ -122,7 +124,18 @@ impl Problem {
                     / self.factors[feature],
             )
         };
-        (0..self.features()).filter_map(size).fold(f64::INFINITY, f64::min)
+        let features = (0..self.features()).filter(|&feature| !self.is_rounding_residue(feature));
+        features.filter_map(size).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Whether a column looks like `1 − Σ proportions`: its values differ by a few steps of one
+    /// power of two, which is as small as rounding beside 1 or beside its centre.
+    fn is_rounding_residue(&self, feature: usize) -> bool {
+        let column = self.x.get(feature);
+        let origin = if let Column::Dense(x) = column { x[0] } else { 0.0 };
+        let is_whole = |value: f64| (value - libm::round(value)).abs() < 1e-9;
+        self.scales[feature] <= RESIDUE_STEPS * f64::EPSILON * self.centres[feature].abs().max(1.0)
+            && column.values().iter().all(|x| is_whole(RESIDUE_STEPS * (x - origin)))
     }
 }
 

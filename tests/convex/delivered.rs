@@ -143,6 +143,15 @@ fn a_ridge_term_does_not_keep_a_small_feature_out() {
 }
 
 #[test]
+fn a_default_path_does_not_reach_for_rounding_error() {
+    let mut problem = small_signal().penalised(Penalty::LASSO);
+    let residue = |row: usize| 0.5 * f64::EPSILON * (row * row % 7) as f64;
+    problem.x.iter_mut().enumerate().for_each(|(row, x)| x.push(residue(row)));
+    let model = problem.solve();
+    assert_eq!((model.path().len(), weights_of(model.default_point())[5]), (100, 0.0));
+}
+
+#[test]
 fn features_of_like_sizes_keep_the_usual_path() {
     for (penalty, count, ratio) in [(Penalty::LASSO, 100, 1e-5), (Penalty::RIDGE, 20, 1e-8)] {
         let model = small_signal().penalised(penalty).solve();

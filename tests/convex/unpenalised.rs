@@ -83,6 +83,30 @@ fn proportions_and_totals_are_dependent_to_rounding() {
     }
 }
 
+fn written_proportions(digits: usize) -> Problem {
+    let g = &mut Seed(7).generator();
+    with_unpenalised(2, |_, _| {
+        let parts = [(); 4].map(|()| uniform(g, 0.0, 1.0));
+        let written = |part: f64| format!("{:.*e}", digits - 1, part / parts.iter().sum::<f64>());
+        parts.map(|part| written(part).parse().unwrap()).to_vec()
+    })
+}
+
+#[test]
+fn proportions_with_15_digits_are_dependent() {
+    assert_converges(&written_proportions(15));
+}
+
+#[test]
+fn a_fit_without_a_proof_is_still_fitted() {
+    for loss in LOSSES {
+        let at = |digits| {
+            written_proportions(digits).with(|o| o.with_loss(loss).with_max_iter(6)).at(0.02).fit()
+        };
+        assert!(at(14).default_point().objective() < 1.01 * at(17).default_point().objective());
+    }
+}
+
 #[test]
 fn raw_powers_of_a_year_converge() {
     let year = |row: usize| 1990.0 + (row * 7 % 31) as f64;

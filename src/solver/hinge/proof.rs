@@ -32,10 +32,12 @@ fn bound_with_free(
 ) -> Result<Bound> {
     let (factors, mut duals) = (task.penalty.factors(), memory::copied(duals)?);
     let mut gradient = memory::zeros(memory::area(factors.len(), task.penalty.width)?)?;
-    let mut linear = 0.0;
+    let (mut linear, mut is_proved) = (0.0, true);
     for (class, duals) in duals.chunks_mut(task.shares.len()).enumerate() {
         let (signs, targets) = (task.part(task.signs, class), task.part(task.targets, class));
-        let slack = make_feasible(task, free, signs, duals, meter)?;
+        let proved = make_feasible(task, free, signs, duals, meter)?;
+        let slack = proved.unwrap_or_default();
+        is_proved &= proved.is_some();
         let gradient = &mut gradient[class * factors.len()..][..factors.len()];
         meter.add(all.combine(duals, signs, gradient));
         raise_by_errors(task, duals, slack, gradient);
@@ -48,18 +50,18 @@ fn bound_with_free(
     meter.add(4 * point.len());
     let error = Regulariser::new(task.design.problem, 1.0).rounding(factors.len());
     let value = (task.penalty.best_dual_value(linear, &point)? - error * linear).max(0.0);
-    Ok(Bound { value, point })
+    // Without a proof the gradient still chooses the next working set.
+    Ok(Bound { value: if is_proved { value } else { 0.0 }, point })
 }
 
-/// Balances one class's duals on the free columns. If that cannot be proved they become zero,
-/// which certifies nothing.
+/// Balances one class's duals on the free columns. `None` if that cannot be proved.
 fn make_feasible(
     task: &Task<'_>,
     free: &[u32],
     signs: &[f64],
     duals: &mut [f64],
     meter: &mut Meter<'_, '_>,
-) -> Result<Slack> {
+) -> Result<Option<Slack>> {
     let problem = task.design.problem;
     let features = &free[..free.partition_point(|&t| (t as usize) < problem.features())];
     // This keeps duals at their limits better than the proof's own steps do.
@@ -67,20 +69,17 @@ fn make_feasible(
     if balance(task, free, signs, &mut balanced, meter)? {
         duals.copy_from_slice(&balanced);
         if features.is_empty() {
-            return Ok(if problem.intercept {
-                slack_of_intercept(duals, signs)
-            } else {
-                Slack::default()
-            });
+            let slack = problem.intercept.then(|| slack_of_intercept(duals, signs));
+            return Ok(Some(slack.unwrap_or_default()));
         }
     }
     let terms = duals.iter().zip(signs).zip(task.shares);
     let mut slopes = exact(terms.map(|((dual, sign), share)| -sign * (dual / share)))?;
     let slack = unpenalised::balance(problem, features, &mut slopes, meter.monitor)?;
     for (dual, (slope, share)) in duals.iter_mut().zip(slopes.iter().zip(task.shares)) {
-        *dual = if slack.is_some() { slope.abs() * share } else { 0.0 };
+        *dual = slope.abs() * share;
     }
-    Ok(slack.unwrap_or_default())
+    Ok(slack)
 }
 
 /// Scaling down the heavier sign, which has at least half of the mass, removes what is left.

@@ -19,7 +19,7 @@ pub(super) struct Basis {
     values: Vec<f64>,
     sizes: Vec<f64>,
     /// What centring took from each column.
-    centres: Vec<f64>,
+    pub centres: Vec<f64>,
     /// No value is further than this share of its size from the exact one.
     pub error: f64,
 }

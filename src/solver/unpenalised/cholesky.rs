@@ -15,6 +15,8 @@ pub(super) struct PivotedCholesky {
     pub lengths: Vec<f64>,
     /// A row of `L` for each coordinate.
     rows: Vec<f64>,
+    /// Where each row's non-zero entries start. One factor's indicators have none but their pivots.
+    starts: Vec<usize>,
 }
 
 impl PivotedCholesky {
@@ -29,29 +31,33 @@ impl PivotedCholesky {
         let mut waiting = memory::collect((0..size).filter(|&i| lengths[i] > 0.0))?;
         let (mut rows, mut pivots) = (memory::zeros(size * size)?, memory::filled(size, 1.0f64)?);
         let mut leading = memory::with_capacity(size)?;
-        // Of equal pivots the first goes first, which is the intercept's at the start.
-        while let Some(at) = (0..waiting.len())
-            .rev()
-            .max_by(|&a, &b| pivots[waiting[a]].total_cmp(&pivots[waiting[b]]))
+        let mut starts = memory::filled(size, size)?;
+        // Of equal pivots the last goes first. The intercept meets every column, so it should wait.
+        while let Some(at) =
+            (0..waiting.len()).max_by(|&a, &b| pivots[waiting[a]].total_cmp(&pivots[waiting[b]]))
             && pivots[waiting[at]] >= least_pivot
         {
             let (chosen, rank) = (waiting.remove(at), leading.len());
             let root = libm::sqrt(pivots[chosen]);
-            rows[chosen * size + rank] = root;
+            (rows[chosen * size + rank], starts[chosen]) = (root, starts[chosen].min(rank));
             vectorized!(for &i in &waiting {
                 let entry =
                     matrix[i.max(chosen) * size + i.min(chosen)] / lengths[i] / lengths[chosen];
-                let known = kernel::dot(&rows[i * size..][..rank], &rows[chosen * size..]);
-                let value = (entry - known) / root;
-                rows[i * size + rank] = value;
-                pivots[i] -= value * value;
+                let first = starts[i].max(starts[chosen]).min(rank);
+                let known =
+                    kernel::dot(&rows[i * size..][first..rank], &rows[chosen * size + first..]);
+                if entry != known {
+                    let value = (entry - known) / root;
+                    (rows[i * size + rank], starts[i]) = (value, starts[i].min(rank));
+                    pivots[i] -= value * value;
+                }
             });
             leading.push(chosen);
-            if monitor.should_stop(rank * waiting.len()) {
+            if monitor.should_stop((1 + rank - starts[chosen]) * waiting.len()) {
                 return Ok(None);
             }
         }
-        Ok(Some(Self { size, leading, deficient: waiting, lengths, rows }))
+        Ok(Some(Self { size, leading, deficient: waiting, lengths, rows, starts }))
     }
 
     #[inline(always)]
@@ -63,8 +69,10 @@ impl PivotedCholesky {
     #[inline(always)]
     fn forward(&self, b: &mut [f64], first: usize) {
         for j in first..b.len() {
-            let row = self.row(self.leading[j]);
-            b[j] = (b[j] - kernel::dot(&row[first..j], &b[first..])) / row[j];
+            let (row, first) = (self.row(self.leading[j]), first.max(self.starts[self.leading[j]]));
+            if first < j || b[j] != 0.0 {
+                b[j] = (b[j] - kernel::dot(&row[first..j], &b[first..])) / row[j];
+            }
         }
     }
 

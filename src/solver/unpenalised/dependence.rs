@@ -9,7 +9,8 @@ use crate::{Result, memory};
 use alloc::vec::Vec;
 
 /// Columns are dependent if a combination of them is within this share of its terms in every row.
-const DEPENDENT: f64 = 4.0 * f64::EPSILON;
+/// That takes in proportions that were written with 15 digits.
+const DEPENDENT: f64 = 8.0 * f64::EPSILON;
 /// A coefficient this far below the unknown's own is the regression's rounding error.
 const NOISE: f64 = 1e-12;
 /// Pairs spoil a dependence if they miss it by at least this share of the worst miss.
@@ -59,11 +60,15 @@ impl Remainder {
         let mut scores = memory::filled(metric.classes, (Sum::default(), 0.0))?;
         let is_used =
             |&start: &usize| combination[start..][..basis.columns()].iter().any(|&c| c != 0.0);
-        let blocks = memory::collect(blocks.iter().map(|start| start.filter(is_used)))?;
+        // Centring hides a term in the intercept.
+        let hidden = |start: usize| kernel::dot(&basis.centres, &combination[start..]).abs();
+        let blocks = memory::collect(
+            blocks.iter().map(|start| start.filter(is_used).map(|start| (start, hidden(start)))),
+        )?;
         for (row, out) in entries.chunks_exact_mut(metric.classes).enumerate() {
             for (score, start) in scores.iter_mut().zip(&blocks) {
-                let Some(start) = start else { continue };
-                *score = (Sum::default(), 0.0);
+                let Some((start, hidden)) = *start else { continue };
+                *score = (Sum::default(), hidden);
                 for (slot, entry) in basis.row(row).entries() {
                     score.0.add(combination[start + slot] * entry.value);
                     score.1 += combination[start + slot].abs() * basis.uncentred_size(slot, entry);

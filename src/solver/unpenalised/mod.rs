@@ -30,7 +30,7 @@ use dependence::Remainder;
 use pairs::{Metric, Pairs};
 use system::{Residual, System, Unknowns};
 
-/// The most weights, less one class's, for which `M` is factored: 128 MiB and a few seconds.
+/// The most weights, less one class's, for which `M` is factored. That takes 256 MiB.
 const MOST_UNKNOWNS: usize = 4096;
 /// Each round factors `M`, and a further one follows a change of the basis or the support.
 const MOST_ROUNDS: usize = 32;
