@@ -20,6 +20,7 @@ const MISSING: &[&str] = &[
     "#n/a",
     "<na>",
     "\\n",
+    "nat",
     "none",
     "null",
     "nil",
@@ -142,12 +143,16 @@ fn check_invisible(all: &[Spelling<'_>]) -> Result<()> {
     }
 }
 
-fn is_missing(text: &str) -> bool {
+/// Whether a text, in quotes or not, marks a missing value.
+#[doc(hidden)]
+pub fn is_missing(text: &str) -> bool {
+    let text = text.trim_matches(['"', '\'']);
     MISSING.iter().any(|mark| text.eq_ignore_ascii_case(mark))
         || text.parse::<f64>().is_ok_and(|value| !value.is_finite())
 }
 
 /// Among numbers, words are classes only if one of them has examples enough to be meant as one.
+/// Even then a missing mark is none, if it is rare or the numbers outnumber the true words.
 fn check_words(all: &[Spelling<'_>]) -> Result<()> {
     let words = || all.iter().filter(|label| number(label.text).is_none());
     let total: usize = all.iter().map(|label| label.examples).sum();
@@ -159,11 +164,17 @@ fn check_words(all: &[Spelling<'_>]) -> Result<()> {
         let has_examples = word.examples >= EARNEST_SIZE || is_common || 2 * worded >= total;
         word.place == Place::Known || (has_examples && !is_missing(word.text))
     };
+    let marked: usize = words().filter(|word| is_missing(word.text)).map(|w| w.examples).sum();
+    let is_mark = |label: &&Spelling<'_>| {
+        let is_rare = EARNEST_ONE_IN * label.examples < total;
+        let stands_out = has_numbers && (is_rare || total - worded > worded - marked);
+        (has_known || stands_out) && is_missing(label.text)
+    };
     match words().next() {
         Some(word) if has_numbers && !words().any(is_earnest) => Err(word.fault(
             "is not a finite number, as the other classes are; correct it, or remove the example",
         )),
-        _ => match unknown(all).find(|label| has_known && is_missing(label.text)) {
+        _ => match unknown(all).find(is_mark) {
             Some(label) => Err(label.fault("marks a missing value; remove the example")),
             None => Ok(()),
         },

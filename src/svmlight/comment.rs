@@ -1,21 +1,38 @@
 //! Comments that matter: scikit-learn's header, and data that a `#` would hide.
 
 use super::diagnosis::Quoted;
-use super::labels::Labels;
+use super::labels::{Labels, is_number, is_word};
 use super::number;
 use super::parser::is_space;
 use crate::error::{ensure, error};
-use crate::{Classes, Result, memory};
+use crate::{Classes, Error, Result, memory};
 use alloc::vec::Vec;
 
 /// So much of a comment's start tells what it is.
 const KEPT_BYTES: usize = 256;
+/// A remark such as `#ratio 3:1` has fewer pairs than this, apart from times of day.
+const ROW_PAIRS: usize = 4;
 
 /// What spreadsheets write for a value that they lack, and what follows `1.` in the infinities and
 /// NaNs of Microsoft's C library.
 const ERROR_VALUES: &[&str] = &[
-    "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
-    "#ERROR!", "#INF", "#IND", "#QNAN", "#SNAN",
+    "#N/A",
+    "#NV",
+    "#DIV/0!",
+    "#VALUE!",
+    "#REF!",
+    "#NAME?",
+    "#NUM!",
+    "#NULL!",
+    "#SPILL!",
+    "#CALC!",
+    "#ERROR!",
+    "#N/D",
+    "#GETTING_DATA",
+    "#INF",
+    "#IND",
+    "#QNAN",
+    "#SNAN",
 ];
 
 /// Whether a word that starts with `#` stands for a value, and so starts no comment.
@@ -35,15 +52,22 @@ pub(super) enum Position {
     InPair,
 }
 
+/// A comment such as `#a 1:1`. It is a remark, a row of `a` that was commented out, or a row whose
+/// label is `#a`.
+struct Suspect {
+    line: u64,
+    word: Vec<u8>,
+    /// Whether it has too many pairs for a remark.
+    is_long: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Comments {
     open: Option<Position>,
     /// The start of the open comment, with its `#`.
     start: Vec<u8>,
     any_seen: bool,
-    /// The line and first word of each comment such as `#a 1:1`. It is a row that was commented
-    /// out if `a` is a label, and otherwise a row whose label is `#a`.
-    rows: Vec<(u64, Vec<u8>)>,
+    suspects: Vec<Suspect>,
 }
 
 impl Comments {
@@ -86,18 +110,19 @@ impl Comments {
         }
         let mut rest = words.filter(|word| !word.is_empty()).take_while(|word| word[0] != b'#');
         let has_rest = rest.clone().next().is_some();
+        let is_long = rest.clone().filter(|word| !is_time(word)).count() >= ROW_PAIRS;
         let only_pairs = rest.all(is_field);
         let (name, shown) = (bare(first), Quoted(first));
-        ensure!(
-            !(only_pairs && is_error_value(first)),
-            InvalidInput,
-            "line {line}: {shown} marks a missing or faulty value; correct it, or remove the example"
-        );
+        if only_pairs && is_error_value(first) {
+            return Err(value_fault(line, first));
+        }
         let has_name = !name.is_empty() && !name.contains(&b':');
-        let is_repeat = self.rows.last().is_some_and(|last| last.1 == first);
+        let is_repeat =
+            self.suspects.last().is_some_and(|last| last.word == first && last.is_long >= is_long);
         match self.open.take().filter(|_| has_rest && only_pairs) {
             Some(Position::Alone) if has_name && !is_repeat && !labels.contains(name) => {
-                memory::push(&mut self.rows, (line, memory::copied(first)?))?;
+                let word = memory::copied(first)?;
+                memory::push(&mut self.suspects, Suspect { line, word, is_long })?;
             }
             Some(at) if at == Position::InLabel || (at == Position::InPair && has_name) => {
                 return Err(error!(
@@ -118,16 +143,20 @@ impl Comments {
         let mut names = memory::collect(known.map_or(&[][..], Classes::names))?;
         names.sort_unstable();
         let is_known = |word| names.binary_search_by(|name| name.as_bytes().cmp(word)).is_ok();
-        let is_number = |word: &[u8]| number::general(word).is_some();
-        let takes_numbers = labels.has_numbers()
-            || names.iter().any(|name| is_number(name.as_bytes()))
-            || (labels.is_empty() && names.is_empty());
-        for (line, word) in &self.rows {
+        let classes = known.map_or(labels.spellings(), Classes::names);
+        let has_words = classes.iter().any(|name| is_word(name));
+        let has_numbers = classes.iter().chain(labels.spellings()).any(|name| is_number(name));
+        for Suspect { line, word, is_long } in &self.suspects {
             let name = bare(word);
-            let is_label =
-                labels.contains(name) || is_known(name) || (takes_numbers && is_number(name));
+            let is_label = labels.contains(name)
+                || is_known(name)
+                || (has_numbers && number::general(name).is_some());
+            if !is_label && !is_known(word) && is_like_error_value(word) {
+                return Err(value_fault(*line, word));
+            }
+            let is_row = is_known(word) || (has_words && *is_long && !is_label);
             ensure!(
-                is_label && !is_known(word),
+                !is_row,
                 InvalidInput,
                 "line {line}: the label {} would turn its example into a comment; rename it, or put \
                  a space after the # if the line is one",
@@ -136,6 +165,28 @@ impl Comments {
         }
         Ok(())
     }
+}
+
+fn value_fault(line: u64, word: &[u8]) -> Error {
+    error!(
+        InvalidInput,
+        "line {line}: {} marks a missing or faulty value; correct it, or remove the example",
+        Quoted(word)
+    )
+}
+
+/// Spreadsheets add error values and translate them, but keep to capitals and a last `!` or `?`.
+fn is_like_error_value(word: &[u8]) -> bool {
+    let is_capital =
+        word.iter().any(u8::is_ascii_uppercase) && !word.iter().any(u8::is_ascii_lowercase);
+    word.eq_ignore_ascii_case(b"#n/a") || (is_capital && matches!(word, [.., b'!' | b'?']))
+}
+
+fn is_time(word: &[u8]) -> bool {
+    matches!(
+        word,
+        [_, b':', b'0'..=b'5', b'0'..=b'9'] | [b'0'..=b'2', _, b':', b'0'..=b'5', b'0'..=b'9']
+    )
 }
 
 /// A word without the `#` signs that it starts with.

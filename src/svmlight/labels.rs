@@ -2,9 +2,9 @@
 
 use super::diagnosis::Quoted;
 use super::number;
-use crate::data::spelling::{self, Place, Spelling};
+use crate::data::spelling::{self, Place, Spelling, is_missing};
 use crate::error::{ensure, error};
-use crate::{Classes, Error, Result, memory};
+use crate::{Classes, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -12,29 +12,41 @@ use alloc::vec::Vec;
 const TITLES: &[&str] = &["label", "labels", "class", "target", "response", "outcome", "category"];
 /// In a file of this many examples, any word can be told to be a title.
 const TELLING_ROWS: usize = 10;
+/// Labels that are not kept may all differ, so only this many are noted, and any titles.
+const NOTED_SPELLINGS: usize = 1000;
+
+/// How a spelling is used.
+struct Usage {
+    first_line: u64,
+    examples: usize,
+    has_features: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Labels {
-    /// In order of appearance, with the line of each.
+    /// In order of appearance, with the usage of each.
     spellings: Vec<String>,
-    lines: Vec<u64>,
+    usages: Vec<Usage>,
     /// Positions in `spellings`, sorted by their text.
     sorted: Vec<u32>,
     rows: Vec<u32>,
-    /// Whether the first row is a label and nothing else.
-    pub starts_bare: bool,
+    /// The spelling of the current row, if it is noted.
+    current: Option<u32>,
 }
 
 impl Labels {
-    /// Labels the next row, if the spelling has come before.
-    pub fn push_known(&mut self, token: &[u8]) -> Result<bool> {
-        let Ok(place) = self.search(token) else { return Ok(false) };
-        memory::push(&mut self.rows, self.sorted[place]).map(|()| true)
+    /// Labels the current row, if the spelling has come before.
+    pub fn start_known(&mut self, token: &[u8]) -> bool {
+        self.current = self.search(token).ok().map(|place| self.sorted[place]);
+        self.current.is_some()
     }
 
-    /// Labels the next row with a new spelling, which is UTF-8.
-    pub fn push_new(&mut self, token: &[u8], line: u64) -> Result<()> {
+    /// Labels the current row with a new spelling, which is UTF-8.
+    pub fn start_new(&mut self, token: &[u8], line: u64, is_kept: bool) -> Result<()> {
         let (id, most) = (self.spellings.len(), Classes::MAX);
+        if !is_kept && id >= NOTED_SPELLINGS && !is_title(token) {
+            return Ok(());
+        }
         // A class may have several spellings, so the exact limit is checked at the end.
         ensure!(
             id < 3 * most,
@@ -45,58 +57,74 @@ impl Labels {
         let place = self.search(token).unwrap_or_else(|place| place);
         memory::reserve(&mut self.sorted, 1)?;
         self.sorted.insert(place, id as u32);
+        self.current = Some(id as u32);
         memory::push(&mut self.spellings, memory::text(&String::from_utf8_lossy(token))?)?;
-        memory::push(&mut self.lines, line)?;
-        memory::push(&mut self.rows, id as u32)
+        memory::push(&mut self.usages, Usage { first_line: line, examples: 0, has_features: false })
+    }
+
+    pub fn end_row(&mut self, has_features: bool, is_kept: bool) -> Result<()> {
+        let Some(id) = self.current.take() else { return Ok(()) };
+        let usage = &mut self.usages[id as usize];
+        usage.examples += 1;
+        usage.has_features |= has_features;
+        if is_kept { memory::push(&mut self.rows, id) } else { Ok(()) }
     }
 
     fn search(&self, token: &[u8]) -> core::result::Result<usize, usize> {
         self.sorted.binary_search_by(|&id| self.spellings[id as usize].as_bytes().cmp(token))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.spellings.is_empty()
+    pub fn spellings(&self) -> &[String] {
+        &self.spellings
+    }
+
+    /// Whether every label so far marks a missing value, and none is a `known` class.
+    pub fn are_all_missing(&self, known: &Classes) -> bool {
+        self.spellings.iter().all(|label| is_missing(label) && known.find(label).is_none())
     }
 
     pub fn contains(&self, token: &[u8]) -> bool {
         self.search(token).is_ok()
     }
 
-    pub fn has_numbers(&self) -> bool {
-        self.spellings.iter().any(|label| number::general(label.as_bytes()).is_some())
+    fn iter(&self) -> impl Iterator<Item = (&str, &Usage)> {
+        self.spellings.iter().map(String::as_str).zip(&self.usages)
     }
 
     /// The classes in order, and the class of each row. The labels will be matched to any `known`.
     pub fn finish(&mut self, known: Option<&Classes>) -> Result<(Classes, Vec<u32>)> {
         let (classes, positions) = Classes::from_distinct(&self.spellings)?;
-        let mut spellings = memory::collect(
-            self.spellings.iter().zip(&self.lines).map(|(text, &line)| Spelling {
-                text,
-                place: Place::Line(line),
-                examples: 0,
-            }),
-        )?;
-        for id in &mut self.rows {
-            spellings[*id as usize].examples += 1;
-            *id = positions[*id as usize];
-        }
-        if known.is_none_or(|known| known.find(&self.spellings[0]).is_none()) {
-            self.check_for_title(&spellings)?;
-        }
+        let spellings = memory::collect(self.iter().map(|(text, usage)| Spelling {
+            text,
+            place: Place::Line(usage.first_line),
+            examples: usage.examples,
+        }))?;
         spelling::check(&spellings, known)?;
+        self.rows.iter_mut().for_each(|id| *id = positions[*id as usize]);
         Ok((classes, core::mem::take(&mut self.rows)))
     }
 
-    /// A word that stands alone on the first line, and nowhere else, may be a column's title.
-    fn check_for_title(&self, spellings: &[Spelling<'_>]) -> Result<()> {
-        let (first, others) = (spellings[0], &spellings[1..]);
-        let is_lone_word = self.starts_bare
-            && first.examples == 1
-            && number::general(first.text.as_bytes()).is_none();
-        let stands_out =
-            self.rows.len() >= TELLING_ROWS && others.iter().all(|label| label.examples > 1);
-        if is_lone_word && (is_title(first.text.as_bytes()) || stands_out) {
-            return Err(header_fault(self.lines[0], first.text.as_bytes()));
+    /// Refuses a word that never has features, if it is a usual title or stands among numbers. If
+    /// the labels are kept, so is a first word that is the only label to occur once.
+    pub fn check_none_is_a_header(&self, known: Option<&Classes>) -> Result<()> {
+        let examples = |is_kind: fn(&str) -> bool| -> usize {
+            let labels = self.iter().filter(|(text, usage)| usage.has_features && is_kind(text));
+            labels.map(|label| label.1.examples).sum()
+        };
+        let among_numbers = examples(is_number) > examples(is_word);
+        let first_stands_out = self.rows.len() >= TELLING_ROWS
+            && self.usages.iter().enumerate().all(|(id, usage)| (usage.examples == 1) == (id == 0));
+        for (id, (text, usage)) in self.iter().enumerate() {
+            let is_header = !usage.has_features
+                && is_word(text)
+                && (among_numbers || is_title(text.as_bytes()) || (id == 0 && first_stands_out));
+            ensure!(
+                !is_header || known.is_some_and(|known| known.find(text).is_some()),
+                InvalidInput,
+                "line {}: {} looks like a header, not an example; remove it, or put \"# \" before it",
+                usage.first_line,
+                Quoted(text.as_bytes())
+            );
         }
         Ok(())
     }
@@ -107,7 +135,7 @@ impl Labels {
             Some(id) => Err(error!(
                 InvalidInput,
                 "line {}: the label {} is not one of the given classes",
-                self.lines[id],
+                self.usages[id].first_line,
                 Quoted(self.spellings[id].as_bytes())
             )),
             None => Ok(()),
@@ -115,14 +143,15 @@ impl Labels {
     }
 }
 
-pub(super) fn is_title(word: &[u8]) -> bool {
+fn is_title(word: &[u8]) -> bool {
     TITLES.iter().any(|title| word.eq_ignore_ascii_case(title.as_bytes()))
 }
 
-pub(super) fn header_fault(line: u64, word: &[u8]) -> Error {
-    error!(
-        InvalidInput,
-        "line {line}: {} looks like a header, not an example; remove it, or put \"# \" before it",
-        Quoted(word)
-    )
+pub(super) fn is_number(label: &str) -> bool {
+    number::general(label.as_bytes()).is_some_and(f64::is_finite)
+}
+
+/// Whether a label is neither a number nor a missing mark.
+pub(super) fn is_word(label: &str) -> bool {
+    !is_number(label) && !is_missing(label)
 }

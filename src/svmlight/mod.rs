@@ -21,6 +21,8 @@ mod number;
 mod parser;
 mod reader;
 
+#[doc(hidden)]
+pub use crate::data::spelling::is_missing;
 pub use comment::is_error_value;
 pub use reader::{MatchingReader, Reader};
 

@@ -2,7 +2,7 @@
 
 use super::comment::{Comments, Position};
 use super::diagnosis::{self, BYTE_ORDER_MARK, Quoted};
-use super::labels::{self, Labels};
+use super::labels::Labels;
 use super::reader::{Known, MatchingReader};
 use super::{Data, Reader, number};
 use crate::error::{ensure, error};
@@ -170,8 +170,8 @@ impl<'a> Parser<'a> {
         self.in_row = true;
         self.lone_label.clear();
         let has_colon = label.contains(&b':');
-        if has_colon && self.data.rows() == 0 && matches!(self.known, Known::Model(_)) {
-            self.skips_labels = true;
+        if has_colon {
+            self.skip_missing_labels();
         }
         let follows_unlabelled = self.is_unlabelled;
         self.is_unlabelled = has_colon && self.skips_labels;
@@ -188,13 +188,19 @@ impl<'a> Parser<'a> {
         }
         memory::reserve(&mut self.lone_label, label.len())?;
         self.lone_label.extend_from_slice(label);
-        if self.labels.push_known(label)? {
+        if self.labels.start_known(label) {
             return Ok(());
         }
         match diagnosis::label_fault(label) {
             Some(fault) => Err(error!(InvalidInput, "line {line}: {} {fault}", Quoted(label))),
-            None if self.skips_labels => Ok(()),
-            None => self.labels.push_new(label, line),
+            None => self.labels.start_new(label, line, !self.skips_labels),
+        }
+    }
+
+    /// Examples for a model count as unlabelled if no label so far is more than a missing mark.
+    fn skip_missing_labels(&mut self) {
+        if let Known::Model(model) = self.known {
+            self.skips_labels = self.skips_labels || self.labels.are_all_missing(model.classes());
         }
     }
 
@@ -294,18 +300,9 @@ impl<'a> Parser<'a> {
         }
         match row.last() {
             Some(&last) => *columns = (*columns).max(last as usize + 1),
-            None => {
-                self.labels.starts_bare |= starts.len() == 1;
-                // Labels that are kept are checked at the end, when their counts are known.
-                if starts.len() == 1 && self.skips_labels && labels::is_title(&self.lone_label) {
-                    let word = str::from_utf8(&self.lone_label).unwrap_or_default();
-                    if self.known.classes().is_none_or(|known| known.find(word).is_none()) {
-                        return Err(labels::header_fault(line, &self.lone_label));
-                    }
-                }
-                diagnosis::lone_label_fault(line, &self.lone_label).map_or(Ok(()), Err)?;
-            }
+            None => diagnosis::lone_label_fault(line, &self.lone_label).map_or(Ok(()), Err)?,
         }
+        self.labels.end_row(!row.is_empty(), !self.skips_labels)?;
         let mut end = start;
         for at in start..values.len() {
             (indices[end], values[end]) = (indices[at], values[at]);
@@ -322,6 +319,8 @@ impl<'a> Parser<'a> {
         self.comments.check_none_is_a_row(&self.labels, known)?;
         ensure!(self.data.rows() > 0, InvalidInput, "the file has no examples");
         self.data.columns = self.columns.unwrap_or(self.data.columns);
+        self.labels.check_none_is_a_header(known)?;
+        self.skip_missing_labels();
         if self.skips_labels {
             return Ok(self.data);
         }

@@ -44,7 +44,8 @@ impl Reader {
 
     /// Reads new examples for a model. Their indices start at 0 if the model's did, or if this
     /// reader says so, and a header that differs is an error. The classes are numbered as the
-    /// model's, and any that it lacks follow. If the first example has no label, none is kept.
+    /// model's, and any that it lacks follow. If every label is a missing mark such as `?` or
+    /// `NA`, up to the end or to an example that has no label, none is kept.
     pub fn with_model(self, model: &Model) -> MatchingReader<'_> {
         let reader = self.with_zero_based(self.zero_based || model.zero_based_file());
         MatchingReader { reader, known: Known::Model(model) }

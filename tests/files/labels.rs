@@ -78,6 +78,45 @@ fn a_header_over_words_is_no_class() {
 }
 
 #[test]
+fn a_word_that_never_has_features_is_a_header_anywhere() {
+    let advice = "looks like a header, not an example; remove it, or put \"# \" before it";
+    let predicted = |text: &str| Reader::new().without_labels().parse(text.as_bytes());
+    for (word, rows) in
+        [("label", "a b"), ("label", "0 1"), ("y", "0 1"), ("y", "0 1 0 many many"), ("y", "0 NA")]
+    {
+        let rows = file(rows);
+        let after = rows.lines().count() + 1;
+        for (text, line) in
+            [(format!("{word}\n{rows}").repeat(2), 1), (format!("{rows}{word}\n{rows}"), after)]
+        {
+            let expected = format!("line {line}: {word:?} {advice}");
+            assert_eq!(refusal(&text), expected);
+            assert_eq!(predicted(&text).unwrap_err().message(), expected);
+        }
+    }
+    let named: String = (0..2000).map(|row| format!("id{row} 1:1\n")).collect();
+    let error = predicted(&format!("{named}label\n")).unwrap_err();
+    assert_eq!(error.message(), format!("line 2001: \"label\" {advice}"));
+    for text in ["0 1:1\n?\n1", "many\n0 1:1\nmany 1:0", "a 1:1\nb\nb"] {
+        assert_eq!(predicted(text).unwrap().rows(), 3, "{text:?}");
+    }
+}
+
+#[test]
+fn a_true_word_does_not_make_a_class_of_a_missing_mark() {
+    for mark in ["None", "nan", "NaT", "\"\"", "\"NA\""] {
+        let expected =
+            format!("line 2: the label {mark:?} marks a missing value; remove the example");
+        assert_refused(&format!("0 {mark} {}other other", "0 1 ".repeat(20)), &expected);
+        assert_refused(&format!("0 {mark} {}1", "other ".repeat(60)), &expected);
+        assert_refused(
+            &format!("0 {mark} {mark} 1"),
+            &format!("line 2: the label {mark:?} {NO_NUMBER}"),
+        );
+    }
+}
+
+#[test]
 fn an_invisible_character_is_shown() {
     for (label, shown) in [("1\u{200b}", r"1\u{200b}"), ("sp\u{ad}am", r"sp\u{ad}am")] {
         let fault = "has an invisible character; remove it";
@@ -150,9 +189,16 @@ fn a_continuous_response_is_refused() {
                32.4 30.4 33.9 21.5 15.5 15.2 13.3 19.2 27.3 26 30.4 15.8 19.7 15 21.4";
     let horsepower = "110 110 93 110 175 105 245 62 95 123 123 180 180 180 205 215 230 66 52 65 97 \
                       150 150 245 175 66 91 113 264 175 335 109";
-    for (words, rows, count) in
-        [(mpg, 32, 25), (horsepower, 32, 22), (&format!("{mpg} {mpg}"), 64, 25)]
-    {
+    // A rounded measurement with a long tail: the k-th value comes 600 / k times.
+    let tailed = (1..=300).flat_map(|k| vec![format!("{}.{}", k / 10, k % 10); 600 / k]);
+    let tailed = Vec::from_iter(tailed);
+    assert!(tailed.len() > 10 * 300);
+    for (words, rows, count) in [
+        (mpg, 32, 25),
+        (horsepower, 32, 22),
+        (&format!("{mpg} {mpg}"), 64, 25),
+        (&tailed.join(" "), tailed.len(), 300),
+    ] {
         let labels = Vec::from_iter(words.split(' ').map(String::from));
         assert_eq!(
             fit_labels(&labels, LabelKind::Number).unwrap_err().message(),
@@ -173,6 +219,9 @@ fn class_numbers_tiny_data_and_codes_are_not_continuous() {
         (list(50, |row| row.to_string()), 50),
         (list(50, |row| (row + 1 + row / 10).to_string()), 50),
         (list(50, |row| (row + 1001).to_string()), 50),
+        (list(20, |row| (3 + row * 5).to_string()), 20),
+        (list(40, |row| (1000 + 37 * row.saturating_sub(15)).to_string()), 25),
+        (list(600, |row| format!("{}.1", 250 + row / 10)), 60),
         (list(10, |row| format!("{}.5", row * row)), 10),
         (list(60, |row| (row / 2 * 37).to_string()), 30),
         (list(90, |row| format!("{}.1", 250 + row / 3)), 30),

@@ -157,7 +157,8 @@ fn endless_nonsense_and_regression_targets_are_refused_early() {
 #[test]
 fn labels_may_be_anything_or_missing_when_they_are_not_wanted() {
     let read = |text: &str| Reader::new().without_labels().parse(text.as_bytes());
-    assert_eq!(read("1:2 2:3\nqid:1 3:1\n?").unwrap(), read("0 1:2 2:3\nNaN 3:1\nx").unwrap());
+    assert_eq!(read("1:2 2:3\nqid:1 3:1\n?").unwrap(), read("0 1:2 2:3\nNaN 3:1\nNA").unwrap());
+    assert_eq!(read("x 1:2\nid7\n0").unwrap().rows(), 3);
     assert!(read("1 1:1").unwrap().dataset().is_err());
     assert!(read("1,2,3").unwrap_err().to_string().contains("CSV"));
 }

@@ -79,6 +79,8 @@ fn a_comment_that_hides_data_is_an_error() {
                     before it if they are one";
     for (line, word, fault) in [
         ("#N/A 4:1.5", "#N/A", missing),
+        ("#WERT! 4:1", "#WERT!", missing),
+        ("#n/a 4:1", "#n/a", missing),
         ("#DIV/0!", "#DIV/0!", missing),
         ("1 1:1 #REF! 3:1", "#REF!", missing),
         ("1 1:-1.#IND00", "#IND00", missing),
@@ -93,7 +95,12 @@ fn a_comment_that_hides_data_is_an_error() {
     let example = "would turn its example into a comment; rename it, or put a space after the # if \
                    the line is one";
     let long_row = format!("#ff0000{}", " 12345:0.25".repeat(100));
-    for (line, word) in [("#rust 1:1", "#rust"), ("#1 1:1", "#1"), (&long_row, "#ff0000")] {
+    let model = Classes::named(&["#rust", "a"], LabelKind::Text).unwrap();
+    let error = Reader::new().with_classes(&model).parse(b"a 1:1\n#rust 1:1").unwrap_err();
+    assert_eq!(error.message(), format!("line 2: the label \"#rust\" {example}"));
+    for (line, word) in
+        [("#rust 1:1 2:1 3:1 4:1", "#rust"), ("#1 1:1 2:1 3:1 4:1", "#1"), (&long_row, "#ff0000")]
+    {
         assert_eq!(
             refusal(format!("a 1:1\n{line}\nb")),
             format!("line 2: the label {word:?} {example}")
@@ -106,6 +113,9 @@ fn ordinary_comments_are_skipped() {
     let plain = parse("C# 1:1\n1 2:1\n");
     for comment in [
         "#comment",
+        "#time 12:30",
+        "#ratio 3:1",
+        "#runs 9:00 12:30 15:00 17:45",
         "#made at 12:30",
         "#N/A rows were removed",
         "# #N/A 1:1",
@@ -121,6 +131,10 @@ fn ordinary_comments_are_skipped() {
             plain,
             "{comment}"
         );
+    }
+    for comment in ["#time 12:30", "#ratio 3:1", "#counts 1:5 2:7 3:1 4:9"] {
+        let text = format!("{comment}\n0 1:1\n{comment}\n1 2:1");
+        assert_eq!((parse(&text), unlabelled(&text)), (parse("0 1:1\n1 2:1"), Ok(2)));
     }
     assert_eq!(unlabelled("#0 1:1\n1 1:1#note\n1#note"), Ok(2));
     let model = model_of("a 1:1\nb 2:1");
@@ -185,8 +199,12 @@ fn a_file_for_a_model_may_have_no_labels() {
     let model = model_of("a 1:1\nb 2:1");
     let read = |text: &str| Reader::new().with_model(&model).parse(text.as_bytes());
     assert_eq!(labels(&read("b 1:1").unwrap()), ["b"]);
-    let data = read("1:1\n?\n2:1").unwrap();
-    assert_eq!((data.rows(), data.has_labels()), (3, false));
+    for text in ["1:1\n?\n2:1", "?\n1:1\n2:1", "? 1:1\n? 2:1\n?", "NA 1:1\nnan 2:1\n? 1:1"] {
+        let data = read(text).unwrap();
+        assert_eq!((data.rows(), data.has_labels()), (3, false), "{text:?}");
+    }
+    let regions = model_of("NA 1:1\nEU 2:1");
+    assert_eq!(labels(&Reader::new().with_model(&regions).parse(b"NA 1:1").unwrap()), ["NA"]);
     assert_eq!(
         read("a 1:1\n2:1").unwrap_err().message(),
         "line 2: \"2:1\" has a colon; each line must start with its label"

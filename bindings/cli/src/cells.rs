@@ -16,7 +16,7 @@ pub struct Splitter {
 /// A line's cells, without quotes or spaces around them.
 pub struct Row<'a> {
     pub cells: Vec<&'a str>,
-    pub is_spaced: bool,
+    pub has_commas: bool,
     pub starts_quoted: bool,
 }
 
@@ -38,9 +38,12 @@ impl Splitter {
         Self { readers: SEPARATORS.map(reader), record: StringRecord::new() }
     }
 
-    /// `line` is not blank.
-    pub fn split(&mut self, line: &str) -> Result<Row<'_>, String> {
-        let line = line.trim_end();
+    /// `line` is not blank, and is expected to hold `width` values.
+    pub fn split<'a>(&'a mut self, line: &'a str, width: usize) -> Result<Row<'a>, String> {
+        let line = line.trim();
+        if let Some(cells) = plain_cells(line).filter(|cells| cells.len() == width) {
+            return Ok(Row { cells, has_commas: line.contains(','), starts_quoted: false });
+        }
         let is_used = |&separator: &char| line.split('"').step_by(2).any(|s| s.contains(separator));
         let kind = SEPARATORS.iter().position(is_used).unwrap_or(SEPARATORS.len() - 1);
         let reader = &mut self.readers[kind];
@@ -51,8 +54,17 @@ impl Splitter {
         }
         let is_spaced = SEPARATORS[kind] == ' ';
         let cells = self.record.iter().map(str::trim).filter(|cell| !is_spaced || !cell.is_empty());
-        Ok(Row { cells: cells.collect(), is_spaced, starts_quoted: line.starts_with('"') })
+        let has_commas = SEPARATORS[kind] == ',';
+        Ok(Row { cells: cells.collect(), has_commas, starts_quoted: line.starts_with('"') })
     }
+}
+
+/// The cells between any mixture of commas, tabs and spaces, if none is quoted or empty.
+fn plain_cells(line: &str) -> Option<Vec<&str>> {
+    let line = line.trim_end_matches([',', '\t', ' ']);
+    let parts = || line.split(',').flat_map(|part| part.trim().split('\t'));
+    let line_is_plain = !line.contains([';', '"']) && parts().all(|part| !part.trim().is_empty());
+    line_is_plain.then(|| parts().flat_map(str::split_ascii_whitespace).collect())
 }
 
 /// The lines of a text, whichever way they end.

@@ -5,6 +5,7 @@ use crate::failure::Outcome;
 use crate::input::{fault, open};
 use crate::text::counted;
 use proxfit::Classes;
+use proxfit::svmlight::{is_error_value, is_missing};
 use std::io::Read;
 use std::path::PathBuf;
 
@@ -12,6 +13,8 @@ use std::path::PathBuf;
 /// near that, and it stops an endless stream.
 const BYTES_PER_NUMBER: u64 = 1024;
 const SPARE_NUMBERS: u64 = 1 << 14;
+/// So many lines that start with `1,`, `2,` and so on are numbered, not decimals with a comma.
+const TELLING_LINES: usize = 10;
 
 /// What the numbers of a file are.
 #[derive(Clone, Copy)]
@@ -62,11 +65,19 @@ impl Numbers<'_> {
         })?;
         for (at, (number, line)) in filled().enumerate() {
             let located = |cause| format!("line {number}: {cause}");
-            let row = splitter.split(line).map_err(located)?;
+            let row = splitter.split(line, width).map_err(located)?;
             // Where no line is spare or blank, a word on the first one is a faulty value.
             if at == 0 && (found != expected || blank.is_some()) {
-                header = self.header(&row, found == expected + 1).map_err(located)?;
-                if header.is_some() {
+                let spare = found == expected + 1;
+                let body = || filled().skip(1).map(|line| line.1);
+                // A tab indents a line, unless it is the corner above row names.
+                let has_tab_corner = spare
+                    && line.starts_with('\t')
+                    && !body().any(|line| line.starts_with(['\t', ' ']));
+                header = self.header(&row, spare, has_tab_corner).map_err(located)?;
+                if let Some(header) = &mut header {
+                    let has_titles = row.without_empty_end(0).len() == width;
+                    header.has_names |= has_titles && has_row_names(body(), width);
                     continue;
                 }
             }
@@ -90,20 +101,30 @@ impl Numbers<'_> {
     }
 
     /// What the first row says, if it is a header. Titles that are numbers need a `spare` line.
-    fn header(self, row: &Row<'_>, spare: bool) -> Result<Option<Header>, String> {
+    fn header(
+        self,
+        row: &Row<'_>,
+        spare: bool,
+        has_tab_corner: bool,
+    ) -> Result<Option<Header>, String> {
         let cells = row.without_empty_end(0);
         let has_corner = cells.len() == self.width() + 1 && cells[0].is_empty();
         let titles = &cells[usize::from(has_corner)..];
         let is_number = |title: &&str| title.parse::<f64>().is_ok();
         let classes = if let Self::Offsets(classes) = self { Some(classes) } else { None };
         let named = classes.and_then(|classes| named_columns(titles, classes));
-        let is_header = has_corner
+        let names_a_class = |title: &&str| classes.and_then(|all| find(all, title)).is_some();
+        let is_mark = |title: &&str| {
+            let is_mark = is_missing(title) || is_error_value(title.as_bytes());
+            is_mark && !title.is_empty() && !names_a_class(title)
+        };
+        let has_names = has_corner || (has_tab_corner && titles.len() == self.width());
+        let is_header = has_names
             || !titles.iter().any(is_number)
             || (spare && named.is_some() && titles.len() > 1);
-        if !is_header {
+        if !is_header || titles.iter().any(is_mark) {
             return Ok(None);
         }
-        let names_a_class = |title: &&str| classes.and_then(|all| find(all, title)).is_some();
         if named.is_none() && titles.iter().any(|title| !is_number(title) && names_a_class(title)) {
             return Err(match classes.map_or(&[][..], Classes::names) {
                 [_, second] => format!("the one column must be that of class {second:?}"),
@@ -112,7 +133,7 @@ impl Numbers<'_> {
             });
         }
         let columns = named.unwrap_or_else(|| (0..self.width()).collect());
-        Ok(Some(Header { has_corner, columns }))
+        Ok(Some(Header { has_names, columns }))
     }
 
     fn append(
@@ -122,9 +143,7 @@ impl Numbers<'_> {
         values: &mut Vec<f64>,
     ) -> Result<(), String> {
         let width = self.width();
-        // R's write.table gives the row names no title.
-        let is_quoted_name = row.is_spaced && row.starts_quoted && row.cells.len() == width + 1;
-        let names = usize::from(header.is_some_and(|header| header.has_corner || is_quoted_name));
+        let names = usize::from(header.is_some_and(|header| header.has_names));
         let cells = &row.without_empty_end(names + width)[names..];
         if let Some(at) = cells.iter().position(|cell| cell.is_empty()) {
             return Err(format!("value {} is empty", at + 1));
@@ -134,7 +153,7 @@ impl Numbers<'_> {
             values.push(self.number(cell)?);
         }
         if cells.len() != width {
-            let hint = if row.is_spaced || cells.len() < width { "" } else { POINT };
+            let hint = if row.has_commas && cells.len() > width { POINT } else { "" };
             return Err(format!(
                 "it has {}; expected {width}{hint}",
                 counted(cells.len(), "value")
@@ -162,7 +181,7 @@ impl Numbers<'_> {
             }
             _ => return Ok(value),
         };
-        let hint = if cell.contains(',') { POINT } else { "" };
+        let hint = if cell.trim_end_matches(',').contains(',') { POINT } else { "" };
         Err(format!("{:?} {fault}{hint}", format!("{cell:.40}")))
     }
 }
@@ -170,10 +189,31 @@ impl Numbers<'_> {
 const POINT: &str = " (decimals need a point, not a comma)";
 
 struct Header {
-    /// Whether an empty first cell stands above a column of row names.
-    has_corner: bool,
+    /// Whether the first column holds row names.
+    has_names: bool,
     /// For each number of a line in its right order, the column that holds it.
     columns: Vec<usize>,
+}
+
+/// Whether each line has a name before its values. R's `write.table` gives that column no title.
+fn has_row_names<'a>(lines: impl Iterator<Item = &'a str>, width: usize) -> bool {
+    let (mut splitter, mut is_certain, mut is_numbered, mut count) =
+        (Splitter::new(), false, true, 0);
+    for line in lines {
+        let Ok(row) = splitter.split(line, width) else { return false };
+        let [name, values @ ..] = row.without_empty_end(0) else { return false };
+        if values.len() != width {
+            return false;
+        }
+        count += 1;
+        is_numbered &= name.parse() == Ok(count);
+        // `1,5` may be one number with a decimal comma.
+        is_certain |= !row.has_commas
+            || row.starts_quoted
+            || name.parse::<f64>().is_err()
+            || values.iter().any(|value| value.contains('.'));
+    }
+    is_certain || (is_numbered && count >= TELLING_LINES)
 }
 
 /// The class that a title names, in its own case or else in another.

@@ -16,6 +16,12 @@ fn a_column_is_read_as_other_programs_write_it() {
             "case weight\r\n\"1\"\r\n\"2.5\"\r\n\"3\"\r\n",
             "\"\",\"x\"\n\"1\",1\n\"2\",2.5\n\"3\",3\n",
             "\"x\"\n\"1\" 1\n\"2\" 2.5\n\"3\" 3\n",
+            "\t1\n\t2.5\n\t\t3\n\n",
+            "\tweight\n\t1\n\t2.5\n\t3\n",
+            "\t0\n0\t1\n1\t2.5\n2\t3\n",
+            "x\n1 1\n2 2.5\n3 3\n",
+            "x\n4\t1\n7\t2.5\n9\t3\n",
+            "x\n1,1\n2,2.5\n3,3\n",
             ",0\n0,1\n1,2.5\n2,3\n",
             "#weights\n#N/A rows are gone\n 1 # one\n\n2.5#two\n3e0;\n\n",
         ] {
@@ -35,6 +41,8 @@ fn offsets_are_read_as_a_table_whose_header_may_name_the_classes() {
         "V1,V2,V3\n0, 1, 2,\n\"0\",\"0\",\"0.5\"\n1,0,0\n",
         "C\ta\tb\n2\t0\t1\n0.5\t0\t0\n0\t1\t0\n",
         "a,b,c,\n0,1,2,\n0,0,0.5,\n1,0,0,\n",
+        "0,\t1,\t2\n0 0\t0.5\n\t1,0 0,\n",
+        "b a c\nr1 1 0 2\nr2 0 0 0.5\nr3 0 1 0\n",
         "  0   1 2\n  0   0 0.5\n  1   0 0\n",
     ] {
         assert_eq!(fitted(&shell, "--offsets", content), plain, "{content:?}");
@@ -42,6 +50,15 @@ fn offsets_are_read_as_a_table_whose_header_may_name_the_classes() {
     shell.write("data", "1 1:1\n2 2:1\n3 3:1\n");
     let numbered = fitted(&shell, "--offsets", "3,1,2\n2,0,1\n0.5,0,0\n0,1,0\n");
     assert!(numbered.iter().map(|row| row.1).eq(plain.iter().map(|row| row.1)));
+}
+
+#[test]
+fn many_numbered_rows_are_not_decimals_with_a_comma() {
+    let shell = Shell::with_data(&IDENTITY.repeat(4));
+    let rows = |row: fn(usize) -> String| String::from_iter((1..=12).map(row));
+    let plain = fitted(&shell, "--weights", &rows(|at| format!("{}\n", at % 5)));
+    let named = format!("x\n{}", rows(|at| format!("{at},{}\n", at % 5)));
+    assert_eq!(fitted(&shell, "--weights", &named), plain);
 }
 
 #[test]
@@ -54,6 +71,10 @@ fn a_fault_names_the_file_and_the_line() {
         (weights, "1\n\n-2\n1\n", "line 3: \"-2\" is not a finite number from 0 up"),
         (weights, "1\n#N/A\n1\n", "line 2: \"#N/A\" is not a finite number from 0 up"),
         (weights, "NA\n1\n1\n", "line 1: \"NA\" is not a finite number from 0 up"),
+        (weights, "NA\n1\n1\n1\n", "line 1: \"NA\" is not a finite number from 0 up"),
+        (weights, "#REF!\n1\n1\n1\n", "line 1: \"#REF!\" is not a finite number from 0 up"),
+        (weights, "1\t1\n2\t1\n3\t1\n", "line 1: it has 2 values; expected 1"),
+        (weights, "w\n1,5\n2,5\n3,5\n", &format!("line 2: it has 2 values; expected 1 {point}")),
         (weights, "1\n1.#INF\n1\n", "line 2: \"1.#INF\" is not a finite number from 0 up"),
         (weights, "1\n1,5\n1\n", &format!("line 2: it has 2 values; expected 1 {point}")),
         (weights, "w\n1,5\n1,5\n1,5\n", &format!("line 2: it has 2 values; expected 1 {point}")),
