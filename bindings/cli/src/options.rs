@@ -75,7 +75,8 @@ pub struct ModelOptions {
     #[arg(verbatim_doc_comment)]
     lambda: Option<Vec<f64>>,
     /// The length of the path
-    /// [default: 100, or 20 where solutions are dense; more if some features are far smaller]
+    /// [default: 100, or 20 where solutions are dense;
+    /// more if some features are far smaller]
     #[arg(long, value_name = "N", help_heading = "Path", verbatim_doc_comment)]
     n_lambda: Option<usize>,
     /// The last lambda over the first. Without it, a path ends once the
