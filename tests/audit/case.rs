@@ -49,16 +49,31 @@ fn ordinary_columns(g: &mut Gen, rows: usize) -> Vec<Vec<f64>> {
     }
 }
 
-fn awkward_columns(g: &mut Gen, rows: usize, has_intercept: bool) -> Vec<Vec<f64>> {
+/// A problem has outliers or nearly equal columns, whichever comes first. An outlier on the row
+/// where two columns differ would make the three dependent to rounding.
+#[derive(Clone, Copy, PartialEq)]
+enum Hazard {
+    Outliers,
+    NearlyEqual,
+}
+
+fn awkward_columns(
+    g: &mut Gen,
+    rows: usize,
+    has_intercept: bool,
+    hazard: &mut Option<Hazard>,
+) -> Vec<Vec<f64>> {
     let (mut base, tiny) = (draw(g, rows, whole), 0.5f64.powi(10 + below(g, 31) as i32));
     let map = |column: &[f64], f: &dyn Fn(f64) -> f64| column.iter().map(|&x| f(x)).collect();
+    let mut allows = |kind: Hazard| *hazard.get_or_insert(kind) == kind;
     match below(g, 9) {
         0 => vec![map(&base, &|x| 1.0 + tiny * x)],
         1 if has_intercept => vec![map(&base, &|x| 1.0 + f64::EPSILON * x)],
         1 => vec![vec![3.0; rows]],
         2 => vec![base.clone(), base],
         3 | 4 => {
-            let tiny = tiny / pick(g, &[1.0, 8.0]);
+            let tiny =
+                tiny / pick(g, &[1.0, 8.0]) * f64::from(u8::from(allows(Hazard::NearlyEqual)));
             vec![base.iter().map(|x| x + tiny * pick(g, &[0.0, 1.0])).collect(), base]
         }
         5 => {
@@ -67,7 +82,8 @@ fn awkward_columns(g: &mut Gen, rows: usize, has_intercept: bool) -> Vec<Vec<f64
         }
         _ => {
             for _ in 0..pick(g, &[1, 1, 2]) {
-                base[below(g, rows)] = pick(g, &[-1.0, 1.0]) * decades(g, 3.0, 14.0);
+                let outlier = pick(g, &[-1.0, 1.0]) * decades(g, 3.0, 14.0);
+                base[below(g, rows)] = if allows(Hazard::Outliers) { outlier } else { 0.0 };
             }
             vec![base]
         }
@@ -117,11 +133,11 @@ impl Case {
         let (rows, intercept) = (classes + 1 + below(g, 12), below(g, 5) > 0);
         // The wider problems give screening some features to skip.
         let features = if classes == 2 { pick(g, &[1, 2, 3, 3, 8]) } else { pick(g, &[1, 2, 2]) };
-        let mut x = Vec::new();
+        let (mut x, mut hazard) = (Vec::new(), None);
         while x.len() < features {
             let is_awkward = !is_ordinary && (x.is_empty() || below(g, 3) == 0);
             x.extend(if is_awkward {
-                awkward_columns(g, rows, intercept)
+                awkward_columns(g, rows, intercept, &mut hazard)
             } else {
                 ordinary_columns(g, rows)
             });

@@ -199,7 +199,8 @@ impl Exact {
         let mut norm_part = vec![ZERO; gradient.len()];
         for (at, &slope) in gradient.iter().enumerate() {
             let row = at / self.columns;
-            if self.factors[row] > ZERO {
+            // Dividing by a far smaller factor would need more bits, so that penalty is left out.
+            if self.factors[row] > real(1e-50) * self.sizes[row] {
                 norm_part[at] = (slope + self.ridges[row] * ridge_part[at]) / self.factors[row];
             } else if slope != ZERO {
                 leak += slope.abs() * real(1e20) / self.sizes[row];

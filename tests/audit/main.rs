@@ -22,6 +22,9 @@ use support::generate::{Seed, pick};
 /// With unpenalised features, an objective below this is on its way to 0.
 const VANISHED: f64 = 1e-9;
 
+/// 237 bits cannot confirm a lower bound below this. It must still not be refuted.
+const BEYOND_PRECISION: f64 = 1e-60;
+
 /// The case fitted at its defaults, to a tight tolerance, down a path, cut short, and interrupted.
 fn fits(case: &Case, seed: u64) -> Vec<(&'static str, Model)> {
     let (g, options) = (&mut Seed(!seed).generator(), &case.options);
@@ -73,7 +76,7 @@ fn audit(case: &Case, seed: u64) -> Result<&'static str, String> {
     }
     let claim = largest(claims.iter().map(|claim| claim.1));
     let bracket = search::bracket(&exact, claim);
-    if claim <= bracket.lower {
+    if claim <= bracket.lower || claim <= bracket.upper.min(real(BEYOND_PRECISION)) {
         let fit = models[0].1.default_point();
         let is_separable = case.has_unpenalised_features() && fit.objective() < VANISHED;
         return Ok(if is_separable { "separable" } else { fit.status().name() });
@@ -133,6 +136,12 @@ fn the_bracket_closes_on_a_known_minimum() {
         assert!(search::bracket(&Exact::new(&case), below).lower >= below);
         assert!(search::bracket(&Exact::new(&case), above).upper < above);
     }
+}
+
+/// Offsets make the linear part of the hinge's dual negative here, beside an objective of 10⁻³³.
+#[test]
+fn an_allowance_never_raises_a_bound() {
+    audit(&Case::from_seed(5092), 5092).unwrap();
 }
 
 #[test]

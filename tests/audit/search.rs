@@ -7,7 +7,7 @@ use crate::smooth::Smooth;
 /// The width falls by this factor from stage to stage.
 const NARROWING: f64 = 0.125;
 /// From this width on the tether is slight enough for a lower bound.
-const POLISHING_WIDTH: f64 = 1e-7;
+const POLISHING_WIDTH: f64 = 1e-9;
 const MOST_STAGES: usize = 70;
 const MOST_STEPS: usize = 60;
 /// At this share of the objective, a squared decrement is near rounding.
@@ -116,7 +116,7 @@ fn solve(mut matrix: Vec<Vec<Real>>, right: &[Real]) -> Vec<Real> {
         for j in 0..i {
             row[j] = row[j] - dot(&row[..j], &done[j]);
         }
-        let floor = row[i].abs() * real(1e-58);
+        let floor = row[i].abs() * real(1e-66);
         let mut pivot = row[i];
         for j in 0..i {
             let multiplier = row[j] * inverses[j];

@@ -113,7 +113,7 @@ impl Smooth<'_> {
         let exact = self.exact;
         let mut gradient = exact.gradient(&self.duals(weights, hessian.as_deref_mut()));
         // A vanishing ridge term keeps the unpenalised weights finite.
-        let tether = self.width * self.width.square() * real(1e-12);
+        let tether = self.width.square() * real(1e-18);
         for (at, entry) in gradient.iter_mut().enumerate() {
             let row = at / exact.columns;
             let curvature = exact.ridges[row].square() + tether * exact.sizes[row].square();

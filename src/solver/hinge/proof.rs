@@ -49,7 +49,7 @@ fn bound_with_free(
     let point = task.penalty.dual_point(&gradient, factors)?;
     meter.add(4 * point.len());
     let error = Regulariser::new(task.design.problem, 1.0).rounding(factors.len());
-    let value = (task.penalty.best_dual_value(linear, &point)? - error * linear).max(0.0);
+    let value = (task.penalty.best_dual_value(linear, &point)? - error * linear.abs()).max(0.0);
     // Without a proof the gradient still chooses the next working set.
     Ok(Bound { value: if is_proved { value } else { 0.0 }, point })
 }
