@@ -22,9 +22,6 @@ use support::generate::{Seed, pick};
 /// With unpenalised features, an objective below this is on its way to 0.
 const VANISHED: f64 = 1e-9;
 
-/// 237 bits cannot confirm a lower bound below this. It must still not be refuted.
-const BEYOND_PRECISION: f64 = 1e-60;
-
 /// The case fitted at its defaults, to a tight tolerance, down a path, cut short, and interrupted.
 fn fits(case: &Case, seed: u64) -> Vec<(&'static str, Model)> {
     let (g, options) = (&mut Seed(!seed).generator(), &case.options);
@@ -76,7 +73,7 @@ fn audit(case: &Case, seed: u64) -> Result<&'static str, String> {
     }
     let claim = largest(claims.iter().map(|claim| claim.1));
     let bracket = search::bracket(&exact, claim);
-    if claim <= bracket.lower || claim <= bracket.upper.min(real(BEYOND_PRECISION)) {
+    if bracket.confirms(claim) {
         let fit = models[0].1.default_point();
         let is_separable = case.has_unpenalised_features() && fit.objective() < VANISHED;
         return Ok(if is_separable { "separable" } else { fit.status().name() });

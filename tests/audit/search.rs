@@ -10,8 +10,14 @@ const NARROWING: f64 = 0.125;
 const POLISHING_WIDTH: f64 = 1e-9;
 const MOST_STAGES: usize = 70;
 const MOST_STEPS: usize = 60;
+/// A stage ends at a squared decrement of this share of its width. The second is for the rare
+/// search that leaves a curved valley too early, and then creeps along it.
+const CENTRING: [f64; 2] = [1e-3, 1e-12];
 /// At this share of the objective, a squared decrement is near rounding.
 const SOLVED: f64 = 1e-80;
+
+/// 237 bits cannot confirm a lower bound below this.
+const BEYOND_PRECISION: f64 = 1e-60;
 
 /// The minimum lies from `lower` to `upper`.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +26,24 @@ pub struct Bracket {
     pub upper: Real,
 }
 
+impl Bracket {
+    /// Whether a claimed lower bound is true. One beyond the precision must only not be refuted.
+    pub fn confirms(&self, claim: Real) -> bool {
+        claim <= self.lower || claim <= self.upper.min(real(BEYOND_PRECISION))
+    }
+
+    fn decides(&self, claim: Real) -> bool {
+        self.confirms(claim) || claim > self.upper
+    }
+}
+
 /// Narrows the bracket until `claim` is outside it, or the stages run out.
 pub fn bracket(exact: &Exact, claim: Real) -> Bracket {
+    let quick = narrow(exact, claim, CENTRING[0]);
+    if quick.decides(claim) { quick } else { narrow(exact, claim, CENTRING[1]) }
+}
+
+fn narrow(exact: &Exact, claim: Real, centring: f64) -> Bracket {
     let mut weights = vec![ZERO; exact.unknowns()];
     let mut bracket = Bracket { lower: ZERO, upper: exact.objective(&weights) };
     let (mut smooth, mut earlier) = (Smooth { exact, width: ONE }, None);
@@ -29,7 +51,7 @@ pub fn bracket(exact: &Exact, claim: Real) -> Bracket {
         if claim <= bracket.lower || claim > bracket.upper {
             break;
         }
-        smooth.minimise(&mut weights, smooth.width * real(1e-3));
+        smooth.minimise(&mut weights, smooth.width * real(centring));
         bracket.upper = bracket.upper.min(exact.objective(&weights));
         if smooth.width < real(POLISHING_WIDTH).min(real(0.01) * (bracket.upper - claim)) {
             smooth.minimise(&mut weights, real(SOLVED) * bracket.upper);
