@@ -5,6 +5,6 @@ set -eu
 cd "$(dirname "$0")"
 {
     printf '[workspace]\nmembers = ["bindings/c"]\nresolver = "3"\n\n'
-    awk '/^\[/ { keep = !/^\[(workspace\]|dev-dependencies|\[)/ } keep' workspace.toml
+    awk '/^\[/ { keep = !/^\[(workspace\]|dev-dependencies|profile\.dev|\[)/ } keep' workspace.toml
 } >Cargo.toml
 cp workspace.lock Cargo.lock
