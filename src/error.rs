@@ -1,6 +1,7 @@
 //! Errors: what was wrong with a call. How a solve ended is a status, never an error.
 
 use alloc::borrow::Cow;
+use alloc::string::String;
 use core::fmt;
 
 /// The result of a call that checks its input.
@@ -40,7 +41,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn formatted(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
-        crate::memory::format(message).map_or_else(|cause| cause, |text| Self::new(kind, text))
+        format(message).map_or_else(|cause| cause, |text| Self::new(kind, text))
     }
 
     /// The broad cause.
@@ -93,4 +94,32 @@ pub(crate) fn check_finite(name: &str, values: &[f64]) -> Result<()> {
 pub(crate) fn check_length(name: &str, length: usize, expected: usize) -> Result<()> {
     ensure!(length == expected, InvalidInput, "{name} has {length} values; expected {expected}");
     Ok(())
+}
+
+/// Refuses a number that is NaN or infinite.
+pub(crate) fn check_number(name: &str, value: f64) -> Result<()> {
+    ensure!(value.is_finite(), InvalidInput, "{name} is {value}; it must be finite");
+    Ok(())
+}
+
+/// The error for a failed allocation of unknown size. Making it allocates nothing.
+pub(crate) fn exhausted() -> Error {
+    Error::new(ErrorKind::OutOfMemory, "not enough memory; free some, or use less data")
+}
+
+/// `format!`, with an allocation that can fail.
+pub(crate) fn format(arguments: fmt::Arguments<'_>) -> Result<String> {
+    struct Writer(String);
+
+    impl fmt::Write for Writer {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            self.0.try_reserve(piece.len()).map_err(|_| fmt::Error)?;
+            self.0.push_str(piece);
+            Ok(())
+        }
+    }
+
+    let mut writer = Writer(String::new());
+    fmt::write(&mut writer, arguments).map_err(|_| exhausted())?;
+    Ok(writer.0)
 }

@@ -1,8 +1,9 @@
 //! From data to a model.
 
 use crate::path::Path;
+use crate::problem::Problem;
 use crate::progress::Monitor;
-use crate::solver::{Problem, lq};
+use crate::solver::lq;
 use crate::{Dataset, Model, Options, Progress, Result, memory};
 use core::ops::ControlFlow;
 
@@ -44,7 +45,8 @@ pub fn fit_with_progress(
     monitor.progress.total = plan.lambdas.len();
     match options.norm_bound {
         Some(bound) => {
-            let point = lq::fit_within(&problem, options, bound, &plan, monitor)?;
+            let point =
+                lq::fit_within(&problem, options, bound, &plan.lambdas, plan.least_loss, monitor)?;
             memory::push(&mut model.points, point)?;
             path.record_deviations(&mut model)?;
         }

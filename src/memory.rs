@@ -1,15 +1,10 @@
 //! Allocation that fails with an error. Every buffer sized by the input comes from here.
 
-use crate::{Error, ErrorKind, Result};
+use crate::error::exhausted;
+use crate::{Error, Result};
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
-
-/// The error for a failed allocation of unknown size. Making it allocates nothing.
-pub(crate) fn exhausted() -> Error {
-    Error::new(ErrorKind::OutOfMemory, "not enough memory; free some, or use less data")
-}
 
 /// The error for a failed allocation of `count` items. Without room for its text it is
 /// [`exhausted`].
@@ -60,22 +55,6 @@ pub(crate) fn text(source: &str) -> Result<String> {
     copy.try_reserve_exact(source.len()).map_err(|_| refused::<u8>(source.len()))?;
     copy.push_str(source);
     Ok(copy)
-}
-
-pub(crate) fn format(arguments: fmt::Arguments<'_>) -> Result<String> {
-    struct Writer(String);
-
-    impl fmt::Write for Writer {
-        fn write_str(&mut self, piece: &str) -> fmt::Result {
-            self.0.try_reserve(piece.len()).map_err(|_| fmt::Error)?;
-            self.0.push_str(piece);
-            Ok(())
-        }
-    }
-
-    let mut writer = Writer(String::new());
-    fmt::write(&mut writer, arguments).map_err(|_| exhausted())?;
-    Ok(writer.0)
 }
 
 /// A box of one. Stable Rust can allocate an array fallibly, but not a lone value.

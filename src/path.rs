@@ -1,9 +1,11 @@
 //! A path of fits: plan the lambdas, then solve each from the last.
 
 use crate::error::ensure;
-use crate::model::{Deviations, Point};
+use crate::model::Deviations;
+use crate::problem::Problem;
 use crate::progress::Monitor;
-use crate::solver::{self, Method, Problem, Start};
+use crate::solution::Point;
+use crate::solver::{self, Method, Start};
 use crate::{Classes, Dataset, DefaultChoice, Model, Options, Penalty, Result, Status, memory};
 use alloc::boxed::Box;
 use alloc::vec::Vec;

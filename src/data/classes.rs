@@ -48,7 +48,7 @@ impl Classes {
         check_count(count)?;
         let mut names = memory::with_capacity(count)?;
         for class in 0..count {
-            names.push(memory::format(format_args!("{class}"))?);
+            names.push(crate::error::format(format_args!("{class}"))?);
         }
         Ok(Self { names, kind: LabelKind::Number })
     }

@@ -5,7 +5,8 @@
 use super::sample::{check_delta, check_norm_limit, check_positive, massart};
 use super::{Bound, Classifier};
 use crate::error::ensure;
-use crate::{Dataset, Loss, Result, lq};
+use crate::penalty::lq;
+use crate::{Dataset, Loss, Result};
 use libm::{log, sqrt};
 
 impl Classifier<'_> {

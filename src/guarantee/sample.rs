@@ -103,7 +103,7 @@ impl Classifier<'_> {
         memory::collect(columns.iter().enumerate().map(|(index, column)| {
             let intercept = self.intercepts.map_or(0.0, |intercepts| intercepts[index]);
             let weights = column.iter().map(|entry| entry.1).chain([intercept]);
-            weights.map(|w| crate::lq::power(w, q)).sum()
+            weights.map(|w| crate::penalty::lq::power(w, q)).sum()
         }))
     }
 

@@ -1,6 +1,7 @@
 //! The losses, for one example or a whole data set.
 
 pub(crate) mod hinge;
+pub(crate) mod jaakkola_jordan;
 pub(crate) mod log;
 
 use crate::error::{check_finite, check_length, ensure};

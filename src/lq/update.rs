@@ -1,11 +1,10 @@
 //! One step of Kabán and Durrant's Method 2.
 
-use super::check_number;
-use crate::error::{check_finite, check_length, ensure};
+use crate::error::{check_finite, check_length, check_number, ensure};
 use crate::norm::groups::check_size;
+use crate::problem::{Coefficients, Iterate, Problem};
 use crate::progress::Monitor;
 use crate::solver::lq::ridge::{Ridge, spread};
-use crate::solver::{Coefficients, Iterate, Problem};
 use crate::{Dataset, Options, Penalty, Result, memory};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -77,7 +76,8 @@ pub fn variational_update(
     let loss = problem.log_loss(&scores, &mut memory::zeros(scores.len())?);
     let Coefficients { intercepts, weights: updated, .. } =
         Coefficients::new(&problem, &options, &point)?;
-    let objective = loss + lambda * updated.iter().map(|w| super::power(w.2, q)).sum::<f64>();
+    let objective =
+        loss + lambda * updated.iter().map(|w| crate::penalty::lq::power(w.2, q)).sum::<f64>();
     ensure!(objective.is_finite(), InvalidInput, "the objective overflows; rescale x");
     weights.fill(0.0);
     updated.iter().for_each(|(feature, _, weight)| weights[feature] = weight);

@@ -1,6 +1,6 @@
 //! The training data's standard deviations, for the features that a path uses.
 
-use super::Point;
+use crate::solution::Point;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

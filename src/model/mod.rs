@@ -1,21 +1,20 @@
 //! A fitted path of models.
 
 mod choice;
+mod cross_validation;
 mod deviations;
 mod file;
 mod point;
 mod predict;
-mod weights;
 
 pub use choice::DefaultChoice;
+pub use cross_validation::{CrossValidation, Measure, Warning, WarningKind};
 pub(crate) use deviations::Deviations;
 pub(crate) use file::MAGIC;
-pub(crate) use point::Point;
-pub use point::{LocalCertificate, PathPoint, Status};
-pub(crate) use weights::SparseWeights;
+pub use point::PathPoint;
 
 use crate::error::{ensure, error};
-use crate::selection::CrossValidation;
+use crate::solution::Point;
 use crate::{Classes, Options, Result};
 use alloc::string::String;
 use alloc::vec::Vec;

@@ -1,9 +1,9 @@
 //! The exclusive Lq penalty, ½ Σₛ (Σ |wₛ|^q)² with 0 < q ≤ 1: very few weights for each class.
 
-use super::Operator;
 use super::exclusive::Exclusive;
+use super::{Operator, lq};
 use crate::error::error;
-use crate::{Grouping, MixedNorm, Result, lq};
+use crate::{Grouping, MixedNorm, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct ExclusiveLq(pub f64);

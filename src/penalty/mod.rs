@@ -6,7 +6,7 @@ mod exclusive_lq;
 mod group;
 mod kind;
 mod lasso;
-mod lq;
+pub(crate) mod lq;
 mod mixed;
 mod parts;
 mod ridge;
@@ -92,13 +92,13 @@ impl Penalty {
 
     /// `Σ |w|^q`, for `0 < q ≤ 1`.
     pub fn lq(q: f64) -> Result<Self> {
-        crate::lq::check_exponent(q, 1.0)?;
+        lq::check_exponent(q, 1.0)?;
         Ok(Self(Family::Lq(lq::Lq(q))))
     }
 
     /// `½ Σ (Σ |w|^q of a class)²`, for `0 < q ≤ 1`.
     pub fn exclusive_lq(q: f64) -> Result<Self> {
-        crate::lq::check_exponent(q, 1.0)?;
+        lq::check_exponent(q, 1.0)?;
         Ok(Self(Family::ExclusiveLq(exclusive_lq::ExclusiveLq(q))))
     }
 

@@ -52,7 +52,7 @@ fn rounding_error(measure: Measure, mean: f64, examples: usize) -> f64 {
 fn end_warning(model: &Model, measure: Measure, best: usize) -> Result<Option<Warning>> {
     let (lambda, last) = (model.points[best].lambda, model.points.len() - 1);
     let ratio = lambda / model.points[0].lambda;
-    let go_deeper = memory::format(format_args!(
+    let go_deeper = crate::error::format(format_args!(
         "a smaller lambda-min-ratio than its {ratio:.1e} may find a better one"
     ))?;
     let (end, advice) = match best {
@@ -70,7 +70,7 @@ fn end_warning(model: &Model, measure: Measure, best: usize) -> Result<Option<Wa
         _ if model.options.lambdas.is_some() => ("last", "a smaller one may do better"),
         _ => ("last", go_deeper.as_str()),
     };
-    let message = memory::format(format_args!(
+    let message = crate::error::format(format_args!(
         "the best lambda, {lambda:.6e}, is the {end} of the path; {advice}"
     ))?;
     Ok(Some(Warning { kind: WarningKind::BestAtEnd, message }))

@@ -2,11 +2,11 @@
 
 use super::assignment::Spread;
 use super::{FoldScores, Warning, WarningKind};
-use crate::{Classes, Model, Result, memory};
+use crate::{Classes, Model, Result};
 use core::fmt;
 
 fn warning(kind: WarningKind, message: fmt::Arguments<'_>) -> Result<Option<Warning>> {
-    Ok(Some(Warning { kind, message: memory::format(message)? }))
+    Ok(Some(Warning { kind, message: crate::error::format(message)? }))
 }
 
 /// Names the classes that some fold is fitted without. A class that is merely absent from some

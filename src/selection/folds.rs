@@ -1,14 +1,14 @@
 //! The steps of a cross-validation: deal the folds, score each, and combine the scores.
 
 use super::assignment::{Assignment, Spread};
-use super::measure::HeldOut;
+use super::held_out::HeldOut;
 use super::pooled::Pool;
 use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings};
 use crate::error::{check_finite, check_length, ensure};
 use crate::metrics::{Estimate, Examples};
 use crate::path::Path;
+use crate::problem::Problem;
 use crate::progress::Monitor;
-use crate::solver::Problem;
 use crate::{Dataset, Model, Options, Progress, Result, Status, memory};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;

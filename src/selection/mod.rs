@@ -4,16 +4,15 @@ mod assignment;
 mod choice;
 mod fold_warnings;
 mod folds;
-mod measure;
+mod held_out;
 mod pooled;
-mod results;
+
 mod schedule;
 mod scores;
 mod validation;
 
+pub use crate::model::{CrossValidation, Measure, Warning, WarningKind};
 pub use folds::Folds;
-pub use measure::Measure;
-pub use results::{CrossValidation, Warning, WarningKind};
 pub use scores::FoldScores;
 
 use crate::error::{ensure, error};

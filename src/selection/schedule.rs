@@ -7,12 +7,13 @@
 use super::{FoldScores, Folds, mark_stopped, was_stopped};
 use crate::error::error;
 use crate::path::Path;
+use crate::problem::Problem;
 use crate::progress::{Callback, Monitor};
-use crate::solver::Problem;
 use crate::{Model, Options, Progress, Result, memory};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// A fold, its scores, and the error that ended it, if any.
 type Outcome = (usize, FoldScores, Result<()>);

@@ -1,6 +1,6 @@
 //! Choosing lambda on one validation set.
 
-use super::measure::HeldOut;
+use super::held_out::HeldOut;
 use super::{CrossValidation, Measure, mark_stopped, was_stopped};
 use crate::error::ensure;
 use crate::metrics::Examples;

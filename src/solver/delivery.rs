@@ -3,14 +3,15 @@
 //! Its objective, gap and status are those of the coefficients on the caller's scale. Rounding them,
 //! and rounding in the solver's scores, can matter where large terms cancel.
 
-use super::regulariser::Regulariser;
-use super::rounding::{self, ROUNDINGS_SHARE, UNIT};
-use super::softmax::BLOCK;
-use super::{Coefficients, Iterate, Outcome, Problem};
 use crate::error::ensure;
 use crate::kernel::{self, Sum};
 use crate::loss::hinge::sign;
-use crate::model::Point;
+use crate::problem::regulariser::Regulariser;
+use crate::problem::softmax::BLOCK;
+use crate::problem::stopping::Outcome;
+use crate::problem::{Coefficients, Iterate, Problem};
+use crate::rounding::{self, ROUNDINGS_SHARE, UNIT};
+use crate::solution::Point;
 use crate::{LossKind, Options, Result, Status, memory};
 
 /// The roundings in a term of a score, besides its sum: centring, the product, a shift of the row,

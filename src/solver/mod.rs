@@ -1,38 +1,22 @@
 //! The solvers, and what they share.
 
 mod certificate;
-mod coefficients;
-pub(crate) mod coordinate;
 mod delivery;
+pub(crate) mod first_order;
 mod hinge;
-mod iterate;
-pub(crate) mod linear;
 pub(crate) mod lq;
-pub(crate) mod newton;
-mod newton_cg;
-pub(crate) mod null;
-pub(crate) mod position;
-mod problem;
-pub(crate) mod products;
-pub(crate) mod reference;
-pub(crate) mod regulariser;
-mod rounding;
-mod rows;
-mod scaling;
-pub(crate) mod softmax;
-pub(crate) mod stopping;
+mod newton;
+mod null;
 mod unpenalised;
 
-pub(crate) use coefficients::Coefficients;
 pub(crate) use delivery::deliver;
-pub(crate) use iterate::Iterate;
-pub(crate) use problem::Problem;
 
 use crate::memory::boxed;
+use crate::problem::stopping::Outcome;
+use crate::problem::{Iterate, Problem};
 use crate::progress::Monitor;
-use crate::{LocalCertificate, Options, Result, Status};
+use crate::{Options, Result};
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 
 /// A solver that walks down a path, starting each lambda from what it found at the last.
 pub(crate) trait Method {
@@ -73,20 +57,6 @@ pub(crate) struct Start {
     pub is_lambda_max: bool,
 }
 
-/// How a solve ended.
-pub(crate) struct Outcome {
-    pub objective: f64,
-    /// Where there is a bound, this comes from one product of the data with the iterate.
-    pub loss: f64,
-    /// A proven lower bound on the minimum, if the problem is convex.
-    pub bound: Option<f64>,
-    pub certificate: Option<LocalCertificate>,
-    pub status: Status,
-    pub iterations: usize,
-    /// The objective at the start and after each iteration, if the options ask for it.
-    pub trace: Vec<f64>,
-}
-
 /// The solver for a problem, with validated options.
 pub(crate) fn choose<'a>(
     problem: &'a Problem,
@@ -104,6 +74,6 @@ pub(crate) fn choose<'a>(
         {
             boxed(newton::Newton::new(problem, options)?)?
         }
-        _ => boxed(reference::FirstOrder::new(problem, options)?)?,
+        _ => boxed(first_order::FirstOrder::new(problem, options)?)?,
     })
 }

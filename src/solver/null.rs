@@ -1,16 +1,15 @@
 //! The null model: the intercepts and the unpenalised features alone, to full precision.
 
-use super::coordinate::{CoordinateModel, Goal, L1Rule};
-use super::position::Position;
-use super::products::Residuals;
-use super::{Iterate, Problem};
-use crate::kernel;
+use super::Start;
+use crate::problem::position::Position;
+use crate::problem::products::Residuals;
+use crate::problem::regulariser::dual_norm;
+use crate::problem::stopping::VANISHED_LOSS;
+use crate::problem::{Iterate, Problem};
 use crate::progress::Monitor;
-use crate::{Result, memory};
+use crate::quadratic::coordinate::{CoordinateModel, Goal, L1Rule};
+use crate::{Result, kernel, memory};
 use alloc::vec::Vec;
-
-/// A loss this far below where it began is on its way to 0, with no finite minimum.
-pub(crate) const VANISHED_LOSS: f64 = 1e-12;
 
 pub(crate) fn fit(problem: &Problem, monitor: &mut Monitor<'_>) -> Result<Position> {
     let mut iterate = Iterate::zero(problem.columns)?;
@@ -100,4 +99,17 @@ pub(crate) fn gradient(problem: &Problem, slopes: &[f64]) -> Result<Vec<f64>> {
         }
     }
     Ok(if has_signal { kept } else { Vec::new() })
+}
+
+/// Where a convex path starts, from the null model's loss and gradient.
+///
+/// A plain norm has a lambda_max, the dual norm `d` of the gradient. Under a power `q` no lambda
+/// gives zero, so the path starts where the null model's gap is 1% of its loss:
+/// `λ = d·(d(1 − 1/q)/(0.01·loss))^(q−1)`.
+pub(crate) fn path_start(problem: &Problem, gradient: &[f64], null_loss: f64) -> Result<Start> {
+    let size = dual_norm(problem.penalty, gradient, problem.columns)?;
+    let power = problem.penalty.power();
+    let growth = libm::pow(size * (1.0 - 1.0 / power) / (0.01 * null_loss), power - 1.0);
+    let lambda = (size > 0.0).then_some(size * growth / problem.alpha);
+    Ok(Start { null_loss, lambda, is_lambda_max: power == 1.0 })
 }

@@ -3,7 +3,8 @@
 use super::{HEADER_BYTES, MAGIC, starts_like_model, stated_length};
 use crate::error::error;
 use crate::{Error, Model, Result, memory};
-use alloc::{format, vec::Vec};
+use alloc::format;
+use alloc::vec::Vec;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf, is_separator};

@@ -1,7 +1,7 @@
 //! How each type of value is laid out. Numbers are little-endian, and counts take 8 bytes.
 
 use crate::error::{ensure, error};
-use crate::selection::{Measure, WarningKind};
+use crate::model::{Measure, WarningKind};
 use crate::{DefaultChoice, Grouping, LossKind, PenaltyKind, Result, Solver, Status, memory};
 use alloc::string::String;
 use alloc::vec::Vec;

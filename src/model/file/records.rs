@@ -2,8 +2,8 @@
 
 use super::field::{Field, get, put, put_list};
 use super::selection::StoredSelection;
-use crate::model::{Deviations, Point, SparseWeights};
-use crate::selection::Warning;
+use crate::model::{Deviations, Warning};
+use crate::solution::{Point, SparseWeights};
 use crate::{Classes, LabelKind, LocalCertificate, Loss, Options, Penalty, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;

@@ -1,6 +1,6 @@
 //! A cross-validation as a file holds it.
 
-use crate::selection::{CrossValidation, Measure, Warning};
+use crate::model::{CrossValidation, Measure, Warning};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

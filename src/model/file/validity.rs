@@ -1,9 +1,9 @@
 //! What every model satisfies. A checksum proves nothing about a file that was made to fit it.
 
 use crate::error::{check_finite, check_length, ensure, error};
-use crate::model::Point;
+use crate::model::CrossValidation;
 use crate::model::deviations::used_features;
-use crate::selection::CrossValidation;
+use crate::solution::Point;
 use crate::{DefaultChoice, Matrix, Model, Result};
 
 pub(super) fn check(model: &Model) -> Result<()> {

@@ -5,10 +5,10 @@
 
 use crate::data::Column;
 use crate::kernel::{self, Sum, vectorized};
-use crate::solver::Problem;
-use crate::solver::regulariser::ErrorNorms;
-use crate::solver::rounding::{self, Slack, UNIT};
-use crate::solver::softmax::BLOCK;
+use crate::problem::Problem;
+use crate::problem::regulariser::ErrorNorms;
+use crate::problem::softmax::BLOCK;
+use crate::rounding::{self, Slack, UNIT};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

@@ -9,13 +9,13 @@ mod allowance;
 mod repair;
 mod screen;
 
-use super::position::Position;
-use super::products::Residuals;
-use super::regulariser::Regulariser;
-use super::rounding::{ROUNDINGS_SHARE, Slack, UNIT};
-use super::{Iterate, Problem};
 use crate::kernel::{self, vectorized};
+use crate::problem::position::Position;
+use crate::problem::products::Residuals;
+use crate::problem::regulariser::Regulariser;
+use crate::problem::{Iterate, Problem};
 use crate::progress::Monitor;
+use crate::rounding::{ROUNDINGS_SHARE, Slack, UNIT};
 use crate::{Penalty, Result, memory};
 use alloc::vec::Vec;
 use allowance::Allowance;

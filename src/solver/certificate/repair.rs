@@ -1,10 +1,11 @@
 //! Makes the model's probabilities dual feasible. Without this the bound can be false.
 
 use crate::kernel::{self, Sum, vectorized};
+use crate::problem::Problem;
+use crate::problem::softmax::probability;
 use crate::progress::Monitor;
-use crate::solver::rounding::{self, Slack, UNIT};
-use crate::solver::softmax::probability;
-use crate::solver::{Problem, unpenalised};
+use crate::rounding::{self, Slack, UNIT};
+use crate::solver::unpenalised;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

@@ -5,8 +5,8 @@
 //! those changes of `θ`, and a feature is looked at again only when both have used up its slack.
 
 use crate::kernel::{self, vectorized};
-use crate::solver::{Problem, rounding};
-use crate::{Result, memory};
+use crate::problem::Problem;
+use crate::{Result, memory, rounding};
 use alloc::vec::Vec;
 
 #[derive(Default)]

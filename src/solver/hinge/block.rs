@@ -6,7 +6,7 @@ use super::splitting::{self, State};
 use super::sweep::WorkingSet;
 use super::task::{Best, Meter, Task, Weights};
 use crate::random::Random;
-use crate::solver::rounding::SOLVERS_SHARE;
+use crate::rounding::SOLVERS_SHARE;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

@@ -3,7 +3,7 @@
 use crate::data::Column;
 use crate::kernel::{self, vectorized};
 use crate::loss::hinge::sign;
-use crate::solver::Problem;
+use crate::problem::Problem;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

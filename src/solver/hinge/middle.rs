@@ -2,8 +2,7 @@
 //! since at its edge a whole class may lie on the wrong side of zero.
 
 use super::task::{Best, Meter, Task};
-use crate::solver::rounding;
-use crate::{Result, memory};
+use crate::{Result, memory, rounding};
 use alloc::vec::Vec;
 
 /// Centres each unpenalised weight in turn, and the intercept last.

@@ -22,9 +22,11 @@ mod splitting;
 mod sweep;
 mod task;
 
-use super::rounding::{self, SOLVERS_SHARE};
-use super::{Iterate, Method, Outcome, Problem, Start};
+use super::{Method, Start};
+use crate::problem::stopping::Outcome;
+use crate::problem::{Iterate, Problem};
 use crate::progress::Monitor;
+use crate::rounding::{self, SOLVERS_SHARE};
 use crate::{Options, Result, Status, memory};
 use alloc::vec::Vec;
 use block::Block;
@@ -48,7 +50,7 @@ impl<'a> Hinge<'a> {
 
     pub fn new(problem: &'a Problem, options: &'a Options) -> Result<Self> {
         let width = penalty::block_width(problem);
-        super::problem::check_workspace(problem.features(), "non-empty features", width, options)?;
+        crate::problem::check_workspace(problem.features(), "non-empty features", width, options)?;
         let design = Design::new(problem)?;
         let ones = memory::filled(design.features(), 1.0)?;
         let rows = Rows::new(&design, &memory::collect(0..design.features() as u32)?, &ones)?;

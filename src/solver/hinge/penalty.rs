@@ -7,7 +7,7 @@
 
 use super::design::{Design, exact};
 use crate::norm::vector::Exponent;
-use crate::solver::Problem;
+use crate::problem::Problem;
 use crate::{Grouping, MixedNorm, Penalty, Result, memory};
 use alloc::vec::Vec;
 

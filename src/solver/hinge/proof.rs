@@ -7,8 +7,8 @@ use super::certificate::{Bound, balance, best_choice_of_free};
 use super::design::{Rows, exact};
 use super::task::{Meter, Task, Weights};
 use crate::kernel::{self, vectorized};
-use crate::solver::regulariser::Regulariser;
-use crate::solver::rounding::{self, ROUNDINGS_SHARE, Slack, UNIT};
+use crate::problem::regulariser::Regulariser;
+use crate::rounding::{self, ROUNDINGS_SHARE, Slack, UNIT};
 use crate::solver::unpenalised;
 use crate::{Result, memory};
 

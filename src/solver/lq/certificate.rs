@@ -4,8 +4,8 @@ use super::state::{State, Weight};
 use super::support::{Gradient, Hessian};
 use super::survey::Survey;
 use super::sweep::{safe_step, same_side};
+use crate::linear::{LinearMap, Symmetric};
 use crate::progress::Monitor;
-use crate::solver::linear::{Operator, Symmetric};
 use crate::{LocalCertificate, Result, memory};
 
 /// The largest support whose Hessian's smallest eigenvalue is computed: some 40 factorisations.

@@ -11,11 +11,11 @@ use super::state::{State, Weight};
 use super::support::{Gradient, Newton};
 use super::survey::Survey;
 use super::sweep::{LEAST_GAIN, Moves, sweep};
-use crate::lq::power;
-use crate::model::Point;
-use crate::path::Plan;
+use crate::penalty::lq::power;
+use crate::problem::Problem;
 use crate::progress::Monitor;
-use crate::solver::{Method, Problem, deliver};
+use crate::solution::Point;
+use crate::solver::{Method, deliver};
 use crate::{Options, Result, Status, memory};
 use alloc::vec::Vec;
 
@@ -33,12 +33,14 @@ struct Fit<'a> {
     trace: Vec<f64>,
 }
 
-/// Walks down the plan until the norm passes `bound`. On the sphere, lambda is the multiplier.
+/// Walks down the lambdas until the norm passes `bound`, or the loss is below `least_loss`.
+/// On the sphere, lambda is the multiplier.
 pub(crate) fn fit_within(
     problem: &Problem,
     options: &Options,
     bound: f64,
-    plan: &Plan,
+    lambdas: &[f64],
+    least_loss: f64,
     monitor: &mut Monitor<'_>,
 ) -> Result<Point> {
     let mut method = LqMethod::new(problem, options)?;
@@ -47,7 +49,7 @@ pub(crate) fn fit_within(
     let size = power(bound, state.shape.q);
     let mut best = Fit { state, lambda, status: Status::Converged, iterations: 0, trace };
     let mut outside = None;
-    for &lambda in &plan.lambdas {
+    for &lambda in lambdas {
         monitor.progress.lambda = lambda;
         let mut run = method.run(lambda, monitor);
         let (state, status) = method.minimise(&mut run)?;
@@ -55,7 +57,7 @@ pub(crate) fn fit_within(
             outside = Some(state);
             break;
         }
-        let fitted = state.loss < plan.least_loss;
+        let fitted = state.loss < least_loss;
         if state.loss <= best.state.loss {
             let (iterations, trace) = (run.iterations, run.trace.unwrap_or_default());
             best = Fit { state, lambda, status, iterations, trace };

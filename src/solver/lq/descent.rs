@@ -5,7 +5,7 @@ use super::state::State;
 use super::support::{Gradient, Newton};
 use super::survey::Survey;
 use super::sweep::{LEAST_GAIN, Moves, sweep};
-use crate::solver::null::VANISHED_LOSS;
+use crate::problem::stopping::VANISHED_LOSS;
 use crate::{Result, Status};
 use alloc::vec::Vec;
 

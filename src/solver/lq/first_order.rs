@@ -6,8 +6,8 @@ use super::support::Gradient;
 use super::survey::Survey;
 use super::sweep::{Moves, sweep};
 use crate::error::error;
-use crate::solver::null::VANISHED_LOSS;
-use crate::solver::reference::{Descent, PenalisedLogLoss};
+use crate::problem::stopping::VANISHED_LOSS;
+use crate::solver::first_order::{Descent, PenalisedLogLoss};
 use crate::{Result, Status};
 
 /// The steps between two looks at the certificate.

@@ -6,7 +6,7 @@
 use super::shape::Coordinate;
 use crate::data::Column;
 use crate::kernel::{self, max, vectorized};
-use crate::solver::Problem;
+use crate::problem::Problem;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

@@ -7,14 +7,15 @@ use super::state::{Place, State};
 use super::support::Gradient;
 use super::survey::Survey;
 use super::{certificate, first_order, reweighted, search, start, variational};
+use crate::problem::position::Position;
+use crate::problem::regulariser::Regulariser;
+use crate::problem::stopping::Outcome;
+use crate::problem::{Iterate, Problem, check_workspace};
 use crate::progress::Monitor;
+use crate::rounding::SOLVERS_SHARE;
 use crate::solver::certificate::{Certifier, Request};
 use crate::solver::newton::Newton;
-use crate::solver::position::Position;
-use crate::solver::problem::check_workspace;
-use crate::solver::regulariser::Regulariser;
-use crate::solver::rounding::SOLVERS_SHARE;
-use crate::solver::{Iterate, Method, Outcome, Problem, Start, null};
+use crate::solver::{Method, Start, null};
 use crate::{Options, Result, Solver, Status, memory};
 
 /// The smoothing constant of Method 1, unless the options give one.

@@ -24,22 +24,11 @@ mod variational;
 pub(crate) use constrained::fit_within;
 pub(crate) use method::LqMethod;
 
-use crate::{Options, Penalty, Solver};
+use crate::{Options, Solver};
 
 /// Whether [`LqMethod`] is the solver for these options. At `q = 1` the convex solvers do the work
 /// of all but Methods 1 and 2.
 pub(crate) fn handles(options: &Options) -> bool {
     !options.penalty.is_convex()
         || matches!(options.solver, Solver::Smooth | Solver::QuadraticBound)
-}
-
-/// The penalty for the convex solvers to see. Method 3 and the search start from its `q = 1` form.
-pub(crate) fn penalty_to_share(options: &Options) -> Penalty {
-    match options.solver {
-        Solver::LinearBound | Solver::Search if shape::Shape::of(options.penalty).exclusive => {
-            Penalty::EXCLUSIVE
-        }
-        Solver::LinearBound | Solver::Search => Penalty::LASSO,
-        _ => options.penalty,
-    }
 }

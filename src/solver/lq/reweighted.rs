@@ -3,10 +3,10 @@
 use super::run::Run;
 use super::shape::Shape;
 use super::state::State;
-use crate::lq::power;
-use crate::solver::coordinate::{Coordinate, CoordinateModel, Goal, L1Rule, Rule};
-use crate::solver::position::Position;
-use crate::solver::{Iterate, Problem};
+use crate::penalty::lq::power;
+use crate::problem::position::Position;
+use crate::problem::{Iterate, Problem};
+use crate::quadratic::coordinate::{Coordinate, CoordinateModel, Goal, L1Rule, Rule};
 use crate::{Result, kernel, memory};
 use alloc::vec::Vec;
 

@@ -9,12 +9,12 @@
 //! and neither matrix has an eigenvalue below 1.
 
 use crate::data::Column;
-use crate::kernel;
-use crate::lq::{jaakkola_jordan_curvature, power};
+use crate::linear::{ConjugateGradients, LinearMap, Symmetric};
+use crate::loss::jaakkola_jordan::jaakkola_jordan_curvature;
+use crate::penalty::lq::power;
+use crate::problem::{Iterate, Problem};
 use crate::progress::Monitor;
-use crate::solver::linear::{ConjugateGradients, Operator, Symmetric};
-use crate::solver::{Iterate, Problem};
-use crate::{Result, memory};
+use crate::{Result, kernel, memory};
 use alloc::vec::Vec;
 
 /// The largest system that is factorised: 32 MB, and a fraction of a second.
@@ -249,7 +249,7 @@ impl<'a> Ridge<'a> {
 }
 
 /// `G'G + I`.
-impl Operator for Ridge<'_> {
+impl LinearMap for Ridge<'_> {
     fn multiply(&mut self, v: &[f64], out: &mut [f64]) -> usize {
         self.features_to_scratch(v);
         self.scratch_to_features(out);

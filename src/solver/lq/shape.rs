@@ -1,6 +1,6 @@
 //! The two Lq penalties, as functions of each class's *size* `Σ|w|^q` and of a single weight.
 
-use crate::lq::{self, power};
+use crate::penalty::lq::{self, power};
 use crate::{Penalty, PenaltyKind};
 
 #[derive(Clone, Copy, Debug)]

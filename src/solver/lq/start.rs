@@ -4,9 +4,10 @@ use super::line::{Line, curvature_bound};
 use super::state::{State, Weight};
 use super::survey::Survey;
 use super::sweep::{LEAST_GAIN, Rivals, in_column};
+use crate::penalty::lq;
 use crate::progress::Monitor;
 use crate::solver::Start;
-use crate::{Result, kernel, lq, memory};
+use crate::{Result, kernel, memory};
 
 /// A lambda from which the null model is the global minimum, or else within 1% of it.
 /// `gradient` holds rows of the null model's gradient, with each column's largest among them.

@@ -2,8 +2,8 @@
 
 use super::shape::Shape;
 use crate::kernel::{self, vectorized};
-use crate::lq::power;
-use crate::solver::{Iterate, Problem};
+use crate::penalty::lq::power;
+use crate::problem::{Iterate, Problem};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

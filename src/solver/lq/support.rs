@@ -6,9 +6,9 @@ use super::line::weighted_squares;
 use super::state::{Place, State};
 use super::sweep::{LEAST_GAIN, same_side};
 use crate::kernel::{self, vectorized};
+use crate::linear::{ConjugateGradients, LinearMap};
+use crate::problem::softmax::{probability, variance};
 use crate::progress::Monitor;
-use crate::solver::linear::{ConjugateGradients, Operator};
-use crate::solver::softmax::{probability, variance};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -201,7 +201,7 @@ fn project(normal: &[f64], v: &mut [f64]) {
     kernel::add_scaled(v, -along, normal);
 }
 
-impl Operator for Hessian<'_> {
+impl LinearMap for Hessian<'_> {
     fn multiply(&mut self, v: &[f64], out: &mut [f64]) -> usize {
         let (state, problem) = (self.state, self.state.problem);
         self.input.copy_from_slice(v);

@@ -7,10 +7,11 @@
 use super::line::OPTIMISM;
 use super::state::{Place, State};
 use crate::kernel::{self, vectorized};
-use crate::solver::Problem;
-use crate::solver::products::Residuals;
-use crate::solver::softmax::variance;
-use crate::{Result, lq, memory};
+use crate::penalty::lq;
+use crate::problem::Problem;
+use crate::problem::products::Residuals;
+use crate::problem::softmax::variance;
+use crate::{Result, memory};
 use alloc::vec::Vec;
 
 /// Features in one block of parallel work.

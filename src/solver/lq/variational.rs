@@ -7,8 +7,8 @@
 use super::ridge::{Ridge, spread};
 use super::run::Run;
 use super::state::State;
-use crate::lq::power;
-use crate::solver::{Iterate, Problem};
+use crate::penalty::lq::power;
+use crate::problem::{Iterate, Problem};
 use crate::{Result, memory};
 
 /// A weight that moves no score by more than this is dead, and leaves the system.

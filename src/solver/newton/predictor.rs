@@ -2,9 +2,9 @@
 //! solutions. One or two Newton steps then suffice.
 
 use crate::kernel::{self, vectorized};
-use crate::solver::position::Position;
-use crate::solver::regulariser::Regulariser;
-use crate::solver::{Iterate, Problem};
+use crate::problem::position::Position;
+use crate::problem::regulariser::Regulariser;
+use crate::problem::{Iterate, Problem};
 use crate::{Penalty, Result, memory};
 use alloc::vec::Vec;
 

@@ -1,10 +1,10 @@
 //! One Newton step: choose the working set, minimise the model on it, and search along the way there.
 
 use super::{Newton, working_set};
+use crate::problem::Iterate;
 use crate::progress::Monitor;
-use crate::solver::Iterate;
-use crate::solver::coordinate::{Goal, L1Rule};
-use crate::solver::newton_cg::Aim;
+use crate::quadratic::cg::Aim;
+use crate::quadratic::coordinate::{Goal, L1Rule};
 use crate::{Penalty, Result};
 
 impl Newton<'_> {

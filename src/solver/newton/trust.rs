@@ -6,9 +6,9 @@
 //! where its parts differ, so only the examples that spoilt a step hold back the next.
 
 use crate::kernel::vectorized;
-use crate::solver::Problem;
-use crate::solver::position::Position;
-use crate::solver::softmax::Slopes;
+use crate::problem::Problem;
+use crate::problem::position::Position;
+use crate::problem::softmax::Slopes;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

@@ -1,12 +1,11 @@
 //! The weights that a Newton step may move: the non-zero ones, the unpenalised ones, and the zero
 //! ones whose gradients press hardest on their thresholds.
 
-use crate::kernel;
+use crate::problem::regulariser::Regulariser;
+use crate::problem::{Iterate, Problem};
+use crate::quadratic::coordinate::CoordinateModel;
 use crate::solver::certificate::Certifier;
-use crate::solver::coordinate::CoordinateModel;
-use crate::solver::regulariser::Regulariser;
-use crate::solver::{Iterate, Problem};
-use crate::{Penalty, Result, memory};
+use crate::{Penalty, Result, kernel, memory};
 use alloc::vec::Vec;
 
 /// The share of its threshold at which a fresh gradient joins. The step may carry it over.

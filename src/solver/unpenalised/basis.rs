@@ -1,7 +1,7 @@
 //! Columns that span the unpenalised features and the intercept, row after row.
 
-use crate::solver::Problem;
-use crate::solver::rounding::UNIT;
+use crate::problem::Problem;
+use crate::rounding::UNIT;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

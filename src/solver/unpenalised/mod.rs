@@ -13,16 +13,16 @@
 //! columns separate, whose exact masses are 0, are released from the support.
 
 mod basis;
-mod cholesky;
+
 mod dependence;
 mod gram;
 mod pairs;
 mod separation;
 mod system;
 
-use super::Problem;
-use super::rounding::Slack;
+use crate::problem::Problem;
 use crate::progress::Monitor;
+use crate::rounding::Slack;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use basis::Basis;

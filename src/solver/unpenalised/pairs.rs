@@ -1,8 +1,7 @@
 //! A dual point as a probability for each example and wrong class.
 
-use crate::kernel;
-use crate::solver::Problem;
-use crate::{Result, memory};
+use crate::problem::Problem;
+use crate::{Result, kernel, memory};
 use alloc::vec::Vec;
 
 /// A smaller probability is left out, so that no product with it underflows.

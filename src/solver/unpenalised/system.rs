@@ -1,12 +1,12 @@
 //! The linear system `M = Σ h·aa'` of the pairs' directions: its steps, and the bound on the last.
 
 use super::basis::Basis;
-use super::cholesky::PivotedCholesky;
 use super::gram;
 use super::pairs::{Metric, Pairs};
 use crate::kernel::{self, Sum};
+use crate::linear::PivotedCholesky;
 use crate::progress::Monitor;
-use crate::solver::rounding::{self, Slack, UNIT};
+use crate::rounding::{self, Slack, UNIT};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 

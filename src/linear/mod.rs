@@ -1,0 +1,9 @@
+//! Symmetric linear systems.
+
+mod conjugate_gradients;
+mod pivoted;
+mod symmetric;
+
+pub(crate) use conjugate_gradients::{ConjugateGradients, LinearMap};
+pub(crate) use pivoted::PivotedCholesky;
+pub(crate) use symmetric::{Cholesky, Symmetric};

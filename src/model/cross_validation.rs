@@ -1,0 +1,123 @@
+//! What cross-validation found.
+
+use crate::names::named_enum;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+named_enum! {
+    /// How held-out predictions are judged. [`Metrics`](crate::metrics::Metrics) defines each.
+    pub enum Measure as "measure" {
+        /// The mean of `−ln p` for the true class, where `p` counts as at least 10⁻⁵. It is the
+        /// default for the log loss.
+        LogLoss = "log-loss",
+        /// The share of wrong classes. It is the default for the hinge loss.
+        Error = "error",
+        /// The mean of the classes' F1, over all the held-out predictions together.
+        MacroF1 = "macro-f1",
+        /// The area under the ROC curve, for two classes.
+        Auc = "auc",
+    }
+}
+
+impl Measure {
+    /// Whether a larger value means a better model.
+    pub fn is_maximised(self) -> bool {
+        matches!(self, Self::MacroF1 | Self::Auc)
+    }
+}
+
+/// Held-out scores along a model's path, and the lambdas that they favour.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrossValidation {
+    pub(crate) measure: Measure,
+    pub(crate) folds: usize,
+    pub(crate) fold_ids: Option<Vec<u32>>,
+    pub(crate) means: Vec<f64>,
+    pub(crate) standard_errors: Vec<f64>,
+    pub(crate) best: usize,
+    pub(crate) one_se: usize,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+impl CrossValidation {
+    /// What was measured.
+    pub fn measure(&self) -> Measure {
+        self.measure
+    }
+
+    /// The number of folds; 1 for a validation set.
+    pub fn folds(&self) -> usize {
+        self.folds
+    }
+
+    /// The fold that held out each example, counted from 0. A validation set has none, and a
+    /// model's file leaves them out, because they can give the labels away.
+    pub fn fold_ids(&self) -> Option<&[u32]> {
+        self.fold_ids.as_deref()
+    }
+
+    /// For each lambda of the path, the mean over the folds, each counted by its weight. Macro-F1
+    /// is that of all the held-out predictions together.
+    pub fn means(&self) -> &[f64] {
+        &self.means
+    }
+
+    /// The standard error of each mean: over the folds, or over a validation set's examples.
+    pub fn standard_errors(&self) -> &[f64] {
+        &self.standard_errors
+    }
+
+    /// The position on the path of the best mean; the largest lambda, in a tie. Means that differ
+    /// only by rounding are tied.
+    pub fn best_index(&self) -> usize {
+        self.best
+    }
+
+    /// The position of the largest lambda whose mean is within one standard error of the best.
+    pub fn one_se_index(&self) -> usize {
+        self.one_se
+    }
+
+    /// What the user should be told.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+named_enum! {
+    /// The cause of a [`Warning`].
+    pub enum WarningKind as "warning" {
+        /// A fold is fitted without some class, or AUC leaves out folds that hold only one.
+        SmallClass = "small-class",
+        /// The best lambda is the first or the last of the path.
+        BestAtEnd = "best-at-end",
+        /// Some fits within the folds did not converge.
+        NotConverged = "not-converged",
+    }
+}
+
+/// A reason to doubt a cross-validation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub(crate) kind: WarningKind,
+    pub(crate) message: String,
+}
+
+impl Warning {
+    /// The cause.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+
+    /// The cause and the remedy, for a person to read. The wording may change between releases.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}

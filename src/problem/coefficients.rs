@@ -1,0 +1,90 @@
+//! A solver's point on the caller's scale. Where minimisers tie, it is the middle one.
+
+use super::{Iterate, Problem};
+use crate::error::ensure;
+use crate::kernel::Sum;
+use crate::solution::SparseWeights;
+use crate::{Grouping, LossKind, Options, Result, memory};
+use alloc::vec::Vec;
+
+pub(crate) struct Coefficients {
+    pub intercepts: Vec<f64>,
+    pub weights: SparseWeights,
+    /// These very coefficients on the problem's scale, but for a shift that the loss cannot see.
+    pub scaled: Iterate,
+    /// For each column, the most by which rounding to the caller's scale has moved a score.
+    pub moves: Vec<f64>,
+}
+
+impl Coefficients {
+    pub fn new(problem: &Problem, options: &Options, iterate: &Iterate) -> Result<Self> {
+        let (mut scaled, mut moves) = (iterate.try_clone()?, memory::zeros(problem.columns)?);
+        let mut sums = memory::collect(iterate.intercepts.iter().map(|&b| Sum::from(b)))?;
+        let mut weights = SparseWeights::with_capacity(iterate.nonzeros())?;
+        let (has_ties, mut sorted) = (ties_between_medians(problem, options), Vec::new());
+        for (&feature, row) in
+            scaled.features.iter().zip(scaled.weights.chunks_mut(problem.columns))
+        {
+            let feature = feature as usize;
+            let shift = match problem.factors[feature] {
+                0.0 => problem.common_shift(row),
+                _ if has_ties => median(row, &mut sorted)?,
+                _ => 0.0,
+            };
+            let (index, scale) = (problem.x.features()[feature], problem.scales[feature]);
+            for (column, value) in
+                row.iter_mut().enumerate().filter(|(_, v)| **v != 0.0 || shift != 0.0)
+            {
+                let weight = (*value - shift) / scale;
+                if problem.centres[feature] != 0.0 {
+                    sums[column].add_product(-problem.centres[feature], weight);
+                }
+                ensure!(
+                    weight.is_finite() && sums[column].value().is_finite(),
+                    InvalidInput,
+                    "the weight of column {index} of x (counting from 0) overflows; rescale it"
+                );
+                // The scale is a power of two, so only underflow rounds here.
+                moves[column] += (weight * scale - (*value - shift)).abs();
+                *value = weight * scale;
+                if weight != 0.0 {
+                    weights.push(index, column, weight)?;
+                }
+            }
+        }
+        let mut intercepts = memory::collect(sums.iter().map(|sum| sum.value()))?;
+        let shift = problem.common_shift(&intercepts);
+        for (column, mut sum) in sums.into_iter().enumerate() {
+            sum.add(-shift);
+            intercepts[column] = sum.value();
+            let error = Sum::from(intercepts[column]).minus(sum);
+            scaled.intercepts[column] += error;
+            moves[column] += error.abs();
+        }
+        Ok(Self { intercepts, weights, scaled, moves })
+    }
+}
+
+/// Whether the penalty sees a feature's weights only through their l1 norm. With an even number of
+/// classes, any shift between the two middle weights then changes neither it nor the softmax.
+fn ties_between_medians(problem: &Problem, options: &Options) -> bool {
+    let by_l1_norms = options
+        .penalty
+        .norm()
+        .is_some_and(|norm| norm.p() == 1.0 && (norm.by() == Grouping::Feature || norm.q() == 1.0));
+    let is_even_softmax = problem.columns.is_multiple_of(2) && problem.loss.kind() == LossKind::Log;
+    by_l1_norms && options.alpha == 1.0 && is_even_softmax
+}
+
+/// The mean of the two middle values of an even number.
+fn median(row: &[f64], sorted: &mut Vec<f64>) -> Result<f64> {
+    let (half, count) =
+        (row.len() / 2, |sign: f64| row.iter().filter(|&&w| sign * w > 0.0).count());
+    if count(1.0) < half && count(-1.0) < half {
+        return Ok(0.0);
+    }
+    memory::resize(sorted, row.len(), 0.0)?;
+    sorted.copy_from_slice(row);
+    sorted.sort_unstable_by(f64::total_cmp);
+    Ok(sorted[half - 1].midpoint(sorted[half]))
+}

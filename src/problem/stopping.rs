@@ -1,0 +1,125 @@
+//! When a convex solve ends, and with what status.
+
+use crate::progress::Monitor;
+use crate::rounding::SOLVERS_SHARE;
+use crate::{LocalCertificate, Options, Result, Status, memory};
+use alloc::vec::Vec;
+
+/// The rounding error of an objective in the usual case, relative to it.
+const ROUNDING: f64 = 128.0 * f64::EPSILON;
+/// A loss this far below where it began is on its way to 0, with no finite minimum.
+pub(crate) const VANISHED_LOSS: f64 = 1e-12;
+
+/// How a solve ended.
+pub(crate) struct Outcome {
+    pub objective: f64,
+    /// Where there is a bound, this comes from one product of the data with the iterate.
+    pub loss: f64,
+    /// A proven lower bound on the minimum, if the problem is convex.
+    pub bound: Option<f64>,
+    pub certificate: Option<LocalCertificate>,
+    pub status: Status,
+    pub iterations: usize,
+    /// The objective at the start and after each iteration, if the options ask for it.
+    pub trace: Vec<f64>,
+}
+
+pub(crate) struct Stopping {
+    pub tol: f64,
+    pub max_iter: usize,
+    pub iterations: usize,
+    objective: f64,
+    /// The best lower bound so far.
+    bound: f64,
+    /// The checks allowed without progress; those used; and the objective and gap at the last progress.
+    patience: usize,
+    idle: usize,
+    record: (f64, f64),
+    null_loss: f64,
+    trace: Option<Vec<f64>>,
+}
+
+impl Stopping {
+    pub fn new(
+        options: &Options,
+        default_max_iter: usize,
+        patience: usize,
+        null_loss: f64,
+    ) -> Self {
+        Self {
+            tol: options.tolerance(),
+            max_iter: options.max_iter.unwrap_or(default_max_iter),
+            iterations: 0,
+            objective: f64::INFINITY,
+            bound: 0.0,
+            patience,
+            idle: 0,
+            record: (f64::INFINITY, f64::INFINITY),
+            null_loss,
+            trace: options.trace.then(Vec::new),
+        }
+    }
+
+    /// Notes an objective, for the trace.
+    pub fn begin(&mut self, objective: f64) -> Result<()> {
+        self.objective = objective;
+        self.trace.iter_mut().try_for_each(|trace| memory::push(trace, objective))
+    }
+
+    /// Counts an iteration that is not checked.
+    pub fn count(&mut self, objective: f64) -> Result<()> {
+        self.iterations += 1;
+        self.begin(objective)
+    }
+
+    /// Whether the next iteration is the last allowed.
+    pub fn is_last(&self) -> bool {
+        self.iterations + 1 >= self.max_iter
+    }
+
+    /// With room for the objective's own rounding error.
+    pub fn gap(&self) -> f64 {
+        (self.objective - self.bound).max(0.0) + ROUNDING * self.objective
+    }
+
+    /// Counts an iteration, and gives the status if it is the last.
+    pub fn check(
+        &mut self,
+        objective: f64,
+        bound: f64,
+        moved: bool,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Option<Status>> {
+        self.count(objective)?;
+        self.bound = self.bound.max(bound);
+        let gap = self.gap();
+        if objective < (1.0 - 1e-13) * self.record.0 || gap < 0.9 * self.record.1 {
+            (self.idle, self.record) = (0, (objective, gap));
+        } else {
+            self.idle += 1;
+        }
+        let vanished = self.bound == 0.0 && objective <= VANISHED_LOSS * self.null_loss.max(0.01);
+        Ok(if monitor.should_stop(0) {
+            Some(Status::Stopped)
+        } else if gap <= SOLVERS_SHARE * self.tol * objective && objective > 0.0 {
+            Some(Status::Converged)
+        } else if !moved || vanished || self.idle >= self.patience {
+            Some(Status::Stalled)
+        } else {
+            (self.iterations >= self.max_iter).then_some(Status::MaxIterations)
+        })
+    }
+
+    pub fn outcome(self, status: Status, loss: f64) -> Outcome {
+        let (objective, bound, iterations) = (self.objective, Some(self.bound), self.iterations);
+        Outcome {
+            objective,
+            loss,
+            bound,
+            certificate: None,
+            status,
+            iterations,
+            trace: self.trace.unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,314 @@
+//! Newton steps by conjugate gradients, on whole rows of weights: for ridge, the two group
+//! penalties, and no penalty.
+
+mod groups;
+mod hessian;
+mod preconditioner;
+
+use crate::kernel::{self, vectorized};
+use crate::problem::position::Position;
+use crate::problem::regulariser::Regulariser;
+use crate::problem::softmax::Slopes;
+use crate::problem::{Iterate, Problem};
+use crate::progress::Monitor;
+use crate::{Result, memory};
+use alloc::vec::Vec;
+use groups::Groups;
+use hessian::Hessian;
+use preconditioner::Preconditioner;
+
+/// Rows of weights in one block of parallel work.
+const BLOCK: usize = 128;
+/// The share of its diagonal that is added for an unpenalised row. Where such columns are collinear,
+/// rounding error would otherwise drive their weights apart until the scores were lost in it.
+const DAMPING: f64 = 1e-12;
+
+/// What a step is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    /// The objective where the model is built.
+    pub objective: f64,
+    /// The factor to cut the residual by, unless the model's own error is larger.
+    pub cut: f64,
+    /// Whether to put a quadratic above each group's norm: a slower step, but always downhill.
+    pub majorise: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct NewtonCg {
+    hessian: Hessian,
+    groups: Groups,
+    preconditioner: Preconditioner,
+    /// Each vector has a row for each feature, then one for the intercepts.
+    gradient: Vec<f64>,
+    diagonal: Vec<f64>,
+    step: Vec<f64>,
+    residual: Vec<f64>,
+    direction: Vec<f64>,
+    /// The Hessian times the direction, and then the preconditioned residual.
+    product: Vec<f64>,
+    /// Each block's part of a sum.
+    partials: Vec<f64>,
+}
+
+impl NewtonCg {
+    const MOST_ITERATIONS: usize = 1000;
+
+    /// Finds the Newton step, and returns twice the decrease that the preconditioner expected.
+    pub fn solve(
+        &mut self,
+        problem: &Problem,
+        iterate: &Iterate,
+        slopes: Slopes<'_>,
+        regulariser: &Regulariser,
+        aim: Aim,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<f64> {
+        self.build(problem, &iterate.features, slopes)?;
+        let (columns, split) = (problem.columns, iterate.weights.len());
+        let (gradient, means) = (&self.gradient, &self.preconditioner.means);
+        let centred = |slot: usize, k: usize| {
+            gradient[slot * columns + k] - means[slot] * gradient[split + k]
+        };
+        self.groups.build(problem, regulariser, iterate, centred, &self.diagonal)?;
+        self.groups.add_gradient(&iterate.weights, &mut self.gradient);
+        if aim.majorise {
+            self.groups.majorise();
+        }
+
+        let mut size = self.restart(problem, true)?;
+        let decrement = size;
+        let forcing = libm::sqrt(decrement / aim.objective);
+        let cut = aim.cut.max(forcing).clamp(1e-5, 0.25);
+        let mut since_restart = 0;
+        for _ in 0..Self::MOST_ITERATIONS {
+            let Some(next) = self.iterate(problem, size)? else { break };
+            (size, since_restart) = (next, since_restart + 1);
+            let solved = size <= cut * cut * decrement;
+            if (solved || since_restart % 4 == 0) && self.hold_crossed_groups(iterate) {
+                (size, since_restart) = (self.restart(problem, false)?, 0);
+            } else if solved {
+                break;
+            }
+            if monitor.should_stop(2 * self.hessian.rows.work(problem)) {
+                break;
+            }
+        }
+        self.hold_crossed_groups(iterate);
+        Ok(decrement)
+    }
+
+    /// A proximal gradient point, for when holding groups has spoilt the Newton direction. It always
+    /// leads downhill. It must follow [`Self::solve`] at the same position.
+    pub fn safe_target(
+        &mut self,
+        problem: &Problem,
+        position: &mut Position,
+        regulariser: &Regulariser,
+    ) -> Result<Iterate> {
+        let (iterate, columns) = (&position.iterate, problem.columns);
+        self.build(problem, &iterate.features, Slopes::exact(&position.slopes))?;
+        let (factors, split) = (&self.groups.factors, iterate.weights.len());
+        // One step length for all penalised weights, in units where the penalty sees `unit·x`.
+        let unit = factors.iter().copied().filter(|&factor| factor > 0.0).fold(f64::MAX, f64::min);
+        let length = 1.0 / kernel::largest(&self.diagonal).max(1e-200);
+        let ratio = |at: usize| {
+            if factors[at / columns] > 0.0 { unit / factors[at / columns] } else { 0.0 }
+        };
+        let moved =
+            |at: usize| iterate.weights[at] / ratio(at) - length * ratio(at) * self.gradient[at];
+        let mut seen = memory::collect((0..split).map(|at| {
+            if iterate.weights[at] != 0.0 && ratio(at) > 0.0 {
+                moved(at)
+            } else {
+                -length * ratio(at) * self.gradient[at]
+            }
+        }))?;
+        regulariser.in_units_of(unit).prox(&mut seen, length)?;
+        for at in 0..split + columns {
+            self.step[at] = match at < split && factors[at / columns] > 0.0 {
+                true => seen[at] * ratio(at) - iterate.weights[at],
+                false if at < split || problem.intercept => -length * self.gradient[at],
+                false => 0.0,
+            };
+        }
+        self.take_step(problem, position)
+    }
+
+    fn build(&mut self, problem: &Problem, features: &[u32], slopes: Slopes<'_>) -> Result<()> {
+        self.hessian.rows.select(problem, features)?;
+        let length = self.hessian.rows.vector_length(problem);
+        let Self { gradient, diagonal, step, residual, direction, product, .. } = self;
+        for vector in [gradient, diagonal, step, residual, direction, product] {
+            memory::resize(vector, length, 0.0)?;
+            vector[length - kernel::GATHER_SLACK..].fill(0.0);
+        }
+        memory::refill(&mut self.preconditioner.means, features.len(), 0.0)?;
+        self.hessian.build(
+            problem,
+            slopes,
+            &mut self.gradient,
+            &mut self.diagonal,
+            &mut self.preconditioner.means,
+        )
+    }
+
+    /// Starts conjugate gradients from no step, or from the present one. Returns `r'M⁻¹r`.
+    fn restart(&mut self, problem: &Problem, from_zero: bool) -> Result<f64> {
+        self.preconditioner.build(problem, &self.groups, &self.diagonal)?;
+        if from_zero {
+            self.step.fill(0.0);
+            self.product.fill(0.0);
+        } else {
+            self.direction.copy_from_slice(&self.step);
+            self.multiply(problem)?;
+        }
+        let terms = self.gradient.iter().zip(&self.product);
+        self.residual.iter_mut().zip(terms).for_each(|(r, (g, product))| *r = -g - product);
+        self.direction.fill(0.0);
+        self.product.fill(0.0);
+        let size = self.advance(problem, 0.0)?;
+        self.direction.copy_from_slice(&self.product);
+        Ok(size)
+    }
+
+    /// One iteration, from and to `r'M⁻¹r`. `None` if the direction has no curvature.
+    fn iterate(&mut self, problem: &Problem, size: f64) -> Result<Option<f64>> {
+        let length = size / self.multiply(problem)?;
+        if !(length > 0.0 && length.is_finite()) {
+            return Ok(None);
+        }
+        let next = self.advance(problem, length)?;
+        let (keep, block) = (next / size, 16 * BLOCK * problem.columns);
+        let blocks = self.direction.chunks_mut(block).zip(self.product.chunks(block));
+        problem.threads.for_each(4 * self.product.len(), blocks, |(direction, z)| {
+            vectorized!(direction.iter_mut().zip(z).for_each(|(p, z)| *p = z + keep * *p));
+        });
+        Ok(next.is_finite().then_some(next))
+    }
+
+    /// `product = Hessian·direction`. Returns the direction's curvature.
+    fn multiply(&mut self, problem: &Problem) -> Result<f64> {
+        let (columns, split) = (problem.columns, self.groups.factors.len() * problem.columns);
+        let (product, intercepts) = self.product[..split + columns].split_at_mut(split);
+        self.hessian.load(problem, &self.direction, intercepts)?;
+        self.groups.measure(&self.direction);
+        let features = self.hessian.rows.features();
+        memory::resize(&mut self.partials, features.len().div_ceil(BLOCK), 0.0)?;
+        let blocks =
+            features.chunks(BLOCK).zip(product.chunks_mut(BLOCK * columns)).zip(&mut self.partials);
+        problem.threads.for_each(
+            self.hessian.rows.work(problem),
+            blocks.enumerate(),
+            |(block, ((features, out), partial))| {
+                self.hessian.residuals.correlate_block(problem, features, out);
+                let direction = &self.direction[block * BLOCK * columns..];
+                vectorized!({
+                    for (at, (out, row)) in
+                        out.chunks_mut(columns).zip(direction.chunks(columns)).enumerate()
+                    {
+                        let slot = block * BLOCK + at;
+                        self.groups.add_product(slot, row, out);
+                        if self.groups.curvature(slot, 0) == 0.0 {
+                            let terms = row.iter().zip(&self.diagonal[slot * columns..]);
+                            out.iter_mut()
+                                .zip(terms)
+                                .for_each(|(out, (p, diagonal))| *out += DAMPING * diagonal * p);
+                        }
+                    }
+                    *partial = kernel::dot(out, direction);
+                });
+            },
+        );
+        Ok(kernel::sum(&self.partials) + kernel::dot(intercepts, &self.direction[split..]))
+    }
+
+    /// Moves `length` along the direction, and preconditions the new residual into `product`.
+    /// Returns `r'M⁻¹r`.
+    fn advance(&mut self, problem: &Problem, length: f64) -> Result<f64> {
+        let (columns, rows) = (problem.columns, self.groups.factors.len());
+        let (split, block) = (rows * columns, BLOCK * columns);
+        let (residual, own_residual) = self.residual[..split + columns].split_at_mut(split);
+        let (product, own_product) = self.product[..split + columns].split_at_mut(split);
+        kernel::add_scaled(&mut self.step[split..], length, &self.direction[split..]);
+        kernel::add_scaled(own_residual, -length, own_product);
+        memory::refill(&mut self.partials, rows.div_ceil(BLOCK) * (columns + 1), 0.0)?;
+        let vectors = residual
+            .chunks_mut(block)
+            .zip(product.chunks_mut(block))
+            .zip(self.step.chunks_mut(block));
+        let blocks = vectors.zip(self.partials.chunks_mut(columns + 1)).enumerate();
+        problem.threads.for_each(
+            16 * split,
+            blocks,
+            |(at, (((residual, product), step), partial))| {
+                vectorized!({
+                    kernel::add_scaled(
+                        &mut step[..residual.len()],
+                        length,
+                        &self.direction[at * block..],
+                    );
+                    kernel::add_scaled(residual, -length, product);
+                    for (slot, (r, z)) in (at * BLOCK..)
+                        .zip(residual.chunks(columns).zip(product.chunks_mut(columns)))
+                    {
+                        self.preconditioner.apply(&self.groups, slot, r, own_residual, z);
+                        kernel::add_scaled(
+                            &mut partial[..columns],
+                            self.preconditioner.means[slot],
+                            z,
+                        );
+                    }
+                    partial[columns] = kernel::dot(residual, product);
+                });
+            },
+        );
+        self.preconditioner.apply_to_intercepts(own_residual, own_product);
+        let mut size = 0.0;
+        for partial in self.partials.chunks(columns + 1) {
+            kernel::add_scaled(own_product, -1.0, partial);
+            size += partial[columns];
+        }
+        Ok(size + kernel::dot(own_residual, own_product))
+    }
+
+    /// Holds at zero each group that the step has carried through it. Says whether there was one.
+    fn hold_crossed_groups(&mut self, iterate: &Iterate) -> bool {
+        if self.groups.grouping.is_none() {
+            return false;
+        }
+        self.groups.measure(&self.step);
+        let Groups { held, norms, radial, .. } = &mut self.groups;
+        let mut any = false;
+        for (held, (norm, radial)) in held.iter_mut().zip(norms.iter().zip(&*radial)) {
+            let crossed = !*held && norm + radial < 0.0;
+            (*held, any) = (*held || crossed, any || crossed);
+        }
+        let columns = iterate.columns();
+        for (at, (step, weight)) in
+            self.step.iter_mut().zip(&iterate.weights).enumerate().take_while(|_| any)
+        {
+            if self.groups.is_held(at / columns, at % columns) {
+                *step = -weight;
+            }
+        }
+        any
+    }
+
+    /// The point that the step leads to, with its scores in `trial_scores`.
+    pub fn take_step(&mut self, problem: &Problem, position: &mut Position) -> Result<Iterate> {
+        let (iterate, split) = (&position.iterate, position.iterate.weights.len());
+        kernel::add_scaled(&mut self.step, 1.0, &iterate.weights);
+        kernel::add_scaled(&mut self.step[split..], 1.0, &iterate.intercepts);
+        // Nothing holds the intercepts' common part, and its drift would round the scores away.
+        let intercepts = &mut self.step[split..][..problem.columns];
+        let shift = problem.common_shift(intercepts);
+        intercepts.iter_mut().for_each(|intercept| *intercept -= shift);
+        self.hessian.rows.scores(problem, &self.step, &mut position.trial_scores)?;
+        Ok(Iterate {
+            features: memory::copied(&iterate.features)?,
+            weights: memory::copied(&self.step[..split])?,
+            intercepts: memory::copied(&self.step[split..][..problem.columns])?,
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! The Newton model with its whole Hessian, in double precision, for when sweeps crawl.
+//!
+//! Its unknowns are the coordinates of each class, then that class's intercept. Each column is
+//! centred by its class's curvature, so that the products lose no digits to its mean.
+
+use super::active_set::Quadratic;
+use super::{Coordinate, CoordinateModel, L1Rule};
+use crate::data::Column;
+use crate::kernel::{self, vectorized};
+use crate::linear::Symmetric;
+use crate::problem::Problem;
+use crate::problem::softmax::{Slopes, linearise_slopes, probability, variance};
+use crate::progress::Monitor;
+use crate::{Result, memory};
+use alloc::vec::Vec;
+use core::ops::Range;
+
+/// Beyond this many unknowns a factorisation takes too much memory, and too long to interrupt.
+const MOST_UNKNOWNS: usize = 2000;
+/// Examples in one panel of the Hessian's products.
+const PANEL: usize = 128;
+/// The share of its diagonal that is added, for the directions in which the loss is flat.
+const DAMPING: f64 = 1e-12;
+
+/// What multiplies one unknown in its class's scores: a centred column, or 1 for an intercept.
+struct Term<'a> {
+    x: Option<Column<'a>>,
+    mean: f64,
+}
+
+impl CoordinateModel {
+    /// What a lambda's exact steps would cost, in the units of [`Self::work`].
+    pub fn exact_cost(&self, problem: &Problem) -> f64 {
+        let (rows, size) = (problem.rows as f64, self.coordinates.len() + problem.columns);
+        let cost = |size: f64| 1e5 + 2.0 * size * (rows * (size + 30.0) + 3.0 * size * size);
+        if size <= MOST_UNKNOWNS { cost(size as f64) } else { f64::INFINITY }
+    }
+
+    /// In place of building and sweeping. Returns twice the decrease that the model expects.
+    pub fn minimise_exactly(
+        &mut self,
+        problem: &Problem,
+        slopes: Slopes<'_>,
+        rule: &mut L1Rule,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<f64> {
+        let (mut unknowns, mut terms, mut gradient) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut spans, mut curvatures) = (Vec::new(), memory::zeros(slopes.gradient.len())?);
+        for (column, curvatures) in curvatures.chunks_mut(problem.rows).enumerate() {
+            let own = problem.part(slopes.gradient, column);
+            let residuals = memory::collect(own.iter().zip(&problem.shares).map(|(r, s)| r * s))?;
+            let terms_of_rows = problem.part(slopes.hessian, column).iter().zip(&problem.shares);
+            // The floor keeps steps finite where a gradient meets no curvature.
+            for (h, (&slope, share)) in curvatures.iter_mut().zip(terms_of_rows) {
+                *h = problem.nu() * share * variance(slope).max(1e-9 * slope.abs());
+            }
+            let (start, pull, total) =
+                (unknowns.len(), kernel::sum(&residuals), kernel::sum(curvatures));
+            for coordinate in &self.coordinates[self.classes[column].coordinates.clone()] {
+                let feature = coordinate.feature as usize;
+                let centres = problem.intercept && total > 0.0;
+                let mean =
+                    if centres { problem.dot_column(feature, curvatures) / total } else { 0.0 };
+                memory::push(&mut unknowns, *coordinate)?;
+                memory::push(&mut terms, Term { x: Some(problem.x.get(feature)), mean })?;
+                memory::push(&mut gradient, problem.dot_column(feature, &residuals) - mean * pull)?;
+            }
+            if problem.intercept {
+                memory::push(&mut unknowns, Coordinate::default())?;
+                memory::push(&mut terms, Term { x: None, mean: 0.0 })?;
+                memory::push(&mut gradient, pull)?;
+            }
+            memory::push(&mut spans, start..unknowns.len())?;
+        }
+        let mut hessian = hessian(problem, slopes.hessian, &curvatures, &terms, &spans, monitor)?;
+        // Where an unpenalised weight separates its examples, nothing else would bound its step.
+        let floor = DAMPING * kernel::sum(&curvatures);
+        hessian.add_diagonal(|j| if unknowns[j].factor == 0.0 { floor } else { 0.0 });
+        let (steps, decrement) =
+            Quadratic::new(&unknowns, hessian, gradient)?.minimise(rule, monitor)?;
+
+        memory::refill(&mut self.state.steps, self.coordinates.len() + problem.columns, 0.0)?;
+        let (weights, intercepts) = self.state.steps.split_at_mut(self.coordinates.len());
+        for ((class, span), intercept) in self.classes.iter().zip(spans).zip(intercepts) {
+            let weights = &mut weights[class.coordinates.clone()];
+            weights.copy_from_slice(&steps[span.start..][..class.coordinates.len()]);
+            let shift =
+                |j: usize| steps[j] * if terms[j].x.is_some() { -terms[j].mean } else { 1.0 };
+            *intercept = span.map(shift).sum();
+        }
+        Ok(decrement)
+    }
+
+    /// [`Self::predict_slopes`] after an exact step. Large weights cancel in the true scores, and
+    /// leave rounding error in their slopes that these do not have.
+    pub fn predict_exact_slopes(&self, problem: &Problem, slopes: &[f64], out: &mut [f64]) {
+        let (steps, intercepts) = self.state.steps.split_at(self.coordinates.len());
+        for ((class, changes), &intercept) in
+            self.classes.iter().zip(out.chunks_mut(problem.rows)).zip(intercepts)
+        {
+            changes.fill(intercept);
+            for at in class.coordinates.clone().filter(|&at| steps[at] != 0.0) {
+                problem.add_column(self.coordinates[at].feature as usize, steps[at], changes);
+            }
+        }
+        linearise_slopes(problem, slopes, out);
+        problem.clamp_slopes(out);
+    }
+}
+
+/// `Σ νs (diag p − pp') ⊗ xx'`. A class's own block comes from its curvatures `νs·p(1 − p)`, since
+/// the difference would cancel in a close fit.
+fn hessian(
+    problem: &Problem,
+    slopes: &[f64],
+    curvatures: &[f64],
+    terms: &[Term<'_>],
+    spans: &[Range<usize>],
+    monitor: &mut Monitor<'_>,
+) -> Result<Symmetric> {
+    let mut whole = Symmetric::zeros(terms.len())?;
+    if problem.columns > 1 {
+        let mass = |column: usize, i: usize| {
+            let p =
+                probability(slopes[column * problem.rows + i], problem.labels[i] == column as u32);
+            libm::sqrt(problem.nu() * problem.shares[i]) * p
+        };
+        add_products(&mut whole, problem.rows, terms, spans, mass, monitor)?;
+    }
+    for (column, span) in spans.iter().enumerate() {
+        let (mut block, curvatures) =
+            (Symmetric::zeros(span.len())?, problem.part(curvatures, column));
+        let (own, all) = (&terms[span.clone()], 0..span.len());
+        add_products(
+            &mut block,
+            problem.rows,
+            own,
+            &[all],
+            |_, i| libm::sqrt(curvatures[i]),
+            monitor,
+        )?;
+        for (at, j) in span.clone().enumerate() {
+            let out = whole.column_mut(j);
+            out[j..span.end].copy_from_slice(&block.column_mut(at)[at..]);
+            out[j] = out[j] * (1.0 + DAMPING) + 1e-290;
+            out[span.end..].iter_mut().for_each(|entry| *entry = -*entry);
+        }
+    }
+    Ok(whole)
+}
+
+/// Adds `vv'` for each example, where `v` holds the terms, each span's times `scale(span, example)`.
+fn add_products(
+    matrix: &mut Symmetric,
+    rows: usize,
+    terms: &[Term<'_>],
+    spans: &[Range<usize>],
+    scale: impl Fn(usize, usize) -> f64,
+    monitor: &mut Monitor<'_>,
+) -> Result<()> {
+    let size = terms.len();
+    let mut panel = memory::zeros(PANEL.min(rows) * size)?;
+    for start in (0..rows).step_by(PANEL).filter(|_| size > 0) {
+        let count = PANEL.min(rows - start);
+        let (mut scales, mut values) = ([0.0; PANEL], [0.0; PANEL]);
+        for (at, span) in spans.iter().enumerate() {
+            (0..count).for_each(|i| scales[i] = scale(at, start + i));
+            for j in span.clone() {
+                terms[j].read(start, &mut values[..count]);
+                vectorized!((0..count).for_each(|i| panel[i * size + j] = scales[i] * values[i]));
+            }
+        }
+        matrix.add_outer_products(&panel[..count * size]);
+        if monitor.should_stop(count * size * size) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+impl Term<'_> {
+    /// Its values for the examples from `start` on.
+    fn read(&self, start: usize, out: &mut [f64]) {
+        match self.x {
+            None => out.fill(1.0),
+            Some(Column::Dense(x)) => {
+                out.iter_mut().zip(&x[start..]).for_each(|(out, x)| *out = x - self.mean);
+            }
+            Some(Column::Sparse(rows, x)) => {
+                out.fill(-self.mean);
+                let first = rows.partition_point(|&row| (row as usize) < start);
+                for (&row, x) in rows[first..].iter().zip(&x[first..]) {
+                    let Some(out) = out.get_mut(row as usize - start) else { break };
+                    *out += x;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! The Newton model of the log loss on chosen `(feature, column)` pairs, minimised by coordinate
+//! descent.
+//!
+//! The model has the softmax's full Hessian, `diag(p) − pp'` for each example. With `U` the change
+//! of the scores and `mᵢ = Σₖ pᵢₖUᵢₖ`, a visit to class `k` needs only `pᵢₖ(Uᵢₖ − mᵢ)`, so it costs no
+//! more than the diagonal would. The gradient is exact and double precision; the Hessian is
+//! coarse, which can slow Newton's method but cannot move its answer.
+
+mod active_set;
+mod anderson;
+mod class;
+mod exact;
+mod rule;
+mod sample;
+
+pub(crate) use rule::{L1Rule, Rule};
+
+use crate::kernel::{self, vectorized};
+use crate::problem::softmax::Slopes;
+use crate::problem::{Iterate, Problem};
+use crate::progress::Monitor;
+use crate::{Result, memory};
+use alloc::vec::Vec;
+use anderson::Anderson;
+use class::{ClassModel, Visit};
+use sample::Sample;
+
+/// One weight of the working set.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Coordinate {
+    /// The position among the problem's columns.
+    pub feature: u32,
+    /// The position among the iterate's rows.
+    pub slot: u32,
+    pub column: u32,
+    /// The penalty sees `factor·value`.
+    pub factor: f64,
+    /// The weight at which the model was built.
+    pub origin: f64,
+}
+
+/// When to stop sweeping.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    /// The objective where the model was built.
+    pub objective: f64,
+    /// The duality gap that would be enough.
+    pub error: f64,
+}
+
+/// A point of the model. All of it is linear in the weights, so points can be combined.
+#[derive(Default)]
+struct State {
+    /// The change of each coordinate, then of each intercept.
+    steps: Vec<f64>,
+    /// `U`, for each class's kept examples in turn.
+    changes: Vec<f32>,
+    /// `m`, for each example.
+    means: Vec<f64>,
+}
+
+pub(crate) struct CoordinateModel {
+    /// Ordered by column.
+    coordinates: Vec<Coordinate>,
+    classes: Vec<ClassModel>,
+    state: State,
+    sample: Sample,
+    anderson: Anderson,
+    work: f64,
+}
+
+impl CoordinateModel {
+    const MOST_SWEEPS: usize = 1000;
+    /// Far from a solution the model may have no minimum worth finding. The nearer, the more sweeps.
+    const MOST_SWEEPS_FAR_OFF: usize = 40;
+
+    pub fn new(problem: &Problem) -> Result<Self> {
+        Ok(Self {
+            coordinates: Vec::new(),
+            classes: memory::collect((0..problem.columns).map(ClassModel::new))?,
+            state: State::default(),
+            sample: Sample::default(),
+            anderson: Anderson::default(),
+            work: 0.0,
+        })
+    }
+
+    /// Takes as the working set the iterate's entries for which `wanted(slot, column, weight)`.
+    pub fn select(
+        &mut self,
+        problem: &Problem,
+        iterate: &Iterate,
+        wanted: impl Fn(usize, usize, f64) -> bool,
+    ) -> Result<()> {
+        let for_each_wanted = |visit: &mut dyn FnMut(Coordinate)| {
+            for (slot, (feature, row)) in iterate.rows().enumerate() {
+                for (column, &origin) in row.iter().enumerate() {
+                    if wanted(slot, column, origin) {
+                        let (slot, column, factor) =
+                            (slot as u32, column as u32, problem.factors[feature]);
+                        visit(Coordinate { feature: feature as u32, slot, column, factor, origin });
+                    }
+                }
+            }
+        };
+        self.classes.iter_mut().for_each(|class| class.coordinates = 0..0);
+        for_each_wanted(&mut |c| self.classes[c.column as usize].coordinates.end += 1);
+        let mut total = 0;
+        for class in &mut self.classes {
+            (class.coordinates, total) = (total..total, total + class.coordinates.end);
+        }
+        memory::resize(&mut self.coordinates, total, Coordinate::default())?;
+        for_each_wanted(&mut |c| {
+            let span = &mut self.classes[c.column as usize].coordinates;
+            self.coordinates[span.end] = c;
+            span.end += 1;
+        });
+        Ok(())
+    }
+
+    /// Builds the model at the point with these slopes.
+    ///
+    /// With `thinning` above 0 the Hessian is sampled: each class keeps about `1/thinning` examples
+    /// for each of its coordinates.
+    pub fn build(&mut self, problem: &Problem, slopes: &[f64], thinning: f64) -> Result<()> {
+        self.build_from(problem, Slopes::exact(slopes), thinning)
+    }
+
+    /// [`Self::build`], where the Hessian may be taken at other slopes than the gradient.
+    pub fn build_from(
+        &mut self,
+        problem: &Problem,
+        slopes: Slopes<'_>,
+        thinning: f64,
+    ) -> Result<()> {
+        let size = |column: usize| (self.classes[column].coordinates.len() + 10) as f64 / thinning;
+        match thinning > 0.0 {
+            true => self.sample.draw(problem, slopes.hessian, size)?,
+            false => self.sample.keep_all(problem)?,
+        }
+        let (coordinates, sample) = (&self.coordinates, &self.sample);
+        let length = |c: &Coordinate| problem.x.get(c.feature as usize).values().len();
+        let work = coordinates.iter().map(length).sum::<usize>() + 8 * slopes.gradient.len();
+        let share = self.classes.len().div_ceil(problem.threads.blocks_for(work));
+        problem.threads.for_each(work, self.classes.chunks_mut(share), |classes| {
+            let mut scratch = class::Scratch::default();
+            for class in classes {
+                class.built = class.build(problem, coordinates, slopes, sample, &mut scratch);
+            }
+        });
+        let mut total = 0;
+        for class in &mut self.classes {
+            class.built.clone()?;
+            class.changes = total..total + class.examples();
+            total = class.changes.end;
+        }
+        memory::refill(&mut self.state.steps, coordinates.len() + problem.columns, 0.0)?;
+        memory::refill(&mut self.state.changes, total, 0.0)?;
+        memory::refill(&mut self.state.means, problem.rows, 0.0)
+    }
+
+    /// Sweeps until the goal is met, or until the model itself is the larger error.
+    /// Returns about twice the decrease of the first sweep.
+    pub fn minimise(
+        &mut self,
+        problem: &Problem,
+        rule: &mut impl Rule,
+        goal: Goal,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<f64> {
+        let work = self.classes.iter().map(ClassModel::work).sum();
+        let (mut first_decrease, mut enough, mut value) = (0.0, 0.0, 0.0);
+        let scales = self.classes.iter().flat_map(ClassModel::curvatures);
+        self.anderson
+            .restart(scales.chain(self.classes.iter().map(ClassModel::total_curvature)))?;
+        rule.reset(&self.coordinates, &self.state.steps)?;
+        let mut most = Self::MOST_SWEEPS;
+        // Building the model and certifying its step take about as long as ten sweeps.
+        self.work = 10.0 * work as f64;
+        for sweep in 0.. {
+            self.work += work as f64;
+            self.anderson.before_sweep(&self.state)?;
+            let Visit { decrease, change, imbalance, .. } = self.sweep(problem, rule);
+            value += change;
+            // The gap is first order in the distance left; the objective's own error is second.
+            let error = rule.error(imbalance).max(100.0 * decrease);
+            if sweep == 0 {
+                let forcing = (0.3 * libm::sqrt(decrease / goal.objective)).clamp(1e-4, 0.1);
+                let is_last = decrease <= 4.0 * goal.error;
+                (first_decrease, enough) = (
+                    decrease,
+                    if is_last { goal.error } else { (forcing * error).max(goal.error) },
+                );
+                enough = enough.min(0.3 * error);
+                let nearness = libm::sqrt(goal.objective / decrease);
+                most = ((1.5 * nearness) as usize).clamp(Self::MOST_SWEEPS_FAR_OFF, most);
+            }
+            let at_rounding = decrease <= 1e-13 * first_decrease || decrease.is_nan();
+            if error <= enough || at_rounding || sweep + 1 == most || monitor.should_stop(work) {
+                break;
+            }
+            self.accelerate(problem, rule, &mut value)?;
+        }
+        Ok(first_decrease)
+    }
+
+    /// About how many multiply-adds the last step by sweeps took.
+    pub fn work(&self) -> f64 {
+        self.work
+    }
+
+    /// Visits every class, and adds up the visits.
+    fn sweep(&mut self, problem: &Problem, rule: &mut impl Rule) -> Visit {
+        let (steps, intercepts) = self.state.steps.split_at_mut(self.coordinates.len());
+        let mut total = Visit::default();
+        for (class, intercept) in self.classes.iter_mut().zip(intercepts) {
+            let changes = &mut self.state.changes[class.changes.clone()];
+            let means = (problem.columns > 1).then_some(&mut self.state.means[..]);
+            let visit = class.visit(&self.coordinates, steps, *intercept, changes, means, rule);
+            *intercept += visit.shift;
+            total.decrease += visit.decrease;
+            total.change += visit.change;
+            total.imbalance = visit.imbalance.max(total.imbalance);
+        }
+        total
+    }
+
+    /// Moves to the Anderson extrapolation of the last sweeps, if the model plus the penalty is
+    /// lower there. `value` is the model alone, and follows the move.
+    fn accelerate(
+        &mut self,
+        problem: &Problem,
+        rule: &mut impl Rule,
+        value: &mut f64,
+    ) -> Result<()> {
+        let penalty = rule.reset(&self.coordinates, &self.state.steps)?;
+        let Some(proposal) = self.anderson.extrapolate(&self.state)? else { return Ok(()) };
+        let (steps, intercepts) = proposal.steps.split_at_mut(self.coordinates.len());
+        memory::refill(&mut proposal.means, problem.rows, 0.0)?;
+        for (class, intercept) in self.classes.iter_mut().zip(&mut *intercepts) {
+            let changes = &mut proposal.changes[class.changes.clone()];
+            *intercept += class.keep_signs(&self.coordinates, &self.state.steps, steps, changes);
+            if problem.columns > 1 {
+                class.add_to_means(changes, &mut proposal.means);
+            }
+        }
+        let (means, mut proposed) = ((problem.columns > 1).then_some(&proposal.means[..]), 0.0);
+        for (class, &intercept) in self.classes.iter_mut().zip(&*intercepts) {
+            proposed +=
+                class.value(steps, intercept, &proposal.changes[class.changes.clone()], means);
+        }
+        if proposed + rule.reset(&self.coordinates, steps)? <= *value + penalty {
+            core::mem::swap(&mut self.state, proposal);
+            *value = proposed;
+            return Ok(());
+        }
+        rule.reset(&self.coordinates, &self.state.steps).map(drop)
+    }
+
+    /// The slopes that the model predicts at its point, from those it was built at.
+    ///
+    /// They meet the optimality conditions on the working set as well as the sweeps did, whatever
+    /// the error of the Hessian. That makes them a far better dual point than the true slopes.
+    pub fn predict_slopes(&mut self, problem: &Problem, slopes: &[f64], out: &mut [f64]) {
+        out.copy_from_slice(slopes);
+        for (class, out) in self.classes.iter_mut().zip(out.chunks_mut(problem.rows)) {
+            let changes = &self.state.changes[class.changes.clone()];
+            class.add_slope_changes(
+                problem,
+                changes,
+                (problem.columns > 1).then_some(&self.state.means),
+                out,
+            );
+        }
+        problem.clamp_slopes(out);
+    }
+
+    /// About how much another step would gain, where the true slopes are not the predicted ones.
+    /// It looks at the intercepts, and at the weights whose own step gained at least `least`.
+    pub fn gain_left(
+        &self,
+        problem: &Problem,
+        predicted: &[f64],
+        slopes: &[f64],
+        least: f64,
+    ) -> f64 {
+        let mut total = 0.0;
+        for (column, class) in self.classes.iter().enumerate() {
+            let (predicted, slopes) =
+                (problem.part(predicted, column), problem.part(slopes, column));
+            if class.total_curvature() > 0.0 {
+                let surprise = vectorized!(kernel::dot(slopes, &problem.shares));
+                total += 0.5 * surprise * surprise / class.total_curvature();
+            }
+            let span = class.coordinates.clone();
+            let moves = self.coordinates[span.clone()].iter().zip(&self.state.steps[span]);
+            for ((coordinate, step), curvature) in moves.zip(class.curvatures()) {
+                if curvature * step * step > least {
+                    let mut surprise = 0.0;
+                    problem.x.get(coordinate.feature as usize).for_each(|row, x| {
+                        surprise += problem.shares[row] * x * (slopes[row] - predicted[row]);
+                    });
+                    total += 0.5 * surprise * surprise / curvature;
+                }
+            }
+        }
+        total
+    }
+
+    /// The iterate that the working set came from, moved to the model's point.
+    pub fn target(&self, iterate: &Iterate) -> Result<Iterate> {
+        let mut target = iterate.try_clone()?;
+        let (steps, intercepts) = self.state.steps.split_at(self.coordinates.len());
+        for (c, step) in self.coordinates.iter().zip(steps) {
+            target.weights[c.slot as usize * intercepts.len() + c.column as usize] =
+                c.origin + step;
+        }
+        target.intercepts.iter_mut().zip(intercepts).for_each(|(b, step)| *b += step);
+        Ok(target)
+    }
+}

@@ -1,0 +1,145 @@
+//! A penalty seen one coordinate at a time.
+
+use super::Coordinate;
+use crate::problem::regulariser::Regulariser;
+use crate::{Grouping, Penalty, Result, memory};
+use alloc::vec::Vec;
+
+pub(crate) trait Rule {
+    /// Starts a sweep from the weights `origin + step`. Returns the penalty there.
+    fn reset(&mut self, coordinates: &[Coordinate], steps: &[f64]) -> Result<f64>;
+
+    /// The `x` that minimises `gradient·(x − old) + ½·curvature·(x − old)²` plus the penalty.
+    fn update(&mut self, coordinate: &Coordinate, old: f64, gradient: f64, curvature: f64) -> f64;
+
+    /// The duality gap that this sweep's moves suggest was left, if the gradients that the penalty
+    /// sees were also off by `imbalance`.
+    fn error(&self, imbalance: f64) -> f64;
+}
+
+/// The lasso and the exclusive penalties, with any ridge term.
+///
+/// Along one weight an exclusive penalty is a lasso whose threshold is lambda times the l1 norm of
+/// the group's other weights, with lambda added to the curvature.
+pub(crate) struct L1Rule {
+    strength: f64,
+    ridge: f64,
+    /// The groups of an exclusive penalty. The lasso has one group, and no square.
+    exclusive: Option<Grouping>,
+    groups: Vec<Group>,
+    squared_violations: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Group {
+    norm: f64,
+    worst_violation: f64,
+}
+
+impl L1Rule {
+    pub fn new(regulariser: &Regulariser) -> Self {
+        let exclusive = match regulariser.penalty {
+            _ if regulariser.is_zero() => None,
+            Penalty::EXCLUSIVE => Some(Grouping::Class),
+            Penalty::EXCLUSIVE_FEATURE => Some(Grouping::Feature),
+            _ => None,
+        };
+        Self { ridge: regulariser.ridge, exclusive, ..Self::lasso(regulariser.strength) }
+    }
+
+    pub fn lasso(strength: f64) -> Self {
+        Self { strength, ridge: 0.0, exclusive: None, groups: Vec::new(), squared_violations: 0.0 }
+    }
+
+    pub fn unpenalised() -> Self {
+        Self::lasso(0.0)
+    }
+
+    /// The penalty's derivative in a non-zero weight, at the point of the last reset.
+    pub fn slope(&self, coordinate: &Coordinate, weight: f64) -> f64 {
+        let norm = self.exclusive.map_or(1.0, |_| self.groups[self.group_of(coordinate)].norm);
+        let factor = coordinate.factor;
+        factor * ((self.strength * norm).copysign(weight) + self.ridge * (factor * weight))
+    }
+
+    /// Its second derivative in two non-zero weights, without the ridge term.
+    pub fn coupling(&self, (a, u): (&Coordinate, f64), (b, v): (&Coordinate, f64)) -> f64 {
+        let compete = self.exclusive.is_some() && self.group_of(a) == self.group_of(b);
+        if compete { self.strength * a.factor.copysign(u) * b.factor.copysign(v) } else { 0.0 }
+    }
+
+    pub fn ridge_curvature(&self, coordinate: &Coordinate) -> f64 {
+        self.ridge * coordinate.factor * coordinate.factor
+    }
+
+    #[inline(always)]
+    fn group_of(&self, coordinate: &Coordinate) -> usize {
+        match self.exclusive {
+            Some(Grouping::Class) => coordinate.column as usize,
+            Some(Grouping::Feature) => coordinate.slot as usize,
+            None => 0,
+        }
+    }
+}
+
+impl Rule for L1Rule {
+    fn reset(&mut self, coordinates: &[Coordinate], steps: &[f64]) -> Result<f64> {
+        self.groups.fill(Group::default());
+        self.squared_violations = 0.0;
+        let mut squares = 0.0;
+        for (coordinate, step) in coordinates.iter().zip(steps) {
+            let group = self.group_of(coordinate);
+            if group >= self.groups.len() {
+                memory::resize(&mut self.groups, group + 1, Group::default())?;
+            }
+            let size = coordinate.factor * (coordinate.origin + step).abs();
+            self.groups[group].norm += size;
+            squares += self.ridge * size * size;
+        }
+        let term = |norm: f64| self.strength * norm * self.exclusive.map_or(1.0, |_| 0.5 * norm);
+        Ok(self.groups.iter().map(|group| term(group.norm)).sum::<f64>() + 0.5 * squares)
+    }
+
+    #[inline(always)]
+    fn update(&mut self, coordinate: &Coordinate, old: f64, gradient: f64, curvature: f64) -> f64 {
+        let (factor, group) = (coordinate.factor, self.group_of(coordinate));
+        if factor == 0.0 || (self.strength == 0.0 && self.ridge == 0.0) {
+            return old - gradient / curvature;
+        }
+        let group = &mut self.groups[group];
+        let others = (group.norm - factor * old.abs()).max(0.0);
+        let (threshold, stiffness) = match self.exclusive {
+            Some(_) => (self.strength * others, self.strength + self.ridge),
+            None => (self.strength, self.ridge),
+        };
+        let (pull, threshold) = (curvature * old - gradient, factor * threshold);
+        let total = curvature + stiffness * factor * factor;
+        // The margin keeps a weight at exactly lambda_max from entering on rounding error.
+        let excess = pull.abs() - threshold;
+        let new = if excess > 1e-13 * threshold { excess.copysign(pull) / total } else { 0.0 };
+        if new != old {
+            let violation = (new - old).abs() * total / factor;
+            group.norm = others + factor * new.abs();
+            group.worst_violation = group.worst_violation.max(violation);
+            self.squared_violations += violation * violation;
+        }
+        new
+    }
+
+    fn error(&self, imbalance: f64) -> f64 {
+        if self.strength == 0.0 {
+            return 0.0;
+        }
+        let term = |group: &Group| {
+            let violation = group.worst_violation + imbalance;
+            let second_order = self.exclusive.map_or(0.0, |_| 0.5 * violation / self.strength);
+            violation * (group.norm + second_order)
+        };
+        let unmixed: f64 = self.groups.iter().map(term).sum();
+        if self.ridge > 0.0 {
+            unmixed.min(0.5 * self.squared_violations / self.ridge)
+        } else {
+            unmixed
+        }
+    }
+}

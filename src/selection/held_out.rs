@@ -1,0 +1,70 @@
+//! Held-out examples, and the measures of a fit on them.
+
+use super::Measure;
+use crate::data::Columns;
+use crate::error::{ensure, error};
+use crate::metrics::{Estimate, Examples, Tally};
+use crate::{Dataset, Loss, LossKind, PathPoint, Result, memory};
+use alloc::vec::Vec;
+
+/// A held-out probability counts as at least this, as in glmnet. Otherwise one confident mistake
+/// outweighs all the other examples, and chooses lambda alone.
+const PROBABILITY_FLOOR: f64 = 1e-5;
+
+impl Measure {
+    /// The chosen measure, if it suits the loss and the number of classes, or else the default.
+    pub(super) fn resolve(chosen: Option<Self>, loss: Loss, classes: usize) -> Result<Self> {
+        let (loss, has_probabilities) = (loss.kind(), loss.kind() == LossKind::Log);
+        let measure = chosen.unwrap_or(if has_probabilities { Self::LogLoss } else { Self::Error });
+        ensure!(
+            measure != Self::LogLoss || has_probabilities,
+            Unsupported,
+            "measure {measure} does not go with the {loss} loss, which gives no probabilities"
+        );
+        ensure!(
+            measure != Self::Auc || classes == 2,
+            Unsupported,
+            "measure {measure} needs two classes, and the data has {classes}"
+        );
+        Ok(measure)
+    }
+}
+
+/// Examples held by column, so that scoring a sparse fit reads only its own features.
+pub(super) struct HeldOut {
+    examples: Examples,
+    x: Columns,
+    offsets: Option<Vec<f64>>,
+    scores: Vec<f64>,
+}
+
+impl HeldOut {
+    pub fn new(data: &Dataset<'_>, examples: Examples) -> Result<Self> {
+        let offsets = data.offsets.map(|offsets| examples.select(offsets, data.classes.columns()));
+        let x = Columns::new(&data.x, &examples.rows)?;
+        Ok(Self { offsets: offsets.transpose()?, x, examples, scores: Vec::new() })
+    }
+
+    pub fn measure(&mut self, measure: Measure, fit: PathPoint<'_>) -> Result<Estimate> {
+        let Self { examples, x, offsets, scores } = self;
+        memory::resize(scores, memory::area(x.height(), fit.model.classes.len())?, 0.0)?;
+        fit.scores_of_columns(x, offsets.as_deref(), scores)
+            .map_err(|cause| error!(InvalidInput, "among the held-out examples, {cause}"))?;
+        match measure {
+            Measure::LogLoss => {
+                examples.log_loss(fit.model.options.loss, scores, PROBABILITY_FLOOR)
+            }
+            Measure::Error => Ok(examples.error(&examples.predictions(scores)?)),
+            Measure::MacroF1 => examples.macro_f1(&examples.predictions(scores)?),
+            Measure::Auc => examples.auc(scores)?.ok_or_else(|| {
+                error!(InvalidInput, "measure auc needs held-out examples of both classes")
+            }),
+        }
+    }
+
+    /// The counts behind the macro-F1 that was measured last, and the weight that counts as 1.
+    pub fn tally(&self) -> Result<(Tally, f64)> {
+        let predicted = self.examples.predictions(&self.scores)?;
+        Ok((Tally::new(&self.examples, &predicted)?, self.examples.unit))
+    }
+}

@@ -1,0 +1,124 @@
+//! The log loss and a penalty, as a function of one flat vector.
+
+use super::descent::Composite;
+use crate::problem::products::Residuals;
+use crate::problem::regulariser::Regulariser;
+use crate::problem::rows::Rows;
+use crate::problem::{Iterate, Problem};
+use crate::{Result, kernel, memory};
+use alloc::vec::Vec;
+
+/// A point has a row for every feature, then the intercepts. A penalised row is the weights as the
+/// penalty sees them, over one common unit, so that the prox needs no factors.
+pub(crate) struct PenalisedLogLoss<'a> {
+    problem: &'a Problem,
+    unit: f64,
+    /// The solver's weight for a 1 in each row of a point.
+    ratios: Vec<f64>,
+    regulariser: Regulariser,
+    rows: Rows,
+    residuals: Residuals,
+    vector: Vec<f64>,
+    scores: Vec<f64>,
+    slopes: Vec<f64>,
+}
+
+impl<'a> PenalisedLogLoss<'a> {
+    pub fn new(problem: &'a Problem) -> Result<Self> {
+        let unit =
+            problem.factors.iter().copied().filter(|&factor| factor > 0.0).fold(f64::MAX, f64::min);
+        let ratio = |&factor: &f64| if factor > 0.0 { unit / factor } else { 1.0 };
+        let mut rows = Rows::default();
+        rows.select(problem, &problem.all_features()?)?;
+        Ok(Self {
+            problem,
+            unit,
+            ratios: memory::collect(problem.factors.iter().map(ratio))?,
+            regulariser: Regulariser::new(problem, 0.0),
+            vector: memory::zeros(rows.vector_length(problem))?,
+            rows,
+            residuals: Residuals::default(),
+            scores: memory::zeros(problem.rows * problem.columns)?,
+            slopes: memory::zeros(problem.rows * problem.columns)?,
+        })
+    }
+
+    pub fn set_lambda(&mut self, lambda: f64) {
+        let unit = self.unit / self.prox_unit();
+        self.regulariser = Regulariser::new(self.problem, lambda).in_units_of(unit);
+    }
+
+    /// What a point is multiplied by for the prox. A high power of the unit would be out of range,
+    /// so then the prox works on the weights as the penalty sees them.
+    fn prox_unit(&self) -> f64 {
+        if self.problem.penalty.power() > 2.0 { self.unit.clamp(1e-100, 1e100) } else { 1.0 }
+    }
+
+    fn split(&self) -> usize {
+        self.ratios.len() * self.problem.columns
+    }
+
+    pub fn to_point(&self, iterate: &Iterate) -> Result<Vec<f64>> {
+        let columns = self.problem.columns;
+        let mut point = memory::zeros(self.split() + columns)?;
+        for (feature, row) in iterate.rows() {
+            kernel::add_scaled(&mut point[feature * columns..], 1.0 / self.ratios[feature], row);
+        }
+        point[self.split()..].copy_from_slice(&iterate.intercepts);
+        Ok(point)
+    }
+
+    pub fn to_iterate(&self, point: &[f64]) -> Result<Iterate> {
+        let (weights, intercepts) = point.split_at(self.split());
+        let mut iterate = Iterate {
+            features: self.problem.all_features()?,
+            weights: memory::copied(weights)?,
+            intercepts: memory::copied(intercepts)?,
+        };
+        self.scale_rows(&mut iterate.weights);
+        iterate.prune();
+        Ok(iterate)
+    }
+
+    fn scale_rows(&self, values: &mut [f64]) {
+        for (row, ratio) in values.chunks_mut(self.problem.columns).zip(&self.ratios) {
+            row.iter_mut().for_each(|value| *value *= ratio);
+        }
+    }
+}
+
+impl Composite for PenalisedLogLoss<'_> {
+    fn smooth(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64> {
+        let (problem, mut vector) = (self.problem, core::mem::take(&mut self.vector));
+        vector[..point.len()].copy_from_slice(point);
+        self.scale_rows(&mut vector);
+        self.rows.scores(problem, &vector, &mut self.scores)?;
+        self.vector = vector;
+        let loss = problem.log_loss(&self.scores, &mut self.slopes);
+        let (weights, intercepts) = gradient.split_at_mut(self.split());
+        self.residuals.set(problem, &problem.shares, &self.slopes)?;
+        self.residuals.correlate(problem, self.rows.features(), weights);
+        self.scale_rows(weights);
+        for (intercept, slopes) in intercepts.iter_mut().zip(self.slopes.chunks(problem.rows)) {
+            *intercept = if problem.intercept { kernel::dot(slopes, &problem.shares) } else { 0.0 };
+        }
+        Ok(loss)
+    }
+
+    /// Unpenalised rows go through as zeros, which no prox moves, and then get their values back.
+    fn prox(&self, point: &mut [f64], step: f64) -> Result<()> {
+        let (columns, weights) = (self.problem.columns, &mut point[..self.split()]);
+        let free = || {
+            self.problem.free.iter().flat_map(|&t| t as usize * columns..(t as usize + 1) * columns)
+        };
+        let kept = memory::collect(free().map(|at| core::mem::take(&mut weights[at])))?;
+        if !weights.is_empty() {
+            let unit = self.prox_unit();
+            weights.iter_mut().for_each(|weight| *weight *= unit);
+            self.regulariser.prox(weights, (step * unit * unit).min(f64::MAX))?;
+            weights.iter_mut().for_each(|weight| *weight /= unit);
+        }
+        free().zip(kept).for_each(|(at, value)| weights[at] = value);
+        Ok(())
+    }
+}
