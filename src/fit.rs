@@ -1,7 +1,8 @@
 //! From data to a model.
 
+use crate::design::Design;
 use crate::path::Path;
-use crate::problem::Problem;
+use crate::problem::AnyProblem;
 use crate::progress::Monitor;
 use crate::solver::lq;
 use crate::{Dataset, Model, Options, Progress, Result, memory};
@@ -38,15 +39,17 @@ pub fn fit_with_progress(
 ) -> Result<Model> {
     check(data, options)?;
     let monitor = &mut Monitor::new(progress);
-    let problem = Problem::new(data, options)?;
-    let mut path = Path::start(&problem, options, monitor)?;
+    let design = Design::new(data, options.intercept)?;
+    let view = AnyProblem::view(&design, data, options)?;
+    let problem = AnyProblem::from_options(&view, options);
+    let mut path = Path::start(problem, options, monitor)?;
     let plan = path.plan()?;
     let mut model = path.empty_model(data)?;
     monitor.progress.total = plan.lambdas.len();
     match options.norm_bound {
         Some(bound) => {
             let point =
-                lq::fit_within(&problem, options, bound, &plan.lambdas, plan.least_loss, monitor)?;
+                lq::fit_within(problem, options, bound, &plan.lambdas, plan.least_loss, monitor)?;
             memory::push(&mut model.points, point)?;
             path.record_deviations(&mut model)?;
         }

@@ -16,6 +16,7 @@ extern crate alloc;
 extern crate std;
 
 mod data;
+mod design;
 mod error;
 mod fit;
 pub mod guarantee;

@@ -101,3 +101,11 @@ pub(crate) fn refill<T: Clone>(vector: &mut Vec<T>, length: usize, value: T) -> 
     vector.clear();
     resize(vector, length, value)
 }
+
+/// [`collect`] for a known number of items, in a loop that can be vectorised.
+#[inline(always)]
+pub(crate) fn collect_exact<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vector = with_capacity(items.len())?;
+    vector.extend(items);
+    Ok(vector)
+}

@@ -18,7 +18,7 @@ pub(crate) fn of_sum(depth: usize) -> f64 {
 
 /// How far an exactly feasible dual point may lie from a computed one.
 ///
-/// A row's *mass* is its share times its wrong classes' probabilities, or its dual under the hinge.
+/// A row's *mass* is its share times its largest slope, or its dual under the hinge.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slack {
     /// No row moves by more than this share of its mass.
@@ -30,6 +30,23 @@ pub(crate) struct Slack {
 }
 
 impl Slack {
+    /// For a column whose signed masses add up to `net`, and should to 0. Scaling down the heavier
+    /// sign, which has at least half of the `mass`, removes that.
+    pub fn of_imbalance(net: f64, mass: f64) -> Self {
+        let total = 2.0 * (net.abs() + UNIT * mass);
+        let relative = if mass > 0.0 { 2.0 * total / mass } else { 0.0 };
+        Self { relative, total, dilution: relative }
+    }
+
+    /// For two columns that move independently.
+    pub fn beside(self, other: Self) -> Self {
+        Self {
+            relative: self.relative.max(other.relative),
+            total: self.total + other.total,
+            dilution: self.dilution.max(other.dilution),
+        }
+    }
+
     /// The most that `x'θ` moves, given `Σ|x|·mass` and the largest `|x|`.
     pub fn of_product(&self, mass: f64, largest: f64) -> f64 {
         (self.relative * mass).min(self.total * largest)

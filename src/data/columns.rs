@@ -13,12 +13,12 @@ const ABSENT: u32 = u32::MAX;
 
 /// One column: every row's value, or the values at rising, distinct rows.
 #[derive(Clone, Copy)]
-pub(crate) enum Column<'a> {
+pub(crate) enum Entries<'a> {
     Dense(&'a [f64]),
     Sparse(&'a [u32], &'a [f64]),
 }
 
-impl<'a> Column<'a> {
+impl<'a> Entries<'a> {
     pub fn values(self) -> &'a [f64] {
         match self {
             Self::Dense(values) | Self::Sparse(_, values) => values,
@@ -157,11 +157,6 @@ impl Columns {
         self.height
     }
 
-    /// The number of stored values.
-    pub fn entries(&self) -> usize {
-        self.values.len()
-    }
-
     #[inline(always)]
     pub fn is_dense(&self) -> bool {
         self.starts.is_empty()
@@ -174,12 +169,12 @@ impl Columns {
 
     /// A column with a value in every row comes back dense, however the others are stored.
     #[inline(always)]
-    pub fn get(&self, column: usize) -> Column<'_> {
+    pub fn get(&self, column: usize) -> Entries<'_> {
         let span = self.span(column);
         if span.len() == self.height {
-            Column::Dense(&self.values[span])
+            Entries::Dense(&self.values[span])
         } else {
-            Column::Sparse(&self.rows[span.clone()], &self.values[span])
+            Entries::Sparse(&self.rows[span.clone()], &self.values[span])
         }
     }
 

@@ -8,6 +8,6 @@ mod matrix;
 pub(crate) mod spelling;
 
 pub use classes::{Classes, LabelKind};
-pub(crate) use columns::{Column, Columns};
+pub(crate) use columns::{Columns, Entries};
 pub use dataset::Dataset;
 pub use matrix::{Indices, Matrix};

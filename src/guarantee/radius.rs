@@ -6,7 +6,7 @@
 
 use super::classifier::{Classifier, SparseColumn};
 use crate::error::{check_length, ensure, error};
-use crate::loss::log::first_largest;
+use crate::kernel::first_largest;
 use crate::norm::groups::check_size;
 use crate::{Dataset, Grouping, Matrix, MixedNorm, Penalty, Result, memory};
 use alloc::vec::Vec;

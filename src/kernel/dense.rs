@@ -3,6 +3,9 @@
 use super::max;
 use core::ops::Add;
 
+/// The partial sums that [`sum_of`] keeps.
+pub(crate) const LANES: usize = 16;
+
 /// Adds up the lanes in halves, as a vector unit does.
 #[inline(always)]
 fn fold<T: Copy + Add<Output = T>, const N: usize>(mut lanes: [T; N]) -> T {
@@ -19,10 +22,10 @@ fn fold<T: Copy + Add<Output = T>, const N: usize>(mut lanes: [T; N]) -> T {
 /// `Σ term(aᵢ, bᵢ)`.
 #[inline(always)]
 pub(crate) fn sum_of<A: Copy, B: Copy>(a: &[A], b: &[B], term: impl Fn(A, B) -> f64) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b[..a.len()].as_chunks::<16>());
-    let mut lanes = [0.0; 16];
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    let mut lanes = [0.0; LANES];
     for (a, b) in a.iter().zip(b) {
-        for lane in 0..16 {
+        for lane in 0..LANES {
             lanes[lane] += term(a[lane], b[lane]);
         }
     }

@@ -15,8 +15,8 @@ mod tests;
 pub(crate) use aligned::Aligned;
 pub(crate) use compensated::{Sum, accurate_sum_of};
 pub(crate) use dense::{
-    add_four, add_scaled, add_scaled_f32, dot, dot_f32, dots, largest, short_sum_of, square_roots,
-    sum, sum_of,
+    LANES, add_four, add_scaled, add_scaled_f32, dot, dot_f32, dots, largest, short_sum_of,
+    square_roots, sum, sum_of,
 };
 pub(crate) use elementary::{exp, ln, ln_1p};
 pub(crate) use rows::{GATHER_SLACK, combine_rows};
@@ -47,6 +47,11 @@ pub(crate) fn dispatch<R>(body: impl FnOnce() -> R) -> R {
 #[inline(always)]
 pub(crate) fn max(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
+}
+
+/// The position of the largest value; the first, in a tie.
+pub(crate) fn first_largest(values: &[f64]) -> usize {
+    (1..values.len()).fold(0, |top, k| if values[k] > values[top] { k } else { top })
 }
 
 /// The smaller of two numbers, as one vector instruction: `b` if either is NaN.

@@ -145,3 +145,8 @@ fn logarithms_are_within_one_and_two_ulp() {
     }
     assert_eq!([ln(1.0), ln_1p(0.0), 0.0 * ln(0.0)], [0.0; 3]);
 }
+
+#[test]
+fn a_tie_for_the_largest_goes_to_the_first() {
+    assert_eq!(super::first_largest(&[1.0, 2.0, 2.0]), 1);
+}

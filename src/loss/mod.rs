@@ -3,10 +3,14 @@
 pub(crate) mod hinge;
 pub(crate) mod jaakkola_jordan;
 pub(crate) mod log;
+mod traits;
 
-use crate::error::{check_finite, check_length, ensure};
+pub(crate) use traits::{ScoreLoss, SmoothLoss};
+
+use crate::error::{check_finite, check_length, ensure, error};
 use crate::names::named_enum;
 use crate::{Dataset, Result, memory};
+use log::LogLoss;
 
 named_enum! {
     /// The family of a [`Loss`].
@@ -23,10 +27,12 @@ named_enum! {
 /// Scores have one entry for each column of the weights. A single score `z` means two classes,
 /// scored `(0, z)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Loss {
-    kind: LossKind,
-    margin: f64,
-    nu: f64,
+pub struct Loss(LossFamily);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum LossFamily {
+    Log(LogLoss),
+    Hinge,
 }
 
 impl Default for Loss {
@@ -37,9 +43,9 @@ impl Default for Loss {
 
 impl Loss {
     /// The softmax (multinomial logistic) loss: margin 0 and ν = 1.
-    pub const LOG: Self = Self { kind: LossKind::Log, margin: 0.0, nu: 1.0 };
+    pub const LOG: Self = Self(LossFamily::Log(LogLoss { margin: 0.0, nu: 1.0 }));
     /// The sum of one-against-the-rest hinges.
-    pub const HINGE: Self = Self { kind: LossKind::Hinge, margin: 1.0, nu: f64::INFINITY };
+    pub const HINGE: Self = Self(LossFamily::Hinge);
 
     /// The log loss with a margin from 0 to 10⁶ and a sharpness ν from 10⁻⁶ to 10⁶.
     pub fn log(margin: f64, nu: f64) -> Result<Self> {
@@ -47,32 +53,48 @@ impl Loss {
         ensure!(in_range, InvalidOption, "margin is {margin}; it must be from 0 to 1e6");
         let in_range = (1e-6..=1e6).contains(&nu);
         ensure!(in_range, InvalidOption, "nu is {nu}; it must be from 1e-6 to 1e6");
-        Ok(Self { kind: LossKind::Log, margin, nu })
+        Ok(Self(LossFamily::Log(LogLoss { margin, nu })))
     }
 
     /// A loss from a user's choices. One that the loss would ignore is an error.
+    #[doc(hidden)]
     pub fn from_parts(kind: LossKind, margin: Option<f64>, nu: Option<f64>) -> Result<Self> {
-        if kind == LossKind::Log {
-            return Self::log(margin.unwrap_or(0.0), nu.unwrap_or(1.0));
-        }
+        let loss = match kind {
+            LossKind::Log => return Self::log(margin.unwrap_or(0.0), nu.unwrap_or(1.0)),
+            LossKind::Hinge => Self::HINGE,
+        };
         ensure!(margin.is_none(), Unsupported, "margin does not go with the {kind} loss");
         ensure!(nu.is_none(), Unsupported, "nu does not go with the {kind} loss");
-        Ok(Self::HINGE)
+        Ok(loss)
     }
 
     /// The family.
     pub fn kind(&self) -> LossKind {
-        self.kind
+        match self.0 {
+            LossFamily::Log(_) => LossKind::Log,
+            LossFamily::Hinge => LossKind::Hinge,
+        }
+    }
+
+    pub(crate) fn of_scores(&self) -> &dyn ScoreLoss {
+        match &self.0 {
+            LossFamily::Log(loss) => loss,
+            LossFamily::Hinge => &hinge::HingeLoss,
+        }
+    }
+
+    fn as_log(&self) -> Option<LogLoss> {
+        if let LossFamily::Log(loss) = self.0 { Some(loss) } else { None }
     }
 
     /// The margin of a log loss.
     pub fn margin(&self) -> Option<f64> {
-        (self.kind == LossKind::Log).then_some(self.margin)
+        self.as_log().map(|loss| loss.margin)
     }
 
     /// The sharpness ν of a log loss.
     pub fn nu(&self) -> Option<f64> {
-        (self.kind == LossKind::Log).then_some(self.nu)
+        self.as_log().map(|loss| loss.nu)
     }
 
     /// The loss of one example of class `label`.
@@ -93,11 +115,11 @@ impl Loss {
     /// With `u = softmax(νz)` they are proportional to `u_k (1 − (1 − e^(−ν·margin)) u_k)`.
     /// The hinge loss has none.
     pub fn probabilities(&self, scores: &mut [f64]) -> Result<()> {
-        self.check_has_probabilities()?;
+        let LogLoss { margin, nu } = self.with_probabilities()?;
         let count = scores.len();
         ensure!(count >= 2, InvalidInput, "scores has {count} values; it needs one for each class");
         check_finite("scores", scores)?;
-        log::probabilities(self.margin, self.nu, scores);
+        log::example::probabilities(margin, nu, scores);
         Ok(())
     }
 
@@ -152,9 +174,12 @@ impl Loss {
     }
 
     pub(crate) fn check_has_probabilities(&self) -> Result<()> {
-        let kind = self.kind;
-        ensure!(kind == LossKind::Log, Unsupported, "the {kind} loss gives no probabilities");
-        Ok(())
+        self.with_probabilities().map(drop)
+    }
+
+    fn with_probabilities(&self) -> Result<LogLoss> {
+        let kind = self.kind();
+        self.as_log().ok_or_else(|| error!(Unsupported, "the {kind} loss gives no probabilities"))
     }
 
     /// The loss and, if asked for, the gradient, without checks.
@@ -164,9 +189,11 @@ impl Loss {
         label: usize,
         gradient: Option<&mut [f64]>,
     ) -> f64 {
-        match self.kind {
-            LossKind::Log => log::evaluate(self.margin, self.nu, scores, label, gradient),
-            LossKind::Hinge => hinge::evaluate(scores, label, gradient),
+        match self.0 {
+            LossFamily::Log(LogLoss { margin, nu }) => {
+                log::example::evaluate(margin, nu, scores, label, gradient)
+            }
+            LossFamily::Hinge => hinge::evaluate(scores, label, gradient),
         }
     }
 }

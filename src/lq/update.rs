@@ -1,13 +1,17 @@
 //! One step of Kabán and Durrant's Method 2.
 
-use crate::error::{check_finite, check_length, check_number, ensure};
+use crate::design::Design;
+use crate::error::{check_finite, check_length, check_number, ensure, error};
 use crate::norm::groups::check_size;
-use crate::problem::{Coefficients, Iterate, Problem};
+use crate::problem::{AnyProblem, Coefficients, Iterate};
 use crate::progress::Monitor;
-use crate::solver::lq::ridge::{Ridge, spread};
+use crate::solver::lq::ridge::{RidgeBound, spread};
 use crate::{Dataset, Options, Penalty, Result, memory};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
+
+/// An iterative solve cuts its residual by this factor, which is nearly to rounding.
+const REDUCTION: f64 = 1e-12;
 
 /// One variational update for two classes and the objective `mean logistic loss + lambda Σ|w|^q`.
 /// Returns that objective at the new point.
@@ -56,26 +60,26 @@ pub fn variational_update(
     check_number("intercept", bias)?;
 
     let options = Options::new().with_penalty(penalty).with_intercept(intercept.is_some());
-    let problem = Problem::new(data, &options)?;
+    let design = Design::new(data, options.intercept)?;
+    let view = AnyProblem::view(&design, data, &options)?;
+    let general = AnyProblem::from_options(&view, &options);
+    let problem = general.smooth().ok_or_else(|| error!(Unsupported, "the loss is not smooth"))?;
     let mut scores = scores_of(data, weights, bias)?;
-    let (mut point, mut spreads) = (Iterate::zero(1)?, Vec::new());
-    for (feature, (&index, &factor)) in
-        problem.x.features().iter().zip(&problem.factors).enumerate()
-    {
-        if eta[index as usize] != 0.0 {
-            memory::push(&mut point.features, feature as u32)?;
-            memory::push(&mut point.weights, weights[index as usize] / factor)?;
-            memory::push(&mut spreads, spread(eta[index as usize], factor, lambda, q))?;
-        }
-    }
+    let eta_of = |feature: usize| eta[view.index_of(feature) as usize];
+    let rows = (0..).zip(weights.chunks(1)).filter(|&(index, _)| eta[index as usize] != 0.0);
+    let mut point = Iterate::from_coefficients(&view, rows, &[bias])?;
+    point.include(&memory::collect(
+        (0..view.features() as u32).filter(|&t| eta_of(t as usize) != 0.0),
+    )?)?;
+    let spreads =
+        memory::collect(point.rows().map(|(t, _)| spread(eta_of(t), view.factors[t], lambda, q)))?;
     let mut never_stop = |_: &_| ControlFlow::Continue(());
     let monitor = &mut Monitor::new(&mut never_stop);
-    Ridge::new(&problem, &point, &scores, spreads)?.minimise(&mut point, 1e-12, monitor)?;
+    RidgeBound::new(problem, &point, &scores, spreads)?.minimise(&mut point, REDUCTION, monitor)?;
 
     problem.scores(&point, &mut scores);
-    let loss = problem.log_loss(&scores, &mut memory::zeros(scores.len())?);
-    let Coefficients { intercepts, weights: updated, .. } =
-        Coefficients::new(&problem, &options, &point)?;
+    let loss = problem.mean_loss(&scores, &mut memory::zeros(scores.len())?);
+    let Coefficients { intercepts, weights: updated, .. } = Coefficients::new(general, &point)?;
     let objective =
         loss + lambda * updated.iter().map(|w| crate::penalty::lq::power(w.2, q)).sum::<f64>();
     ensure!(objective.is_finite(), InvalidInput, "the objective overflows; rescale x");

@@ -3,7 +3,7 @@
 use super::match_classes;
 use super::tally::{ClassMetrics, Tally};
 use crate::error::ensure;
-use crate::loss::log::first_largest;
+use crate::kernel::first_largest;
 use crate::{Classes, Dataset, Loss, Result, memory};
 use alloc::vec::Vec;
 

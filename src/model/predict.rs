@@ -3,7 +3,7 @@
 use super::PathPoint;
 use crate::data::Columns;
 use crate::error::{check_finite, check_length, ensure, error};
-use crate::loss::log::first_largest;
+use crate::kernel::first_largest;
 use crate::{Matrix, Result, memory};
 use alloc::vec::Vec;
 

@@ -1,6 +1,6 @@
 //! A penalty mixed with ridge, `α·penalty + (1 − α)·ridge`: for the lasso, the elastic net.
 
-use super::Penalty;
+use super::{Penalty, Regulariser};
 use crate::error::ensure;
 use crate::norm::groups::{check_matrix, check_size};
 use crate::{Result, memory};
@@ -55,20 +55,10 @@ impl ElasticNet {
         Ok(())
     }
 
-    /// As [`Penalty::conjugate`]. With `ρ = strength(1 − α)`, the supremum is at the penalty's prox
-    /// `x` of `g/ρ`. For the power `r` it is `(1 − 1/r)⟨g − ρx, x⟩ + ρ‖x‖²/2`, by Euler's identity.
+    /// As [`Penalty::conjugate`].
     pub fn conjugate(&self, g: &[f64], columns: usize, strength: f64) -> Result<f64> {
         check_size("strength", strength)?;
-        let unmixed = self.penalty.conjugate(g, columns, strength * self.alpha)?;
-        let ridge = strength * (1.0 - self.alpha);
-        // Ridge can only lower the conjugate, and cannot be felt where g/ρ overflows.
-        if unmixed == 0.0 || !g.iter().all(|g| (g / ridge).is_finite()) {
-            return Ok(unmixed);
-        }
-        let mut best = memory::collect(g.iter().map(|g| g / ridge))?;
-        self.penalty.prox(&mut best, columns, self.alpha / (1.0 - self.alpha))?;
-        let share = 1.0 - 1.0 / self.penalty.power();
-        let term = |(g, x): (&f64, &f64)| x * (share * (g - ridge * x) + 0.5 * ridge * x);
-        Ok(g.iter().zip(&best).map(term).sum())
+        self.penalty.check_dual(g, columns)?;
+        Regulariser::new(self.penalty.operator(), self.alpha, columns).times(strength).conjugate(g)
     }
 }

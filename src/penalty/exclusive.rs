@@ -1,6 +1,6 @@
 //! The exclusive penalty, ½ Σ ‖group‖₁²: weights compete within each class, or each feature.
 
-use super::Operator;
+use super::{Operator, Structure};
 use crate::norm::level::{Level, LevelEquation};
 use crate::norm::vector::Exponent;
 use crate::{Grouping, MixedNorm, Result};
@@ -9,6 +9,10 @@ use crate::{Grouping, MixedNorm, Result};
 pub(super) struct Exclusive(pub Grouping);
 
 impl Operator for Exclusive {
+    fn structure(&self) -> Structure {
+        Structure::Entrywise { competition: Some(self.0) }
+    }
+
     fn norm(&self) -> Option<MixedNorm> {
         Some(MixedNorm::unchecked(1.0, 2.0, self.0))
     }

@@ -1,7 +1,7 @@
 //! The exclusive Lq penalty, ½ Σₛ (Σ |wₛ|^q)² with 0 < q ≤ 1: very few weights for each class.
 
 use super::exclusive::Exclusive;
-use super::{Operator, lq};
+use super::{Operator, Structure, lq};
 use crate::error::error;
 use crate::{Grouping, MixedNorm, Result};
 
@@ -9,6 +9,13 @@ use crate::{Grouping, MixedNorm, Result};
 pub(super) struct ExclusiveLq(pub f64);
 
 impl Operator for ExclusiveLq {
+    fn structure(&self) -> Structure {
+        match self.0 {
+            1.0 => Exclusive(Grouping::Class).structure(),
+            q => Structure::Concave { q, exclusive: true },
+        }
+    }
+
     fn norm(&self) -> Option<MixedNorm> {
         Exclusive(Grouping::Class).norm().filter(|_| self.0 == 1.0)
     }

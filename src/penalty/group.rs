@@ -1,6 +1,6 @@
 //! The group lasso, Σ ‖group‖₂: a feature, or a class, is kept or dropped whole.
 
-use super::Operator;
+use super::{Operator, Structure};
 use crate::norm::vector::{Exponent, largest, signed, unit_scale};
 use crate::{Grouping, MixedNorm, Result};
 
@@ -8,6 +8,10 @@ use crate::{Grouping, MixedNorm, Result};
 pub(super) struct Group(pub Grouping);
 
 impl Operator for Group {
+    fn structure(&self) -> Structure {
+        Structure::Blocks(self.0)
+    }
+
     fn norm(&self) -> Option<MixedNorm> {
         Some(MixedNorm::unchecked(2.0, 1.0, self.0))
     }

@@ -1,12 +1,16 @@
 //! The lasso, Σ |w|: few weights overall.
 
-use super::Operator;
+use super::{Operator, Structure};
 use crate::norm::vector::{Exponent, signed};
 use crate::{Grouping, MixedNorm, Result};
 
 pub(super) struct Lasso;
 
 impl Operator for Lasso {
+    fn structure(&self) -> Structure {
+        Structure::Entrywise { competition: None }
+    }
+
     fn norm(&self) -> Option<MixedNorm> {
         Some(MixedNorm::unchecked(1.0, 1.0, Grouping::Feature))
     }

@@ -1,6 +1,6 @@
 //! Any mixed norm as a penalty: ‖W‖^q / q, or the plain norm.
 
-use super::Operator;
+use super::{Operator, Structure};
 use crate::{MixedNorm, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,6 +10,10 @@ pub(super) struct Mixed {
 }
 
 impl Operator for Mixed {
+    fn structure(&self) -> Structure {
+        Structure::ProxOnly
+    }
+
     fn norm(&self) -> Option<MixedNorm> {
         Some(self.norm)
     }

@@ -8,31 +8,23 @@ mod kind;
 mod lasso;
 pub(crate) mod lq;
 mod mixed;
+mod operator;
 mod parts;
+mod regulariser;
 mod ridge;
 #[cfg(test)]
 mod tests;
+mod thresholds;
 
 pub use elastic_net::ElasticNet;
 pub use kind::PenaltyKind;
+pub(crate) use operator::{Operator, Structure};
+pub(crate) use regulariser::{ErrorNorms, Regulariser};
+pub(crate) use thresholds::Thresholds;
 
-use crate::error::error;
+use crate::error::ensure;
 use crate::norm::groups::{check_matrix, check_size};
 use crate::{Grouping, MixedNorm, Result};
-
-/// What a family of penalties supplies. Its input has been checked.
-trait Operator {
-    /// The norm that the penalty is a power of, if it is convex.
-    fn norm(&self) -> Option<MixedNorm>;
-
-    /// The degree of homogeneity.
-    fn power(&self) -> f64;
-
-    fn value(&self, w: &[f64], columns: usize) -> f64;
-
-    /// Minimises `½‖x − w‖² + t penalty(x)` in place.
-    fn prox(&self, w: &mut [f64], columns: usize, t: f64) -> Result<()>;
-}
 
 /// A penalty on a row-major weight matrix, features by columns.
 ///
@@ -102,7 +94,7 @@ impl Penalty {
         Ok(Self(Family::ExclusiveLq(exclusive_lq::ExclusiveLq(q))))
     }
 
-    fn operator(&self) -> &dyn Operator {
+    pub(crate) fn operator(&self) -> &dyn Operator {
         match &self.0 {
             Family::Exclusive(operator) => operator,
             Family::Lasso => &lasso::Lasso,
@@ -141,7 +133,7 @@ impl Penalty {
 
     /// False for `lq` and `exclusive-lq` with `q < 1`.
     pub fn is_convex(&self) -> bool {
-        self.norm().is_some()
+        !matches!(self.operator().structure(), Structure::Concave { .. })
     }
 
     /// The penalty of `w`. It is infinite where the true value overflows.
@@ -156,16 +148,13 @@ impl Penalty {
     pub fn prox(&self, w: &mut [f64], columns: usize, strength: f64) -> Result<()> {
         check_matrix("w", w, columns)?;
         check_size("strength", strength)?;
-        self.simplified(columns).operator().prox(w, columns, strength)
+        operator::simplified(self.operator(), columns).prox(w, columns, strength)
     }
 
     /// The dual of [`Self::norm`] at `g`. A non-convex penalty is refused.
     pub fn dual_norm(&self, g: &[f64], columns: usize) -> Result<f64> {
-        let norm = self.norm().ok_or_else(|| {
-            error!(Unsupported, "penalty {self} is not convex, so it has no dual norm or conjugate")
-        })?;
-        check_matrix("g", g, columns)?;
-        Ok(norm.dual().measure(g, columns))
+        self.check_dual(g, columns)?;
+        self.operator().dual_norm(g, columns)
     }
 
     /// The supremum of `⟨g, W⟩ − strength × penalty(W)`. A non-convex penalty is refused.
@@ -174,38 +163,17 @@ impl Penalty {
     /// `(1 − 1/r) d (d / strength)^(1/(r − 1))`. For `r = 1` it is 0 if `d ≤ strength`, and
     /// otherwise infinite.
     pub fn conjugate(&self, g: &[f64], columns: usize, strength: f64) -> Result<f64> {
-        let (dual, power) = (self.dual_norm(g, columns)?, self.power());
+        self.check_dual(g, columns)?;
         check_size("strength", strength)?;
-        if power == 1.0 || strength == 0.0 {
-            return Ok(if dual <= strength { 0.0 } else { f64::INFINITY });
-        }
-        let (ratio, excess) = (dual / strength, power - 1.0);
-        Ok(if ratio.is_normal() && excess >= 1.0 {
-            excess / power * dual * libm::pow(ratio, 1.0 / excess)
-        } else {
-            // The ratio or its power may be out of range where the result is not.
-            let log_ratio = crate::norm::vector::log_ratio(dual, strength);
-            libm::exp(libm::log(excess / power) + libm::log(dual) + log_ratio / excess)
-        })
+        self.operator().conjugate(g, columns, strength)
     }
 
-    /// The named penalty that this one equals on matrices of so many columns, or else itself.
-    pub(crate) fn simplified(&self, columns: usize) -> Self {
-        let Some(norm) = self.norm() else { return *self };
-        // With one column there is one class, and each feature has one entry.
-        let (p, q, by) = match (columns, norm.by()) {
-            (1, Grouping::Class) => (norm.p(), self.power(), Grouping::Class),
-            (1, Grouping::Feature) => (norm.q(), self.power(), Grouping::Class),
-            (_, by) => (norm.p(), norm.q(), by),
-        };
-        match (p, q, self.power(), by) {
-            (1.0, 1.0, 1.0, _) => Self::LASSO,
-            (2.0, 2.0, 2.0, _) => Self::RIDGE,
-            (1.0, 2.0, 2.0, Grouping::Class) => Self::EXCLUSIVE,
-            (1.0, 2.0, 2.0, Grouping::Feature) => Self::EXCLUSIVE_FEATURE,
-            (2.0, 1.0, 1.0, Grouping::Class) => Self::GROUP_CLASS,
-            (2.0, 1.0, 1.0, Grouping::Feature) => Self::GROUP,
-            _ => *self,
-        }
+    fn check_dual(&self, g: &[f64], columns: usize) -> Result<()> {
+        ensure!(
+            self.is_convex(),
+            Unsupported,
+            "penalty {self} is not convex, so it has no dual norm or conjugate"
+        );
+        check_matrix("g", g, columns)
     }
 }

@@ -1,11 +1,15 @@
 //! The ridge penalty, ½ Σ w²: shrinks every weight and selects none.
 
-use super::Operator;
+use super::{Operator, Structure};
 use crate::{Grouping, MixedNorm, Result};
 
 pub(super) struct Ridge;
 
 impl Operator for Ridge {
+    fn structure(&self) -> Structure {
+        Structure::Smooth
+    }
+
     fn norm(&self) -> Option<MixedNorm> {
         Some(MixedNorm::unchecked(2.0, 2.0, Grouping::Feature))
     }

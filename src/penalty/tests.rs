@@ -1,4 +1,5 @@
-use super::{ElasticNet, Penalty, PenaltyKind};
+use super::operator::simplified;
+use super::{ElasticNet, Operator, Penalty, PenaltyKind};
 use crate::Grouping::{Class, Feature};
 use crate::MixedNorm;
 
@@ -22,8 +23,12 @@ fn a_penalty_simplifies_to_the_name_that_it_equals() {
         (Penalty::exclusive_lq(1.0).unwrap(), Some(Penalty::EXCLUSIVE), Some(Penalty::EXCLUSIVE)),
         (Penalty::exclusive_lq(0.5).unwrap(), None, None),
     ] {
-        assert_eq!(penalty.simplified(1), single.unwrap_or(penalty), "{penalty}");
-        assert_eq!(penalty.simplified(3), several.unwrap_or(penalty), "{penalty}");
+        let describe =
+            |penalty: &dyn Operator| (penalty.structure(), penalty.norm(), penalty.power());
+        for (columns, name) in [(1, single), (3, several)] {
+            let expected = describe(name.unwrap_or(penalty).operator());
+            assert_eq!(describe(simplified(penalty.operator(), columns)), expected, "{penalty}");
+        }
     }
 }
 

@@ -1,10 +1,10 @@
 //! A solver's point on the caller's scale. Where minimisers tie, it is the middle one.
 
-use super::{Iterate, Problem};
+use super::{AnyProblem, Iterate};
 use crate::error::ensure;
 use crate::kernel::Sum;
 use crate::solution::SparseWeights;
-use crate::{Grouping, LossKind, Options, Result, memory};
+use crate::{Result, memory};
 use alloc::vec::Vec;
 
 pub(crate) struct Coefficients {
@@ -17,27 +17,28 @@ pub(crate) struct Coefficients {
 }
 
 impl Coefficients {
-    pub fn new(problem: &Problem, options: &Options, iterate: &Iterate) -> Result<Self> {
+    pub fn new(problem: AnyProblem<'_>, iterate: &Iterate) -> Result<Self> {
+        let view = problem.view;
         let (mut scaled, mut moves) = (iterate.try_clone()?, memory::zeros(problem.columns)?);
         let mut sums = memory::collect(iterate.intercepts.iter().map(|&b| Sum::from(b)))?;
         let mut weights = SparseWeights::with_capacity(iterate.nonzeros())?;
-        let (has_ties, mut sorted) = (ties_between_medians(problem, options), Vec::new());
+        let (has_ties, mut sorted) = (ties_between_medians(problem), Vec::new());
         for (&feature, row) in
             scaled.features.iter().zip(scaled.weights.chunks_mut(problem.columns))
         {
             let feature = feature as usize;
-            let shift = match problem.factors[feature] {
+            let shift = match view.factors[feature] {
                 0.0 => problem.common_shift(row),
                 _ if has_ties => median(row, &mut sorted)?,
                 _ => 0.0,
             };
-            let (index, scale) = (problem.x.features()[feature], problem.scales[feature]);
+            let (index, scale) = (view.index_of(feature), view.scale(feature));
             for (column, value) in
                 row.iter_mut().enumerate().filter(|(_, v)| **v != 0.0 || shift != 0.0)
             {
                 let weight = (*value - shift) / scale;
-                if problem.centres[feature] != 0.0 {
-                    sums[column].add_product(-problem.centres[feature], weight);
+                if view.centre(feature) != 0.0 {
+                    sums[column].add_product(-view.centre(feature), weight);
                 }
                 ensure!(
                     weight.is_finite() && sums[column].value().is_finite(),
@@ -67,13 +68,9 @@ impl Coefficients {
 
 /// Whether the penalty sees a feature's weights only through their l1 norm. With an even number of
 /// classes, any shift between the two middle weights then changes neither it nor the softmax.
-fn ties_between_medians(problem: &Problem, options: &Options) -> bool {
-    let by_l1_norms = options
-        .penalty
-        .norm()
-        .is_some_and(|norm| norm.p() == 1.0 && (norm.by() == Grouping::Feature || norm.q() == 1.0));
-    let is_even_softmax = problem.columns.is_multiple_of(2) && problem.loss.kind() == LossKind::Log;
-    by_l1_norms && options.alpha == 1.0 && is_even_softmax
+fn ties_between_medians(problem: AnyProblem<'_>) -> bool {
+    let is_even_softmax = problem.columns.is_multiple_of(2) && problem.is_coupled();
+    is_even_softmax && problem.regulariser.sees_l1_norms_of_features()
 }
 
 /// The mean of the two middle values of an even number.

@@ -1,12 +1,14 @@
 //! A solver's current point: whole rows of weights for some features, and zero for the rest.
 
-use super::Problem;
+use crate::design::View;
+use crate::kernel::{self, vectorized};
+use crate::penalty::{Regulariser, Structure};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
 #[derive(Debug)]
 pub(crate) struct Iterate {
-    /// Positions among the problem's columns, rising.
+    /// Positions among the view's features, rising.
     pub features: Vec<u32>,
     /// One row for each of those features.
     pub weights: Vec<f64>,
@@ -16,6 +18,26 @@ pub(crate) struct Iterate {
 impl Iterate {
     pub fn zero(columns: usize) -> Result<Self> {
         Ok(Self { features: Vec::new(), weights: Vec::new(), intercepts: memory::zeros(columns)? })
+    }
+
+    /// The point with the caller's coefficients: the inverse of [`Coefficients`](super::Coefficients).
+    /// `rows` has the index and the weights of some of the caller's columns, rising. Those that the
+    /// view lacks are ignored.
+    pub fn from_coefficients<'w>(
+        view: &View<'_>,
+        rows: impl Iterator<Item = (u32, &'w [f64])>,
+        intercepts: &[f64],
+    ) -> Result<Self> {
+        let mut iterate = Self::zero(intercepts.len())?;
+        iterate.intercepts.copy_from_slice(intercepts);
+        for (feature, row) in rows.filter_map(|(index, row)| Some((view.feature_of(index)?, row))) {
+            memory::push(&mut iterate.features, feature as u32)?;
+            memory::reserve(&mut iterate.weights, row.len())?;
+            iterate.weights.extend(row.iter().map(|weight| weight * view.scale(feature)));
+            kernel::add_scaled(&mut iterate.intercepts, view.centre(feature), row);
+        }
+        iterate.prune();
+        Ok(iterate)
     }
 
     pub fn try_clone(&self) -> Result<Self> {
@@ -84,11 +106,24 @@ impl Iterate {
     }
 
     /// The held rows as the penalty sees them: `factor·weight`.
-    pub fn penalised(&self, problem: &Problem) -> Result<Vec<f64>> {
+    pub fn penalised(&self, view: &View<'_>) -> Result<Vec<f64>> {
         let mut scaled = memory::copied(&self.weights)?;
         for (row, &feature) in scaled.chunks_exact_mut(self.columns()).zip(&self.features) {
-            row.iter_mut().for_each(|weight| *weight *= problem.factors[feature as usize]);
+            row.iter_mut().for_each(|weight| *weight *= view.factors[feature as usize]);
         }
         Ok(scaled)
+    }
+
+    /// The regulariser's value here. A smooth one holds every feature, and is summed in place.
+    pub fn penalty(&self, view: &View<'_>, regulariser: &Regulariser<'_>) -> Result<f64> {
+        if regulariser.structure != Structure::Smooth || regulariser.is_zero() {
+            return Ok(regulariser.value(&self.penalised(view)?));
+        }
+        let mut total = 0.0;
+        vectorized!(for (feature, row) in self.rows() {
+            let factor = view.factors[feature];
+            total += kernel::sum_of(row, row, |w, _| (factor * w) * (factor * w));
+        });
+        Ok(0.5 * regulariser.strength * total)
     }
 }

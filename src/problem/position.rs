@@ -1,11 +1,18 @@
-//! A point with its scores and log loss, and the line search that moves it.
+//! A point with its scores and its loss, and the line search that moves it.
 
-use super::softmax::BLOCK;
 use super::{Iterate, Problem};
+use crate::design::ROW_BLOCK;
 use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::mem::swap;
+
+/// Armijo's rule takes a step that gains this share of what its slope promises.
+const SUFFICIENT_DECREASE: f64 = 1e-4;
+/// After so many halvings a step is below the rounding of any weight.
+const MOST_HALVINGS: usize = 60;
+/// The rounding error of an objective, relative to its size and its sensitivity to the scores.
+const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
 pub(crate) struct Position {
     pub iterate: Iterate,
@@ -20,15 +27,15 @@ pub(crate) struct Position {
     pub has_drifted: bool,
 }
 
-/// The share of a step that a line search took, and the penalty where it arrived.
+/// The share of a step that a line search took, and the penalty at its end.
 #[derive(Clone, Copy)]
-pub(crate) struct Move {
+pub(crate) struct Step {
     pub length: f64,
     pub penalty: f64,
 }
 
 impl Position {
-    pub fn new(problem: &Problem, iterate: Iterate) -> Result<Self> {
+    pub fn new(problem: Problem<'_>, iterate: Iterate) -> Result<Self> {
         let array = || memory::zeros(problem.rows * problem.columns);
         let (scores, slopes, trial_scores, trial_slopes) = (array()?, array()?, array()?, array()?);
         let (loss, has_drifted) = (0.0, false);
@@ -39,7 +46,7 @@ impl Position {
     }
 
     /// A stand-in until the null model is fitted.
-    pub fn empty(problem: &Problem) -> Result<Self> {
+    pub fn empty(problem: Problem<'_>) -> Result<Self> {
         let [scores, slopes, trial_scores, trial_slopes] = Default::default();
         Ok(Self {
             iterate: Iterate::zero(problem.columns)?,
@@ -53,16 +60,16 @@ impl Position {
     }
 
     /// Recomputes everything from the iterate.
-    pub fn refresh(&mut self, problem: &Problem) {
+    pub fn refresh(&mut self, problem: Problem<'_>) {
         problem.scores(&self.iterate, &mut self.scores);
-        self.loss = problem.log_loss(&self.scores, &mut self.slopes);
+        self.loss = problem.mean_loss(&self.scores, &mut self.slopes);
         self.has_drifted = false;
     }
 
     /// Moves to `target`, whose scores are in `trial_scores`, if its loss is at most `limit`.
     /// The old point and its scores then take their places.
-    pub fn try_move(&mut self, problem: &Problem, target: &mut Iterate, limit: f64) -> bool {
-        let loss = problem.log_loss(&self.trial_scores, &mut self.trial_slopes);
+    pub fn try_move(&mut self, problem: Problem<'_>, target: &mut Iterate, limit: f64) -> bool {
+        let loss = problem.mean_loss(&self.trial_scores, &mut self.trial_slopes);
         let accepted = loss <= limit;
         if accepted {
             swap(&mut self.iterate, target);
@@ -80,42 +87,42 @@ impl Position {
     /// gradient. Returns `None`, and stays, if no step helps.
     pub fn line_search(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         target: &mut Iterate,
         penalty: f64,
         penalty_at: &dyn Fn(&Iterate) -> Result<f64>,
-    ) -> Result<Option<Move>> {
+    ) -> Result<Option<Step>> {
         let objective = self.loss + penalty;
-        let (loss_slope, sensitivity) = self.survey(problem, &self.trial_scores);
-        let rounding = 16.0 * f64::EPSILON * (objective + sensitivity);
-        let mut arrival = Move { length: 1.0, penalty: penalty_at(target)? };
-        let slope = loss_slope + (arrival.penalty - penalty);
+        let (loss_slope, sensitivity) = self.derivative_towards(problem, &self.trial_scores);
+        let rounding = ROUNDING * (objective + sensitivity);
+        let mut step = Step { length: 1.0, penalty: penalty_at(target)? };
+        let slope = loss_slope + (step.penalty - penalty);
         if slope.is_nan() || slope > rounding {
             return Ok(None);
         }
-        for _ in 0..60 {
-            let limit = objective + 1e-4 * arrival.length * slope.min(0.0) + rounding;
-            if self.try_move(problem, target, limit - arrival.penalty) {
-                self.has_drifted = arrival.length < 1.0;
-                return Ok(Some(arrival));
+        for _ in 0..MOST_HALVINGS {
+            let limit = objective + SUFFICIENT_DECREASE * step.length * slope.min(0.0) + rounding;
+            if self.try_move(problem, target, limit - step.penalty) {
+                self.has_drifted = step.length < 1.0;
+                return Ok(Some(step));
             }
             halve(&mut target.weights, &self.iterate.weights);
             halve(&mut target.intercepts, &self.iterate.intercepts);
             halve(&mut self.trial_scores, &self.scores);
-            arrival = Move { length: 0.5 * arrival.length, penalty: penalty_at(target)? };
+            step = Step { length: 0.5 * step.length, penalty: penalty_at(target)? };
         }
         Ok(None)
     }
 
     /// The loss's derivative along the way to these scores, and its sensitivity
     /// `Σ sᵢ|slopeᵢₖ·scoreᵢₖ|`: how far it moves when every score is off by a relative 1.
-    fn survey(&self, problem: &Problem, ends: &[f64]) -> (f64, f64) {
+    fn derivative_towards(&self, problem: Problem<'_>, ends: &[f64]) -> (f64, f64) {
         let (mut derivative, mut sensitivity) = (0.0, 0.0);
-        vectorized!(for (block, shares) in problem.shares.chunks(BLOCK).enumerate() {
-            let (count, [along, sizes]) = (shares.len(), &mut [[0.0; BLOCK]; 2]);
+        vectorized!(for (block, shares) in problem.targets.shares.chunks(ROW_BLOCK).enumerate() {
+            let (count, [along, sizes]) = (shares.len(), &mut [[0.0; ROW_BLOCK]; 2]);
             let (along, sizes) = (&mut along[..count], &mut sizes[..count]);
             for column in 0..problem.columns {
-                let part = |array| &problem.part(array, column)[block * BLOCK..][..count];
+                let part = |array| &problem.part(array, column)[block * ROW_BLOCK..][..count];
                 let (slopes, scores, ends) = (part(&self.slopes), part(&self.scores), part(ends));
                 for i in 0..count {
                     along[i] += slopes[i] * (ends[i] - scores[i]);
@@ -125,7 +132,9 @@ impl Position {
             derivative += kernel::dot(along, shares);
             sensitivity += kernel::dot(sizes, shares);
         });
-        (derivative, sensitivity)
+        let mut totals = [derivative, sensitivity];
+        problem.targets.reduction.sum(&mut totals);
+        totals.into()
     }
 }
 

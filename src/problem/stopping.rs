@@ -9,6 +9,12 @@ use alloc::vec::Vec;
 const ROUNDING: f64 = 128.0 * f64::EPSILON;
 /// A loss this far below where it began is on its way to 0, with no finite minimum.
 pub(crate) const VANISHED_LOSS: f64 = 1e-12;
+/// The least loss that counts as a beginning: the null model itself may have separated the classes.
+const LEAST_NULL_LOSS: f64 = 0.01;
+/// A check makes progress if the objective has fallen by this share, which is above its rounding,
+/// or the error by this share.
+const OBJECTIVE_FALL: f64 = 1e-13;
+const ERROR_FALL: f64 = 0.1;
 
 /// How a solve ended.
 pub(crate) struct Outcome {
@@ -24,6 +30,32 @@ pub(crate) struct Outcome {
     pub trace: Vec<f64>,
 }
 
+/// Counts the checks since a solve last made progress.
+pub(crate) struct Patience {
+    allowed: usize,
+    idle: usize,
+    /// The objective and the error at the last progress.
+    record: (f64, f64),
+}
+
+impl Patience {
+    pub fn new(allowed: usize) -> Self {
+        Self { allowed, idle: 0, record: (f64::INFINITY, f64::INFINITY) }
+    }
+
+    /// Counts a check, and says whether too many have gone by without progress.
+    pub fn has_run_out(&mut self, objective: f64, error: f64) -> bool {
+        if objective < (1.0 - OBJECTIVE_FALL) * self.record.0
+            || error < (1.0 - ERROR_FALL) * self.record.1
+        {
+            (self.idle, self.record) = (0, (objective, error));
+        } else {
+            self.idle += 1;
+        }
+        self.idle >= self.allowed
+    }
+}
+
 pub(crate) struct Stopping {
     pub tol: f64,
     pub max_iter: usize,
@@ -31,33 +63,29 @@ pub(crate) struct Stopping {
     objective: f64,
     /// The best lower bound so far.
     bound: f64,
-    /// The checks allowed without progress; those used; and the objective and gap at the last progress.
-    patience: usize,
-    idle: usize,
-    record: (f64, f64),
+    patience: Patience,
     null_loss: f64,
     trace: Option<Vec<f64>>,
 }
 
 impl Stopping {
-    pub fn new(
-        options: &Options,
-        default_max_iter: usize,
-        patience: usize,
-        null_loss: f64,
-    ) -> Self {
+    pub fn new(options: &Options, default_max_iter: usize) -> Self {
         Self {
             tol: options.tolerance(),
             max_iter: options.max_iter.unwrap_or(default_max_iter),
             iterations: 0,
             objective: f64::INFINITY,
             bound: 0.0,
-            patience,
-            idle: 0,
-            record: (f64::INFINITY, f64::INFINITY),
-            null_loss,
+            patience: Patience::new(usize::MAX),
+            null_loss: 0.0,
             trace: options.trace.then(Vec::new),
         }
+    }
+
+    /// Lets [`Self::check`] give up after so many checks without progress, or once the loss has
+    /// vanished beside the null model's.
+    pub fn with_patience(self, checks: usize, null_loss: f64) -> Self {
+        Self { patience: Patience::new(checks), null_loss, ..self }
     }
 
     /// Notes an objective, for the trace.
@@ -92,22 +120,26 @@ impl Stopping {
     ) -> Result<Option<Status>> {
         self.count(objective)?;
         self.bound = self.bound.max(bound);
-        let gap = self.gap();
-        if objective < (1.0 - 1e-13) * self.record.0 || gap < 0.9 * self.record.1 {
-            (self.idle, self.record) = (0, (objective, gap));
-        } else {
-            self.idle += 1;
+        let is_idle = self.patience.has_run_out(objective, self.gap());
+        let vanished =
+            self.bound == 0.0 && objective <= VANISHED_LOSS * self.null_loss.max(LEAST_NULL_LOSS);
+        let is_within = self.gap() <= SOLVERS_SHARE * self.tol * objective && objective > 0.0;
+        Ok(self.status(is_within, !moved || vanished || is_idle, monitor))
+    }
+
+    /// The status, if the solve ends here.
+    pub fn status(
+        &self,
+        has_converged: bool,
+        has_stalled: bool,
+        monitor: &mut Monitor<'_>,
+    ) -> Option<Status> {
+        match monitor.should_stop(0) {
+            true => Some(Status::Stopped),
+            false if has_converged => Some(Status::Converged),
+            false if has_stalled => Some(Status::Stalled),
+            false => (self.iterations >= self.max_iter).then_some(Status::MaxIterations),
         }
-        let vanished = self.bound == 0.0 && objective <= VANISHED_LOSS * self.null_loss.max(0.01);
-        Ok(if monitor.should_stop(0) {
-            Some(Status::Stopped)
-        } else if gap <= SOLVERS_SHARE * self.tol * objective && objective > 0.0 {
-            Some(Status::Converged)
-        } else if !moved || vanished || self.idle >= self.patience {
-            Some(Status::Stalled)
-        } else {
-            (self.iterations >= self.max_iter).then_some(Status::MaxIterations)
-        })
     }
 
     pub fn outcome(self, status: Status, loss: f64) -> Outcome {

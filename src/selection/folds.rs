@@ -4,10 +4,11 @@ use super::assignment::{Assignment, Spread};
 use super::held_out::HeldOut;
 use super::pooled::Pool;
 use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings};
+use crate::design::Design;
 use crate::error::{check_finite, check_length, ensure};
 use crate::metrics::{Estimate, Examples};
 use crate::path::Path;
-use crate::problem::Problem;
+use crate::problem::AnyProblem;
 use crate::progress::Monitor;
 use crate::{Dataset, Model, Options, Progress, Result, Status, memory};
 use alloc::vec::Vec;
@@ -120,8 +121,9 @@ impl<'a> Folds<'a> {
         let weights = memory::collect((0..data.x.rows()).map(weight))?;
         let training = Dataset { weights: Some(&weights), feature_names: None, ..*data };
         let mut held_out = HeldOut::new(data, Examples::new(data, is_held)?)?;
-        let problem = Problem::new(&training, options)?;
-        let mut path = Path::start(&problem, options, monitor)?;
+        let design = Design::new(&training, options.intercept)?;
+        let view = AnyProblem::view(&design, &training, options)?;
+        let mut path = Path::start(AnyProblem::from_options(&view, options), options, monitor)?;
         let mut model = path.empty_model(&training)?;
         // A fit to one class has no finite minimum. It stalls once it predicts that class for certain.
         let trained = self.spread.iter().filter(|class| class.only_fold != Some(fold)).count();
@@ -132,7 +134,7 @@ impl<'a> Folds<'a> {
                 break;
             }
             model.points.clear();
-            memory::push(&mut model.points, path.solve(lambda, monitor)?)?;
+            memory::push(&mut model.points, path.advance(lambda, monitor)?)?;
             let fit = model.default_point();
             if fit.status() == Status::Stopped {
                 break;

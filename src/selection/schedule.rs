@@ -5,9 +5,10 @@
 //! beyond that is dropped, errors included, so timing never shows in the result.
 
 use super::{FoldScores, Folds, mark_stopped, was_stopped};
+use crate::design::Design;
 use crate::error::error;
 use crate::path::Path;
-use crate::problem::Problem;
+use crate::problem::AnyProblem;
 use crate::progress::{Callback, Monitor};
 use crate::{Model, Options, Progress, Result, memory};
 use alloc::vec::Vec;
@@ -16,7 +17,7 @@ use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// A fold, its scores, and the error that ended it, if any.
-type Outcome = (usize, FoldScores, Result<()>);
+type FoldOutcome = (usize, FoldScores, Result<()>);
 
 /// What the threads share.
 struct Board<'a> {
@@ -32,9 +33,11 @@ struct Board<'a> {
 pub(super) fn run(folds: &Folds<'_>, callback: &mut Callback<'_>) -> Result<Model> {
     let (threads, jobs) = (folds.options.threads, folds.count() + 1);
     let options = &folds.options.try_clone()?.with_threads((threads / jobs).max(1));
-    let problem = Problem::new(&folds.data, options)?;
+    let design = Design::new(&folds.data, options.intercept)?;
+    let view = AnyProblem::view(&design, &folds.data, options)?;
+    let problem = AnyProblem::from_options(&view, options);
     let mut caller = Caller { callback, stopped: false, lambda: 0.0 };
-    let mut path = Path::start(&problem, options, &mut Monitor::new(&mut |p| caller.report(p)))?;
+    let mut path = Path::start(problem, options, &mut Monitor::new(&mut |p| caller.report(p)))?;
     let plan = path.plan()?;
     let mut model = path.empty_model(&folds.data)?;
     let wanted = AtomicUsize::new(if caller.stopped { 0 } else { plan.lambdas.len() });
@@ -61,10 +64,10 @@ pub(super) fn run(folds: &Folds<'_>, callback: &mut Callback<'_>) -> Result<Mode
 fn conclude(
     folds: &Folds<'_>,
     model: Model,
-    mut outcomes: Vec<Outcome>,
+    mut outcomes: Vec<FoldOutcome>,
     stopped: bool,
 ) -> Result<Model> {
-    let is_short = |outcome: &Outcome| outcome.1.values().len() < model.points.len();
+    let is_short = |outcome: &FoldOutcome| outcome.1.values().len() < model.points.len();
     let unfinished = outcomes.len() < folds.count() || outcomes.iter().any(is_short);
     if stopped && (unfinished || was_stopped(&model)) {
         return Ok(mark_stopped(model));
@@ -122,7 +125,7 @@ impl Board<'_> {
     }
 
     /// Scores folds until none is left.
-    fn work(&self, report: &mut dyn FnMut(Option<f64>), mut deliver: impl FnMut(Outcome)) {
+    fn work(&self, report: &mut dyn FnMut(Option<f64>), mut deliver: impl FnMut(FoldOutcome)) {
         loop {
             let (fold, wanted) = (self.next_fold.fetch_add(1, Relaxed), self.wanted.load(Relaxed));
             if fold >= self.folds.count() || wanted == 0 {
@@ -141,7 +144,7 @@ impl Board<'_> {
 struct Crew<'a> {
     board: &'a Board<'a>,
     #[cfg(feature = "std")]
-    finished: Option<std::sync::mpsc::Receiver<Outcome>>,
+    finished: Option<std::sync::mpsc::Receiver<FoldOutcome>>,
     /// A scope waits for its threads' work, but only a join waits until they are gone.
     #[cfg(feature = "std")]
     threads: Vec<std::thread::ScopedJoinHandle<'a, ()>>,
@@ -162,7 +165,7 @@ impl Drop for Crew<'_> {
 #[cfg(feature = "std")]
 impl Crew<'_> {
     /// Waits for their folds, and keeps reporting meanwhile.
-    fn gather(&self, mut report: impl FnMut(), outcomes: &mut Vec<Outcome>) {
+    fn gather(&self, mut report: impl FnMut(), outcomes: &mut Vec<FoldOutcome>) {
         use std::sync::mpsc::RecvTimeoutError::{Disconnected, Timeout};
         let Some(finished) = &self.finished else { return };
         loop {
@@ -202,7 +205,7 @@ fn with_crew(
 
 #[cfg(not(feature = "std"))]
 impl Crew<'_> {
-    fn gather(&self, _: impl FnMut(), _: &mut Vec<Outcome>) {}
+    fn gather(&self, _: impl FnMut(), _: &mut Vec<FoldOutcome>) {}
 }
 
 #[cfg(not(feature = "std"))]

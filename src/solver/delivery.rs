@@ -6,19 +6,16 @@
 use crate::error::ensure;
 use crate::kernel::{self, Sum};
 use crate::loss::hinge::sign;
-use crate::problem::regulariser::Regulariser;
-use crate::problem::softmax::BLOCK;
-use crate::problem::stopping::Outcome;
-use crate::problem::{Coefficients, Iterate, Problem};
+use crate::problem::{AnyProblem, Coefficients, Iterate, Outcome};
 use crate::rounding::{self, ROUNDINGS_SHARE, UNIT};
 use crate::solution::Point;
-use crate::{LossKind, Options, Result, Status, memory};
+use crate::{Options, Result, Status, memory};
 
 /// The roundings in a term of a score, besides its sum: centring, the product, a shift of the row,
 /// the difference of two scores, and the margin.
 const TERM_ROUNDINGS: usize = 6;
-/// The log loss leaves out terms below e⁻⁷⁰⁰.
-const UNDERFLOW: f64 = 1e-290;
+/// The roundings in the objective, and in a caller's subtraction of the gap from it.
+const OBJECTIVE_ROUNDINGS: f64 = 8.0;
 
 /// The loss as computed, and a bound on the exact one.
 #[derive(Clone, Copy)]
@@ -29,7 +26,7 @@ struct BoundedLoss {
 
 /// The fit at `lambda`, from a solve that ended at `iterate`.
 pub(crate) fn deliver(
-    problem: &Problem,
+    problem: AnyProblem<'_>,
     options: &Options,
     lambda: f64,
     outcome: Outcome,
@@ -42,16 +39,15 @@ pub(crate) fn deliver(
         "the objective overflows at lambda {lambda:e}; rescale x or the offsets"
     );
     let (coefficients, regulariser) =
-        (Coefficients::new(problem, options, iterate)?, Regulariser::new(problem, lambda));
+        (Coefficients::new(problem, iterate)?, problem.regulariser.times(lambda));
     let penalty = match bound {
-        Some(_) => regulariser.convex_value(&coefficients.scaled.penalised(problem)?),
+        Some(_) => regulariser.convex_value(&coefficients.scaled.penalised(problem.view)?),
         None => objective - loss,
     };
     let most_penalty = penalty * (1.0 + regulariser.rounding(iterate.features.len()));
-    // The gap also covers the rounding of the objective, and of a caller's subtraction from it.
     let gap = |loss: BoundedLoss| {
         let most = loss.most + most_penalty;
-        bound.map(|bound| (most - bound).max(0.0) + 8.0 * UNIT * most)
+        bound.map(|bound| (most - bound).max(0.0) + OBJECTIVE_ROUNDINGS * UNIT * most)
     };
     let allowed = |loss: BoundedLoss| options.tolerance() * (loss.value + penalty);
     let misses_tolerance =
@@ -84,13 +80,13 @@ pub(crate) fn deliver(
 
 /// Bounds the exact loss from the solver's, without a pass over the data: no value there is above 1.
 fn quick_bound(
-    problem: &Problem,
+    problem: AnyProblem<'_>,
     value: f64,
     iterate: &Iterate,
     coefficients: &Coefficients,
 ) -> Result<BoundedLoss> {
-    let offset = problem.offsets.as_deref().map_or(0.0, kernel::largest);
-    let fixed = offset + problem.loss.margin().unwrap_or(1.0);
+    let offset = problem.targets.offsets.as_deref().map_or(0.0, kernel::largest);
+    let fixed = problem.targets.reduction.max_of(offset) + problem.loss.margin();
     let mut columns =
         memory::collect(iterate.intercepts.iter().map(|b| (TERM_ROUNDINGS, b.abs() + fixed)))?;
     for ((_, solved), (_, shifted)) in iterate.rows().zip(coefficients.scaled.rows()) {
@@ -102,24 +98,13 @@ fn quick_bound(
     }
     let errors = columns.iter().zip(&coefficients.moves);
     let errors = errors.map(|(&(terms, size), moved)| terms as f64 * UNIT * size + moved);
-    let most = match problem.loss.kind() {
-        // ln(1 + S·eˣ) ≤ eˣ·ln(1 + S).
-        LossKind::Log => {
-            let depth = problem.rows.min(BLOCK) / 16 + problem.rows / BLOCK + problem.columns;
-            let growth = libm::exp(2.0 * problem.nu() * errors.fold(0.0, f64::max));
-            (value + UNDERFLOW) * growth * (1.0 + rounding::of_sum(depth))
-        }
-        _ => {
-            (value + errors.sum::<f64>())
-                * (1.0 + rounding::of_sum(problem.rows / 16 + problem.columns))
-        }
-    };
+    let most = problem.loss.upper_bound(problem.targets, value, &memory::collect(errors)?);
     Ok(BoundedLoss { value, most })
 }
 
 /// The loss from compensated scores. Its bound moves each score against the example's class, by as
 /// much as rounding its terms could have.
-fn recompute(problem: &Problem, point: &Iterate) -> Result<BoundedLoss> {
+fn recompute(problem: AnyProblem<'_>, point: &Iterate) -> Result<BoundedLoss> {
     let columns = problem.columns;
     let mut sums = memory::filled(problem.rows * columns, (Sum::default(), 0.0))?;
     let mut add = |row: usize, column: usize, term: f64| {
@@ -131,29 +116,34 @@ fn recompute(problem: &Problem, point: &Iterate) -> Result<BoundedLoss> {
         for row in 0..problem.rows {
             add(row, column, intercept);
             problem
+                .targets
                 .offsets
                 .iter()
                 .for_each(|offsets| add(row, column, offsets[column * problem.rows + row]));
         }
         for (feature, weights) in point.rows().filter(|(_, weights)| weights[column] != 0.0) {
-            problem.x.get(feature).for_each(|row, x| add(row, column, x * weights[column]));
+            problem.view.column(feature).for_each(|row, x| add(row, column, x * weights[column]));
         }
     }
     let (mut scores, mut worst) = (memory::zeros(columns)?, memory::zeros(columns)?);
     let (mut value, mut most) = (Sum::default(), Sum::default());
-    let margin = problem.loss.margin().unwrap_or(0.0);
-    for ((sums, &label), share) in sums.chunks(columns).zip(&problem.labels).zip(&problem.shares) {
+    let margin = problem.loss.margin();
+    for ((sums, &label), share) in
+        sums.chunks(columns).zip(&problem.targets.labels).zip(&problem.targets.shares)
+    {
         for (column, (sum, size)) in sums.iter().enumerate() {
             let error = TERM_ROUNDINGS as f64 * UNIT * (size + margin);
             scores[column] = sum.value();
             worst[column] = sum.value() - sign(label as usize, column, columns) * error;
         }
-        value.add(share * problem.loss.evaluate(&scores, label as usize, None));
-        most.add(share * problem.loss.evaluate(&worst, label as usize, None));
+        value.add(share * problem.loss.of_example(&scores, label as usize));
+        most.add(share * problem.loss.of_example(&worst, label as usize));
     }
-    let floor = if problem.loss.kind() == LossKind::Log { UNDERFLOW } else { 0.0 };
+    let (mut totals, reduction) = ([value.value(), most.value()], problem.targets.reduction);
+    reduction.sum(&mut totals);
+    let rounding = rounding::of_sum(columns + reduction.depth());
     Ok(BoundedLoss {
-        value: value.value(),
-        most: (most.value() + floor) * (1.0 + rounding::of_sum(columns)),
+        value: totals[0],
+        most: (totals[1] + problem.loss.underflow()) * (1.0 + rounding),
     })
 }

@@ -12,10 +12,10 @@ mod unpenalised;
 pub(crate) use delivery::deliver;
 
 use crate::memory::boxed;
-use crate::problem::stopping::Outcome;
-use crate::problem::{Iterate, Problem};
+use crate::penalty::{Regulariser, Structure};
+use crate::problem::{AnyProblem, Iterate, Outcome, check_workspace};
 use crate::progress::Monitor;
-use crate::{Options, Result};
+use crate::{Options, Result, Solver};
 use alloc::boxed::Box;
 
 /// A solver that walks down a path, starting each lambda from what it found at the last.
@@ -26,6 +26,9 @@ pub(crate) trait Method {
     /// Minimises at `lambda`, which is finite, at least 0, and below the last one.
     /// Once the monitor says stop it returns soon, with the best point so far.
     fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome>;
+
+    /// Makes the next solve start from this point, which suits `lambda`. It may follow [`Self::start`].
+    fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()>;
 
     /// The point that the last solve reached.
     fn iterate(&self) -> &Iterate;
@@ -39,6 +42,10 @@ impl<T: Method> Method for [T; 1] {
 
     fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
         self[0].solve(lambda, monitor)
+    }
+
+    fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()> {
+        self[0].start_from(iterate, lambda)
     }
 
     fn iterate(&self) -> &Iterate {
@@ -57,21 +64,33 @@ pub(crate) struct Start {
     pub is_lambda_max: bool,
 }
 
-/// The solver for a problem, with validated options.
+impl Start {
+    /// For a convex regulariser, from the null model's loss and the dual norm of its gradient.
+    fn new(regulariser: &Regulariser<'_>, dual_norm: f64, null_loss: f64) -> Self {
+        let lambda = (dual_norm > 0.0).then(|| regulariser.first_lambda(dual_norm, null_loss));
+        Self { null_loss, lambda, is_lambda_max: regulariser.power() == 1.0 }
+    }
+}
+
+/// The solver for a problem, by the smoothness of its loss and the structure of its regulariser.
+/// The options must have been validated.
 pub(crate) fn choose<'a>(
-    problem: &'a Problem,
+    problem: AnyProblem<'a>,
     options: &'a Options,
 ) -> Result<Box<dyn Method + 'a>> {
-    if lq::handles(options) {
-        return Ok(boxed(lq::LqMethod::new(problem, options)?)?);
+    if !problem.regulariser.allows_screening() {
+        check_workspace(problem.view.features(), "non-empty features", problem.columns, options)?;
     }
-    if options.loss.kind() == crate::LossKind::Hinge {
+    let Some(problem) = problem.smooth() else {
         return Ok(boxed(hinge::Hinge::new(problem, options)?)?);
-    }
-    Ok(match options.solver {
-        crate::Solver::Auto | crate::Solver::LinearBound | crate::Solver::Search
-            if newton::Newton::fits(problem.penalty) =>
-        {
+    };
+    // At `q = 1` the convex solvers do the work of all the Lq solvers but Methods 1 and 2.
+    Ok(match (problem.regulariser.structure, options.solver) {
+        (Structure::Concave { .. }, _) | (_, Solver::Smooth | Solver::QuadraticBound) => {
+            boxed(lq::LqMethod::new(problem, options)?)?
+        }
+        (Structure::ProxOnly, _) => boxed(first_order::FirstOrder::new(problem, options)?)?,
+        (_, Solver::Auto | Solver::LinearBound | Solver::Search) => {
             boxed(newton::Newton::new(problem, options)?)?
         }
         _ => boxed(first_order::FirstOrder::new(problem, options)?)?,

@@ -1,38 +1,44 @@
 //! The null model: the intercepts and the unpenalised features alone, to full precision.
 
 use super::Start;
-use crate::problem::position::Position;
-use crate::problem::products::Residuals;
-use crate::problem::regulariser::dual_norm;
-use crate::problem::stopping::VANISHED_LOSS;
-use crate::problem::{Iterate, Problem};
+use super::certificate::Certifier;
+use crate::design::Residuals;
+use crate::problem::{Iterate, Position, Problem, VANISHED_LOSS};
 use crate::progress::Monitor;
-use crate::quadratic::coordinate::{CoordinateModel, Goal, L1Rule};
+use crate::quadratic::coordinate::{CoordinateModel, L1Rule, SweepGoal};
 use crate::{Result, kernel, memory};
 use alloc::vec::Vec;
 
-pub(crate) fn fit(problem: &Problem, monitor: &mut Monitor<'_>) -> Result<Position> {
-    let mut iterate = Iterate::zero(problem.columns)?;
-    if problem.intercept {
-        set_log_priors(problem, &mut iterate.intercepts)?;
-    }
-    iterate.include(&problem.free)?;
+/// Newton's method needs a few steps, unless the unpenalised features separate the classes.
+const MOST_STEPS: usize = 100;
+/// The steps are at rounding once they gain under this share of the loss, and no longer fall to this
+/// share of the last.
+const NEGLIGIBLE_GAIN: f64 = 1e-20;
+const SLOW_FALL: f64 = 0.25;
+/// A gradient is noise if it is within this share of the sizes of its terms.
+const NOISE: f64 = 64.0 * f64::EPSILON;
+
+pub(crate) fn fit(problem: Problem<'_>, monitor: &mut Monitor<'_>) -> Result<Position> {
+    let (view, mut iterate) = (problem.view, Iterate::zero(problem.columns)?);
+    let intercepts_are_exact = !view.intercept
+        || problem.loss.null_intercepts(problem.targets, &mut iterate.intercepts)?;
+    iterate.include(&view.free)?;
     let mut position = Position::new(problem, iterate)?;
-    let priors_are_exact = problem.offsets.is_none() && problem.loss.margin() == Some(0.0);
-    if problem.free.is_empty() && (priors_are_exact || !problem.intercept) {
+    if view.free.is_empty() && intercepts_are_exact {
         return Ok(position);
     }
     let (mut model, first_loss) = (CoordinateModel::new(problem)?, position.loss);
     let mut last_decrease = f64::INFINITY;
-    for _ in 0..100 {
+    for _ in 0..MOST_STEPS {
         model.select(problem, &position.iterate, |_, _, _| true)?;
         model.build(problem, &position.slopes, 0.0)?;
-        let goal = Goal { objective: position.loss, error: 0.0 };
+        let goal = SweepGoal { objective: position.loss, error: 0.0 };
         let decrease = model.minimise(problem, &mut L1Rule::unpenalised(), goal, monitor)?;
         let mut target = model.target(&position.iterate)?;
         problem.scores(&target, &mut position.trial_scores);
         let moved = position.line_search(problem, &mut target, 0.0, &|_| Ok(0.0))?.is_some();
-        let at_rounding = decrease <= 1e-20 * position.loss && decrease >= 0.25 * last_decrease;
+        let at_rounding =
+            decrease <= NEGLIGIBLE_GAIN * position.loss && decrease >= SLOW_FALL * last_decrease;
         let vanished = position.loss <= VANISHED_LOSS * first_loss;
         if !moved || at_rounding || vanished || monitor.should_stop(position.scores.len()) {
             break;
@@ -42,50 +48,31 @@ pub(crate) fn fit(problem: &Problem, monitor: &mut Monitor<'_>) -> Result<Positi
     Ok(position)
 }
 
-/// A class with no weight, as in a fold, gets a prior too small to matter.
-fn set_log_priors(problem: &Problem, intercepts: &mut [f64]) -> Result<()> {
-    let mut priors = memory::zeros(problem.columns.max(2))?;
-    problem.labels.iter().zip(&problem.shares).for_each(|(&y, share)| priors[y as usize] += share);
-    let logit =
-        |prior: &mut f64| libm::log(if *prior > 0.0 { *prior } else { 1e-16 }) / problem.nu();
-    priors.iter_mut().for_each(|prior| *prior = logit(prior));
-    let origin = match problem.columns {
-        1 => priors[0],
-        classes => priors.iter().sum::<f64>() / classes as f64,
-    };
-    for (column, intercept) in intercepts.iter_mut().enumerate() {
-        *intercept = priors[problem.class_of(column) as usize] - origin;
-    }
-    Ok(())
-}
-
 /// The rows of the null model's gradient, as the penalty sees it, that decide its dual norm.
 /// It is empty if the whole gradient is rounding error.
-pub(crate) fn gradient(problem: &Problem, slopes: &[f64]) -> Result<Vec<f64>> {
+pub(crate) fn gradient(problem: Problem<'_>, slopes: &[f64]) -> Result<Vec<f64>> {
     let (columns, mut residuals) = (problem.columns, Residuals::default());
-    residuals.set(problem, &problem.shares, slopes)?;
-    let noise = 64.0 * f64::EPSILON * kernel::largest(slopes);
+    residuals.set_from_slopes(problem.view, slopes)?;
+    let reduction = problem.targets.reduction;
+    let noise = NOISE * reduction.max_of(kernel::largest(slopes));
     let features = memory::collect(
-        (0..problem.features() as u32).filter(|&t| problem.factors[t as usize] > 0.0),
+        (0..problem.view.features() as u32).filter(|&t| problem.view.factors[t as usize] > 0.0),
     )?;
     let (mut kept, mut batch, mut has_signal) = (Vec::new(), Vec::new(), false);
-    // The sparse penalties' dual norms are maxima: of a column's entries, or of the rows' lengths.
+    // Under screening, dual norms are maxima: of a column's entries, or of the rows' lengths.
     let (mut records, mut longest) = (memory::zeros(columns)?, 0.0);
-    for features in features.chunks(Residuals::batch(problem)) {
+    for features in features.chunks(Residuals::batch(problem.view)) {
         memory::resize(&mut batch, features.len() * columns, 0.0)?;
-        residuals.correlate(problem, features, &mut batch);
+        residuals.correlate(problem.view, features, &mut batch);
         for (&feature, row) in features.iter().zip(batch.chunks_mut(columns)) {
             if !has_signal {
-                let mut mass = 0.0;
-                problem
-                    .x
-                    .get(feature as usize)
-                    .for_each(|i, x| mass += problem.shares[i] * x.abs());
-                has_signal = kernel::largest(row) > noise * mass;
+                let mass =
+                    problem.view.column(feature as usize).absolute_dot(&problem.targets.shares);
+                has_signal = kernel::largest(row) > noise * reduction.sum_of(mass);
             }
-            let factor = problem.factors[feature as usize];
+            let factor = problem.view.factors[feature as usize];
             let length = libm::sqrt(row.iter().map(|g| g * g).sum()) / factor;
-            let mut keep = !problem.has_sparse_solver() || length > longest;
+            let mut keep = !problem.regulariser.allows_screening() || length > longest;
             longest = kernel::max(longest, length);
             for (g, record) in row.iter_mut().zip(&mut records) {
                 *g /= factor;
@@ -101,15 +88,15 @@ pub(crate) fn gradient(problem: &Problem, slopes: &[f64]) -> Result<Vec<f64>> {
     Ok(if has_signal { kept } else { Vec::new() })
 }
 
-/// Where a convex path starts, from the null model's loss and gradient.
-///
-/// A plain norm has a lambda_max, the dual norm `d` of the gradient. Under a power `q` no lambda
-/// gives zero, so the path starts where the null model's gap is 1% of its loss:
-/// `λ = d·(d(1 − 1/q)/(0.01·loss))^(q−1)`.
-pub(crate) fn path_start(problem: &Problem, gradient: &[f64], null_loss: f64) -> Result<Start> {
-    let size = dual_norm(problem.penalty, gradient, problem.columns)?;
-    let power = problem.penalty.power();
-    let growth = libm::pow(size * (1.0 - 1.0 / power) / (0.01 * null_loss), power - 1.0);
-    let lambda = (size > 0.0).then_some(size * growth / problem.alpha);
-    Ok(Start { null_loss, lambda, is_lambda_max: power == 1.0 })
+/// Fits the null model of a convex problem, tells the certifier of it, and says where a path starts.
+pub(super) fn start(
+    problem: Problem<'_>,
+    certifier: &mut Certifier,
+    monitor: &mut Monitor<'_>,
+) -> Result<(Position, Start)> {
+    let (position, regulariser) = (fit(problem, monitor)?, &problem.regulariser);
+    let gradient = gradient(problem, &position.slopes)?;
+    certifier.thresholds.observe(&gradient);
+    let start = Start::new(regulariser, regulariser.dual_norm(&gradient)?, position.loss);
+    Ok((position, start))
 }

@@ -8,12 +8,20 @@ pub(crate) use scalar_prox::{prox_unchecked, shrink, threshold};
 use super::Operator;
 use super::lasso::Lasso;
 use crate::error::ensure;
+use crate::penalty::Structure;
 use crate::{MixedNorm, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Lq(pub f64);
 
 impl Operator for Lq {
+    fn structure(&self) -> Structure {
+        match self.0 {
+            1.0 => Lasso.structure(),
+            q => Structure::Concave { q, exclusive: false },
+        }
+    }
+
     fn norm(&self) -> Option<MixedNorm> {
         Lasso.norm().filter(|_| self.0 == 1.0)
     }

@@ -5,9 +5,9 @@
 //! a diagonal Newton step would make it. Any other zero group is held at zero.
 
 use crate::kernel::{self, vectorized};
-use crate::problem::regulariser::Regulariser;
+use crate::penalty::{Regulariser, Structure};
 use crate::problem::{Iterate, Problem};
-use crate::{Grouping, Penalty, Result, memory};
+use crate::{Grouping, Result, memory};
 use alloc::vec::Vec;
 
 /// Keeps a stiffness finite, so that its product with 0 is 0.
@@ -15,6 +15,8 @@ const STIFFEST: f64 = 1e250;
 /// The share of the rank-one term that is kept. The rest keeps a step finite where two groups have
 /// the same column, and the objective is linear in the trade between them.
 const RADIAL: f64 = 1.0 - 1e-7;
+/// A zero group enters if its gradient is over the strength by this share, which is above rounding.
+const ENTRY_MARGIN: f64 = 1e-13;
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -44,8 +46,8 @@ impl Groups {
     /// `centred` gives the loss's gradient at `(slot, column)`, with the intercepts at their best.
     pub fn build(
         &mut self,
-        problem: &Problem,
-        regulariser: &Regulariser,
+        problem: Problem<'_>,
+        regulariser: &Regulariser<'_>,
         iterate: &Iterate,
         centred: impl Fn(usize, usize) -> f64,
         diagonal: &[f64],
@@ -55,16 +57,18 @@ impl Groups {
         self.factors
             .iter_mut()
             .zip(&iterate.features)
-            .for_each(|(f, &t)| *f = problem.factors[t as usize]);
-        if regulariser.penalty == Penalty::RIDGE || regulariser.strength == 0.0 {
-            self.ridge = regulariser.strength + regulariser.ridge;
-            return Ok(());
-        }
-        let by_feature = regulariser.penalty == Penalty::GROUP;
-        self.grouping = Some(if by_feature { Grouping::Feature } else { Grouping::Class });
+            .for_each(|(f, &t)| *f = problem.view.factors[t as usize]);
+        self.grouping = match regulariser.structure {
+            Structure::Blocks(grouping) if regulariser.strength > 0.0 => Some(grouping),
+            _ => {
+                self.ridge = regulariser.strength + regulariser.ridge;
+                return Ok(());
+            }
+        };
+        let by_feature = self.grouping == Some(Grouping::Feature);
         (self.strength, self.ridge) = (regulariser.strength, regulariser.ridge);
         let count = if by_feature { rows } else { columns };
-        self.directions = iterate.penalised(problem)?;
+        self.directions = iterate.penalised(problem.view)?;
         self.norms = self.normalise(count)?;
         self.stiffness = memory::collect(self.norms.iter().map(|norm| self.strength / norm))?;
         memory::refill(&mut self.held, count, false)?;
@@ -121,7 +125,7 @@ impl Groups {
             }
         });
         let pulls = self.normalise(norms.len())?;
-        let enters = |group: usize| pulls[group] > (1.0 + 1e-13) * strength;
+        let enters = |group: usize| pulls[group] > (1.0 + ENTRY_MARGIN) * strength;
         let mut inverse_lengths = memory::zeros(norms.len())?;
         self.for_each(|slot, column, group, v| match (norms[group] == 0.0, enters(group)) {
             (true, true) => {

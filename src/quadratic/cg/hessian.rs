@@ -1,170 +1,127 @@
-//! The log loss's gradient and Hessian on whole rows of weights.
+//! The loss's gradient and Hessian on whole rows of weights.
 
+use super::BLOCK;
+use crate::design::{Residuals, Submatrix};
 use crate::kernel::{self, vectorized};
-use crate::problem::Problem;
-use crate::problem::products::Residuals;
-use crate::problem::rows::{self, Rows};
-use crate::problem::softmax::{Slopes, probability, variance};
+use crate::problem::{Curvature, Problem, Slopes};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
+/// Centring keeps at least this share of a diagonal entry, which covers its cancellation.
+const LEAST_CENTRED: f64 = 1e-6;
+
 /// Vectors hold one row for each of `rows.features()`, then the intercepts.
 #[derive(Default)]
-pub(super) struct Hessian {
-    pub rows: Rows,
+pub(super) struct RowHessian {
+    pub rows: Submatrix,
     /// After [`Self::load`], the Hessian in the scores times the scores of a vector.
     pub residuals: Residuals,
-    /// In the layout of the products. For two classes, the curvature `νs·p(1 − p)`.
-    probabilities: Vec<f64>,
-    /// `ν·sᵢ`.
-    weights: Vec<f64>,
+    curvature: Curvature,
     scratch: Vec<f64>,
 }
 
-impl Hessian {
+/// Whether a product is made one example at a time, while its scores are in registers.
+fn is_fused(problem: Problem<'_>) -> bool {
+    problem.view.works_by_example() && problem.is_coupled()
+}
+
+impl RowHessian {
     /// Moves to the point with these slopes, and writes the gradient and the Hessian's diagonal.
     /// Also gives each column's mean under the curvature, if there is an intercept, and centres the
     /// diagonal by it.
     pub fn build(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         slopes: Slopes<'_>,
         gradient: &mut [f64],
         diagonal: &mut [f64],
         means: &mut [f64],
     ) -> Result<()> {
-        let (columns, features) = (problem.columns, self.rows.features());
-        let split = features.len() * columns;
-        self.weights = memory::collect(problem.shares.iter().map(|share| problem.nu() * share))?;
-        self.residuals.set(problem, &problem.shares, slopes.gradient)?;
-        self.residuals.correlate(problem, features, &mut gradient[..split]);
-
-        let totals = gradient[split..].iter_mut().zip(slopes.gradient.chunks(problem.rows));
-        vectorized!(
-            totals.for_each(|(total, slopes)| *total = kernel::dot(slopes, &problem.shares))
-        );
-
-        let slopes = slopes.hessian;
-        memory::resize(&mut self.scratch, slopes.len(), 0.0)?;
-        vectorized!(
-            self.scratch.iter_mut().zip(slopes).for_each(|(v, &slope)| *v = variance(slope))
-        );
-        let mut pooled = memory::zeros(problem.rows)?;
-        vectorized!(for column in 0..columns {
-            let variances = problem.part(&self.scratch, column);
-            diagonal[split + column] = kernel::dot(variances, &self.weights);
-            pooled
-                .iter_mut()
-                .zip(variances.iter().zip(&self.weights))
-                .for_each(|(h, (v, w))| *h += v * w);
-        });
-        let total = kernel::sum(&pooled);
-        self.residuals.set(problem, &self.weights, &self.scratch)?;
-        let blocks = features.chunks(super::BLOCK).zip(diagonal.chunks_mut(super::BLOCK * columns));
-        problem.threads.for_each(
-            self.rows.work(problem),
-            blocks.zip(means.chunks_mut(super::BLOCK)),
-            |((features, diagonal), means)| {
-                self.residuals.correlate_squares(problem, features, diagonal);
-                let rows = features.iter().zip(diagonal.chunks_mut(columns)).zip(means);
-                for ((&feature, diagonal), mean) in
-                    rows.filter(|_| problem.intercept && total > 0.0)
-                {
-                    let moment = problem.dot_column(feature as usize, &pooled);
-                    *mean = moment / total;
-                    let centred = (1.0 - moment * *mean / diagonal.iter().sum::<f64>()).max(1e-6);
-                    diagonal.iter_mut().for_each(|entry| *entry *= centred);
-                }
-            },
-        );
-
-        if columns == 1 {
-            self.probabilities = pooled;
-            return Ok(());
+        let (view, features) = (problem.view, self.rows.features());
+        let (weights, intercepts) = gradient.split_at_mut(features.len() * problem.columns);
+        self.residuals.set_from_slopes(view, slopes.gradient)?;
+        self.residuals.correlate(view, features, weights);
+        problem.targets.means(slopes.gradient, intercepts);
+        self.write_diagonal(problem, slopes.hessian, diagonal, means)?;
+        match is_fused(problem) {
+            true => self.curvature.set_by_example(problem, slopes.hessian),
+            false => self.curvature.set(problem, slopes.hessian),
         }
-        memory::resize(&mut self.probabilities, slopes.len(), 0.0)?;
-        let (across, down) =
-            if problem.works_by_example() { (1, columns) } else { (problem.rows, 1) };
-        for (row, &label) in problem.labels.iter().enumerate() {
-            for class in 0..columns {
-                let p = probability(slopes[class * problem.rows + row], label as usize == class);
-                self.probabilities[class * across + row * down] = p;
+    }
+
+    fn write_diagonal(
+        &mut self,
+        problem: Problem<'_>,
+        slopes: &[f64],
+        diagonal: &mut [f64],
+        means: &mut [f64],
+    ) -> Result<()> {
+        let (view, columns, features) = (problem.view, problem.columns, self.rows.features());
+        let (split, mut pooled) = (features.len() * columns, memory::zeros(problem.rows)?);
+        memory::resize(&mut self.scratch, slopes.len(), 0.0)?;
+        Curvature::diagonal(problem, slopes, &mut self.scratch);
+        vectorized!(for (total, entries) in
+            diagonal[split..].iter_mut().zip(self.scratch.chunks(problem.rows))
+        {
+            *total = kernel::sum(entries);
+            kernel::add_scaled(&mut pooled, 1.0, entries);
+        });
+        self.residuals.set(view, &self.scratch)?;
+        let blocks = features.chunks(BLOCK).zip(diagonal.chunks_mut(BLOCK * columns));
+        let blocks = blocks.zip(means.chunks_mut(BLOCK));
+        view.threads.for_each(self.rows.work(view), blocks, |((features, diagonal), moments)| {
+            self.residuals.correlate_squares(view, features, diagonal);
+            for (&feature, moment) in features.iter().zip(moments).filter(|_| view.intercept) {
+                *moment = view.column(feature as usize).dot(&pooled);
             }
+        });
+        problem.targets.reduction.sum(diagonal);
+        problem.targets.reduction.sum(means);
+        let total = kernel::sum(&diagonal[split..][..columns]);
+        for (row, mean) in
+            diagonal.chunks_mut(columns).zip(means).filter(|_| view.intercept && total > 0.0)
+        {
+            let moment = core::mem::replace(mean, *mean / total);
+            let centred = (1.0 - moment * *mean / row.iter().sum::<f64>()).max(LEAST_CENTRED);
+            row.iter_mut().for_each(|entry| *entry *= centred);
         }
         Ok(())
     }
 
-    /// The first half of a product with `vector`: fills `residuals`, and gives the intercepts' part.
+    /// The first half of a product with `vector`, over this rank's examples: fills `residuals`, and
+    /// gives the intercepts' part.
     pub fn load(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         vector: &[f64],
         intercepts: &mut [f64],
     ) -> Result<()> {
-        let columns = problem.columns;
-        if columns == 1 {
-            self.rows.multiply(problem, vector, &mut self.scratch)?;
-            intercepts[0] = vectorized!(kernel::dot(&self.probabilities, &self.scratch));
-            return self.residuals.set(problem, &self.probabilities, &self.scratch);
+        let (view, columns) = (problem.view, problem.columns);
+        if !is_fused(problem) {
+            self.rows.multiply(view, vector, &mut self.scratch)?;
+            self.curvature.multiply(problem, &mut self.scratch);
+            let totals = intercepts.iter_mut().zip(self.scratch.chunks(problem.rows));
+            vectorized!(totals.for_each(|(total, products)| *total = kernel::sum(products)));
+            return self.residuals.set(view, &self.scratch);
         }
-        if !problem.works_by_example() {
-            self.rows.multiply(problem, vector, &mut self.scratch)?;
-            vectorized!(self.curve_by_class(problem, intercepts))?;
-            return self.residuals.set(problem, &self.weights, &self.scratch);
-        }
-        let (residuals, stride) = self.residuals.examples_mut(problem);
-        let sums = &mut self.scratch[..problem.rows.div_ceil(rows::BLOCK) * columns];
-        let blocks =
-            residuals.chunks_mut(rows::BLOCK * stride).zip(sums.chunks_mut(columns)).enumerate();
-        problem.threads.for_each(self.rows.work(problem), blocks, |(block, (residuals, sum))| {
-            sum.fill(0.0);
-            vectorized!(
-                for (row, out) in (rows::BLOCK * block..).zip(residuals.chunks_mut(stride)) {
-                    let (out, p) =
-                        (&mut out[..columns], &self.probabilities[row * columns..][..columns]);
+        let (residuals, stride) = self.residuals.examples_mut(view);
+        let sums = &mut self.scratch[..problem.rows.div_ceil(Submatrix::BLOCK) * columns];
+        let blocks = residuals.chunks_mut(Submatrix::BLOCK * stride).zip(sums.chunks_mut(columns));
+        view.threads.for_each(
+            self.rows.work(view),
+            blocks.enumerate(),
+            |(block, (residuals, sum))| {
+                sum.fill(0.0);
+                let examples = (Submatrix::BLOCK * block..).zip(residuals.chunks_mut(stride));
+                vectorized!(for (row, out) in examples {
+                    let (out, label) = (&mut out[..columns], problem.targets.labels[row]);
                     self.rows.example_scores(row, vector, out);
-                    // Measuring from the true class's score avoids cancellation where its p is near 1.
-                    let (own, weight) = (out[problem.labels[row] as usize], self.weights[row]);
-                    let mean = kernel::short_sum_of(out, p, |u, p| p * (u - own));
-                    for ((u, p), sum) in out.iter_mut().zip(p).zip(&mut *sum) {
-                        *u = weight * p * ((*u - own) - mean);
-                        *sum += *u;
-                    }
-                }
-            );
-        });
+                    self.curvature.multiply_example(row, label, out, sum);
+                });
+            },
+        );
         intercepts.fill(0.0);
         sums.chunks(columns).for_each(|sum| kernel::add_scaled(intercepts, 1.0, sum));
-        Ok(())
-    }
-
-    /// Multiplies the scores in `scratch`, held class by class, by `diag p − pp'`.
-    #[inline(always)]
-    fn curve_by_class(&mut self, problem: &Problem, intercepts: &mut [f64]) -> Result<()> {
-        let (rows, scores) = (problem.rows, &mut self.scratch);
-        let own = memory::collect(
-            problem
-                .labels
-                .iter()
-                .enumerate()
-                .map(|(row, &label)| scores[label as usize * rows + row]),
-        )?;
-        let mut means = memory::zeros(rows)?;
-        for (scores, p) in scores.chunks_mut(rows).zip(self.probabilities.chunks(rows)) {
-            for ((u, mean), (p, own)) in scores.iter_mut().zip(&mut means).zip(p.iter().zip(&own)) {
-                *u -= own;
-                *mean += p * *u;
-            }
-        }
-        for ((scores, p), intercept) in
-            scores.chunks_mut(rows).zip(self.probabilities.chunks(rows)).zip(intercepts)
-        {
-            scores
-                .iter_mut()
-                .zip(p.iter().zip(&means))
-                .for_each(|(u, (p, mean))| *u = p * (*u - mean));
-            *intercept = kernel::dot(scores, &self.weights);
-        }
         Ok(())
     }
 }

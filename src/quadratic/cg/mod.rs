@@ -1,20 +1,18 @@
-//! Newton steps by conjugate gradients, on whole rows of weights: for ridge, the two group
-//! penalties, and no penalty.
+//! Newton steps by conjugate gradients, on whole rows of weights: for a regulariser that is smooth,
+//! or a sum of Euclidean blocks.
 
 mod groups;
 mod hessian;
 mod preconditioner;
 
 use crate::kernel::{self, vectorized};
-use crate::problem::position::Position;
-use crate::problem::regulariser::Regulariser;
-use crate::problem::softmax::Slopes;
-use crate::problem::{Iterate, Problem};
+use crate::penalty::Regulariser;
+use crate::problem::{Iterate, Position, Problem, Slopes};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use groups::Groups;
-use hessian::Hessian;
+use hessian::RowHessian;
 use preconditioner::Preconditioner;
 
 /// Rows of weights in one block of parallel work.
@@ -22,10 +20,18 @@ const BLOCK: usize = 128;
 /// The share of its diagonal that is added for an unpenalised row. Where such columns are collinear,
 /// rounding error would otherwise drive their weights apart until the scores were lost in it.
 const DAMPING: f64 = 1e-12;
+/// Every solve cuts its residual by a factor between these: enough for Newton's method to converge,
+/// and no more than double precision can deliver.
+const DEEPEST_CUT: f64 = 1e-5;
+const SHALLOWEST_CUT: f64 = 0.25;
+/// Looking for groups that have crossed zero costs a pass, so it waits so many iterations.
+const CROSSING_INTERVAL: usize = 4;
+/// Keeps the inverse of a curvature finite.
+const LEAST_CURVATURE: f64 = 1e-200;
 
 /// What a step is for.
 #[derive(Clone, Copy)]
-pub(crate) struct Aim {
+pub(crate) struct CgGoal {
     /// The objective where the model is built.
     pub objective: f64,
     /// The factor to cut the residual by, unless the model's own error is larger.
@@ -36,7 +42,7 @@ pub(crate) struct Aim {
 
 #[derive(Default)]
 pub(crate) struct NewtonCg {
-    hessian: Hessian,
+    hessian: RowHessian,
     groups: Groups,
     preconditioner: Preconditioner,
     /// Each vector has a row for each feature, then one for the intercepts.
@@ -57,11 +63,11 @@ impl NewtonCg {
     /// Finds the Newton step, and returns twice the decrease that the preconditioner expected.
     pub fn solve(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         iterate: &Iterate,
         slopes: Slopes<'_>,
-        regulariser: &Regulariser,
-        aim: Aim,
+        regulariser: &Regulariser<'_>,
+        goal: CgGoal,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
         self.build(problem, &iterate.features, slopes)?;
@@ -72,25 +78,27 @@ impl NewtonCg {
         };
         self.groups.build(problem, regulariser, iterate, centred, &self.diagonal)?;
         self.groups.add_gradient(&iterate.weights, &mut self.gradient);
-        if aim.majorise {
+        if goal.majorise {
             self.groups.majorise();
         }
 
         let mut size = self.restart(problem, true)?;
         let decrement = size;
-        let forcing = libm::sqrt(decrement / aim.objective);
-        let cut = aim.cut.max(forcing).clamp(1e-5, 0.25);
+        let forcing = libm::sqrt(decrement / goal.objective);
+        let cut = goal.cut.max(forcing).clamp(DEEPEST_CUT, SHALLOWEST_CUT);
         let mut since_restart = 0;
         for _ in 0..Self::MOST_ITERATIONS {
             let Some(next) = self.iterate(problem, size)? else { break };
             (size, since_restart) = (next, since_restart + 1);
             let solved = size <= cut * cut * decrement;
-            if (solved || since_restart % 4 == 0) && self.hold_crossed_groups(iterate) {
+            if (solved || since_restart % CROSSING_INTERVAL == 0)
+                && self.hold_crossed_groups(iterate)
+            {
                 (size, since_restart) = (self.restart(problem, false)?, 0);
             } else if solved {
                 break;
             }
-            if monitor.should_stop(2 * self.hessian.rows.work(problem)) {
+            if monitor.should_stop(2 * self.hessian.rows.work(problem.view)) {
                 break;
             }
         }
@@ -98,20 +106,20 @@ impl NewtonCg {
         Ok(decrement)
     }
 
-    /// A proximal gradient point, for when holding groups has spoilt the Newton direction. It always
+    /// A proximal gradient point, for when holding groups has turned the Newton direction uphill. It always
     /// leads downhill. It must follow [`Self::solve`] at the same position.
     pub fn safe_target(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         position: &mut Position,
-        regulariser: &Regulariser,
+        regulariser: &Regulariser<'_>,
     ) -> Result<Iterate> {
         let (iterate, columns) = (&position.iterate, problem.columns);
         self.build(problem, &iterate.features, Slopes::exact(&position.slopes))?;
         let (factors, split) = (&self.groups.factors, iterate.weights.len());
         // One step length for all penalised weights, in units where the penalty sees `unit·x`.
         let unit = factors.iter().copied().filter(|&factor| factor > 0.0).fold(f64::MAX, f64::min);
-        let length = 1.0 / kernel::largest(&self.diagonal).max(1e-200);
+        let length = 1.0 / kernel::largest(&self.diagonal).max(LEAST_CURVATURE);
         let ratio = |at: usize| {
             if factors[at / columns] > 0.0 { unit / factors[at / columns] } else { 0.0 }
         };
@@ -128,16 +136,16 @@ impl NewtonCg {
         for at in 0..split + columns {
             self.step[at] = match at < split && factors[at / columns] > 0.0 {
                 true => seen[at] * ratio(at) - iterate.weights[at],
-                false if at < split || problem.intercept => -length * self.gradient[at],
+                false if at < split || problem.view.intercept => -length * self.gradient[at],
                 false => 0.0,
             };
         }
         self.take_step(problem, position)
     }
 
-    fn build(&mut self, problem: &Problem, features: &[u32], slopes: Slopes<'_>) -> Result<()> {
-        self.hessian.rows.select(problem, features)?;
-        let length = self.hessian.rows.vector_length(problem);
+    fn build(&mut self, problem: Problem<'_>, features: &[u32], slopes: Slopes<'_>) -> Result<()> {
+        self.hessian.rows.select(problem.view, features)?;
+        let length = self.hessian.rows.vector_length(problem.view);
         let Self { gradient, diagonal, step, residual, direction, product, .. } = self;
         for vector in [gradient, diagonal, step, residual, direction, product] {
             memory::resize(vector, length, 0.0)?;
@@ -154,7 +162,7 @@ impl NewtonCg {
     }
 
     /// Starts conjugate gradients from no step, or from the present one. Returns `r'M⁻¹r`.
-    fn restart(&mut self, problem: &Problem, from_zero: bool) -> Result<f64> {
+    fn restart(&mut self, problem: Problem<'_>, from_zero: bool) -> Result<f64> {
         self.preconditioner.build(problem, &self.groups, &self.diagonal)?;
         if from_zero {
             self.step.fill(0.0);
@@ -173,7 +181,7 @@ impl NewtonCg {
     }
 
     /// One iteration, from and to `r'M⁻¹r`. `None` if the direction has no curvature.
-    fn iterate(&mut self, problem: &Problem, size: f64) -> Result<Option<f64>> {
+    fn iterate(&mut self, problem: Problem<'_>, size: f64) -> Result<Option<f64>> {
         let length = size / self.multiply(problem)?;
         if !(length > 0.0 && length.is_finite()) {
             return Ok(None);
@@ -181,31 +189,38 @@ impl NewtonCg {
         let next = self.advance(problem, length)?;
         let (keep, block) = (next / size, 16 * BLOCK * problem.columns);
         let blocks = self.direction.chunks_mut(block).zip(self.product.chunks(block));
-        problem.threads.for_each(4 * self.product.len(), blocks, |(direction, z)| {
+        problem.view.threads.for_each(4 * self.product.len(), blocks, |(direction, z)| {
             vectorized!(direction.iter_mut().zip(z).for_each(|(p, z)| *p = z + keep * *p));
         });
         Ok(next.is_finite().then_some(next))
     }
 
     /// `product = Hessian·direction`. Returns the direction's curvature.
-    fn multiply(&mut self, problem: &Problem) -> Result<f64> {
+    ///
+    /// Both are sums over the ranks, so the first alone adds the penalty's part.
+    fn multiply(&mut self, problem: Problem<'_>) -> Result<f64> {
         let (columns, split) = (problem.columns, self.groups.factors.len() * problem.columns);
         let (product, intercepts) = self.product[..split + columns].split_at_mut(split);
         self.hessian.load(problem, &self.direction, intercepts)?;
         self.groups.measure(&self.direction);
+        let reduction = problem.targets.reduction;
+        let penalised_rows = if reduction.is_first() { BLOCK } else { 0 };
         let features = self.hessian.rows.features();
         memory::resize(&mut self.partials, features.len().div_ceil(BLOCK), 0.0)?;
         let blocks =
             features.chunks(BLOCK).zip(product.chunks_mut(BLOCK * columns)).zip(&mut self.partials);
-        problem.threads.for_each(
-            self.hessian.rows.work(problem),
+        problem.view.threads.for_each(
+            self.hessian.rows.work(problem.view),
             blocks.enumerate(),
             |(block, ((features, out), partial))| {
-                self.hessian.residuals.correlate_block(problem, features, out);
+                self.hessian.residuals.correlate_block(problem.view, features, out);
                 let direction = &self.direction[block * BLOCK * columns..];
                 vectorized!({
-                    for (at, (out, row)) in
-                        out.chunks_mut(columns).zip(direction.chunks(columns)).enumerate()
+                    for (at, (out, row)) in out
+                        .chunks_mut(columns)
+                        .zip(direction.chunks(columns))
+                        .enumerate()
+                        .take(penalised_rows)
                     {
                         let slot = block * BLOCK + at;
                         self.groups.add_product(slot, row, out);
@@ -220,12 +235,15 @@ impl NewtonCg {
                 });
             },
         );
-        Ok(kernel::sum(&self.partials) + kernel::dot(intercepts, &self.direction[split..]))
+        let curvature =
+            kernel::sum(&self.partials) + kernel::dot(intercepts, &self.direction[split..]);
+        reduction.sum(&mut self.product);
+        Ok(reduction.sum_of(curvature))
     }
 
     /// Moves `length` along the direction, and preconditions the new residual into `product`.
     /// Returns `r'M⁻¹r`.
-    fn advance(&mut self, problem: &Problem, length: f64) -> Result<f64> {
+    fn advance(&mut self, problem: Problem<'_>, length: f64) -> Result<f64> {
         let (columns, rows) = (problem.columns, self.groups.factors.len());
         let (split, block) = (rows * columns, BLOCK * columns);
         let (residual, own_residual) = self.residual[..split + columns].split_at_mut(split);
@@ -238,7 +256,7 @@ impl NewtonCg {
             .zip(product.chunks_mut(block))
             .zip(self.step.chunks_mut(block));
         let blocks = vectors.zip(self.partials.chunks_mut(columns + 1)).enumerate();
-        problem.threads.for_each(
+        problem.view.threads.for_each(
             16 * split,
             blocks,
             |(at, (((residual, product), step), partial))| {
@@ -296,7 +314,7 @@ impl NewtonCg {
     }
 
     /// The point that the step leads to, with its scores in `trial_scores`.
-    pub fn take_step(&mut self, problem: &Problem, position: &mut Position) -> Result<Iterate> {
+    pub fn take_step(&mut self, problem: Problem<'_>, position: &mut Position) -> Result<Iterate> {
         let (iterate, split) = (&position.iterate, position.iterate.weights.len());
         kernel::add_scaled(&mut self.step, 1.0, &iterate.weights);
         kernel::add_scaled(&mut self.step[split..], 1.0, &iterate.intercepts);
@@ -304,7 +322,7 @@ impl NewtonCg {
         let intercepts = &mut self.step[split..][..problem.columns];
         let shift = problem.common_shift(intercepts);
         intercepts.iter_mut().for_each(|intercept| *intercept -= shift);
-        self.hessian.rows.scores(problem, &self.step, &mut position.trial_scores)?;
+        self.hessian.rows.scores(problem.view, &self.step, &mut position.trial_scores)?;
         Ok(Iterate {
             features: memory::copied(&iterate.features)?,
             weights: memory::copied(&self.step[..split])?,

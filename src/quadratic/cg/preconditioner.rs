@@ -1,14 +1,20 @@
 //! An approximate inverse of the Newton system, one row of weights at a time.
 //!
 //! It has three parts besides the diagonal. Each weight moves with its intercept, as if its column
-//! were centred. A feature's group keeps its rank-one term (Sherman and Morrison). And adding a
-//! constant to a row changes no probability, so that direction is split off: the loss's diagonal
-//! says nothing about it.
+//! were centred. A feature's group keeps its rank-one term (Sherman and Morrison). And a coupled loss
+//! cannot see a constant added to a row, so that direction is split off: the loss's diagonal says
+//! nothing about it.
 
+use super::LEAST_CURVATURE;
 use super::groups::Groups;
 use crate::problem::Problem;
 use crate::{Grouping, Result, kernel, memory};
 use alloc::vec::Vec;
+
+/// Curvature under this share of the intercepts' is rounding error.
+const CURVATURE_FLOOR: f64 = 1e-14;
+/// The least denominator in Sherman and Morrison's formula, which is at most 1.
+const LEAST_DENOMINATOR: f64 = 1e-12;
 
 #[derive(Default)]
 pub(super) struct Preconditioner {
@@ -21,20 +27,23 @@ pub(super) struct Preconditioner {
     shifts: Vec<f64>,
     /// Not for penalised rows while a class is held at zero, which pins their constants.
     splits_constants: bool,
+    is_coupled: bool,
 }
 
 impl Preconditioner {
-    pub fn build(&mut self, problem: &Problem, groups: &Groups, diagonal: &[f64]) -> Result<()> {
+    pub fn build(&mut self, problem: Problem<'_>, groups: &Groups, diagonal: &[f64]) -> Result<()> {
         let (rows, columns) = (groups.factors.len(), problem.columns);
         let by_class = groups.grouping == Some(Grouping::Class);
+        self.is_coupled = problem.is_coupled();
         self.splits_constants = !(by_class && groups.held.contains(&true));
         memory::resize(&mut self.inverses, diagonal.len(), 0.0)?;
         memory::refill(&mut self.boosts, rows, 0.0)?;
         memory::refill(&mut self.shifts, rows, 0.0)?;
         let (diagonal, intercepts) = diagonal.split_at(rows * columns);
-        let floor = (1e-14 * kernel::largest(&intercepts[..columns])).max(1e-200);
+        let floor =
+            (CURVATURE_FLOOR * kernel::largest(&intercepts[..columns])).max(LEAST_CURVATURE);
         for (inverse, curvature) in self.inverses[rows * columns..].iter_mut().zip(intercepts) {
-            *inverse = if problem.intercept { 1.0 / (curvature + floor) } else { 0.0 };
+            *inverse = if problem.view.intercept { 1.0 / (curvature + floor) } else { 0.0 };
         }
         let by_row = self.inverses.chunks_mut(columns).zip(diagonal.chunks(columns));
         for (slot, (inverses, diagonal)) in by_row.enumerate() {
@@ -58,7 +67,8 @@ impl Preconditioner {
                 let left: f64 = terms
                     .map(|(v, (loss, inverse))| v * v * (loss + ridge + floor) * inverse)
                     .sum();
-                self.boosts[slot] = (groups.curvature(slot, 0) - ridge).max(0.0) / left.max(1e-12);
+                self.boosts[slot] =
+                    (groups.curvature(slot, 0) - ridge).max(0.0) / left.max(LEAST_DENOMINATOR);
             }
         }
         Ok(())
@@ -77,7 +87,7 @@ impl Preconditioner {
         let (columns, mean) = (out.len(), self.means[slot]);
         let inverses = &self.inverses[slot * columns..][..columns];
         let total = kernel::short_sum_of(residual, intercepts, |r, b| r - mean * b);
-        let splits = columns > 1 && (self.splits_constants || groups.factors[slot] == 0.0);
+        let splits = self.is_coupled && (self.splits_constants || groups.factors[slot] == 0.0);
         let constant = if splits { total / columns as f64 } else { 0.0 };
         for (out, ((r, b), inverse)) in
             out.iter_mut().zip(residual.iter().zip(intercepts).zip(inverses))
@@ -103,7 +113,7 @@ impl Preconditioner {
         let inverses = &self.inverses[self.means.len() * out.len()..];
         let centre = |values: &mut [f64]| {
             let mean =
-                if values.len() > 1 { kernel::sum(values) / values.len() as f64 } else { 0.0 };
+                if self.is_coupled { kernel::sum(values) / values.len() as f64 } else { 0.0 };
             values.iter_mut().for_each(|value| *value -= mean);
         };
         out.copy_from_slice(residual);

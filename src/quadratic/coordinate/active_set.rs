@@ -11,6 +11,9 @@ use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
+/// The shares by which a diagonal is raised in turn, until it can be factored.
+const DAMPINGS: [f64; 3] = [0.0, 1e-10, 1e-6];
+
 pub(super) struct Quadratic<'a> {
     unknowns: &'a [Coordinate],
     hessian: Symmetric,
@@ -126,7 +129,7 @@ impl<'a> Quadratic<'a> {
     /// Of the Hessian with the penalty's, damped further if rounding has left it indefinite.
     fn factor(&mut self, support: &[usize], rule: &L1Rule) -> Result<Option<Cholesky>> {
         let signed = memory::collect(support.iter().map(|&j| (&self.unknowns[j], self.weight(j))))?;
-        for damping in [0.0, 1e-10, 1e-6] {
+        for damping in DAMPINGS {
             let mut matrix = Symmetric::zeros(support.len())?;
             for (at, &j) in support.iter().enumerate() {
                 let (out, column) = (matrix.column_mut(at), self.hessian.column_mut(j));

@@ -1,24 +1,31 @@
 //! Anderson acceleration of sweeps: the affine combination of their last results whose combined
 //! move is shortest.
 
-use super::State;
+use super::ModelPoint;
 use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::array::from_fn;
 use core::ops::{Add, Mul, Sub};
 
+/// The sweeps that are combined.
 const WINDOW: usize = 6;
+/// An extrapolation costs about a sweep, so one is tried after every so many, from the third on.
+const INTERVAL: usize = 2;
+/// The share by which the diagonal is raised, since the moves become nearly dependent.
+const DAMPING: f64 = 1e-8;
+/// A larger share of one result would magnify single precision's error.
+const LARGEST_SHARE: f64 = 1e4;
 
 #[derive(Default)]
 pub(super) struct Anderson {
     /// The root of each coordinate's curvature: the metric of the moves.
     scales: Vec<f64>,
-    results: [State; WINDOW],
+    results: [ModelPoint; WINDOW],
     moves: [Vec<f64>; WINDOW],
     products: [[f64; WINDOW]; WINDOW],
     sweeps: usize,
-    proposal: State,
+    proposal: ModelPoint,
 }
 
 impl Anderson {
@@ -28,12 +35,12 @@ impl Anderson {
         curvatures.map(libm::sqrt).try_for_each(|scale| memory::push(&mut self.scales, scale))
     }
 
-    pub fn before_sweep(&mut self, state: &State) -> Result<()> {
+    pub fn before_sweep(&mut self, state: &ModelPoint) -> Result<()> {
         copy(&mut self.moves[self.sweeps % WINDOW], &state.steps)
     }
 
     /// Records a sweep's result, and proposes a point if it can. Its means are left unset.
-    pub fn extrapolate(&mut self, state: &State) -> Result<Option<&mut State>> {
+    pub fn extrapolate(&mut self, state: &ModelPoint) -> Result<Option<&mut ModelPoint>> {
         let newest = self.sweeps % WINDOW;
         self.sweeps += 1;
         let count = self.sweeps.min(WINDOW);
@@ -50,7 +57,7 @@ impl Anderson {
                 (self.products[newest][other], self.products[other][newest]) = (product, product);
             }
         });
-        if self.sweeps < 3 || !(self.sweeps - 1).is_multiple_of(2) {
+        if self.sweeps <= INTERVAL || !(self.sweeps - 1).is_multiple_of(INTERVAL) {
             return Ok(None);
         }
         let Some(shares) = self.shares(count) else { return Ok(None) };
@@ -77,10 +84,9 @@ impl Anderson {
     }
 
     /// Solves `products·shares ∝ 1` with sum 1, by elimination on a slightly raised diagonal.
-    /// Large shares would magnify single precision's error, and are refused.
     fn shares(&self, count: usize) -> Option<[f64; WINDOW]> {
         let (mut matrix, mut shares) = (self.products, [1.0; WINDOW]);
-        (0..count).for_each(|k| matrix[k][k] *= 1.0 + 1e-8);
+        (0..count).for_each(|k| matrix[k][k] *= 1.0 + DAMPING);
         for pivot in 0..count {
             for row in (0..count).filter(|&row| row != pivot) {
                 let (multiple, pivot_row) =
@@ -92,7 +98,7 @@ impl Anderson {
         (0..count).for_each(|k| shares[k] /= matrix[k][k]);
         let total: f64 = shares[..count].iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
-        shares[..count].iter().all(|share| share.abs() < 1e4).then_some(shares)
+        shares[..count].iter().all(|share| share.abs() < LARGEST_SHARE).then_some(shares)
     }
 }
 

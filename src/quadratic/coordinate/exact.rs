@@ -5,11 +5,11 @@
 
 use super::active_set::Quadratic;
 use super::{Coordinate, CoordinateModel, L1Rule};
-use crate::data::Column;
+use crate::design::Column;
 use crate::kernel::{self, vectorized};
 use crate::linear::Symmetric;
-use crate::problem::Problem;
-use crate::problem::softmax::{Slopes, linearise_slopes, probability, variance};
+use crate::loss::log::probability;
+use crate::problem::{Curvature, Problem, Slopes};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -21,6 +21,17 @@ const MOST_UNKNOWNS: usize = 2000;
 const PANEL: usize = 128;
 /// The share of its diagonal that is added, for the directions in which the loss is flat.
 const DAMPING: f64 = 1e-12;
+/// A score's curvature is at least this share of its slope, which keeps steps finite.
+const LEAST_RELATIVE_CURVATURE: f64 = 1e-9;
+/// Keeps a diagonal entry positive.
+const LEAST_CURVATURE: f64 = 1e-290;
+/// The cost of an exact step, fitted to timings: a fixed part, the columns' worth of passes that
+/// each unknown takes besides its products, and the factorisations.
+const FIXED_COST: f64 = 1e5;
+const PASSES_PER_UNKNOWN: f64 = 30.0;
+const FACTORISATIONS: f64 = 3.0;
+/// The exact steps that one lambda takes.
+const STEPS_PER_LAMBDA: f64 = 2.0;
 
 /// What multiplies one unknown in its class's scores: a centred column, or 1 for an intercept.
 struct Term<'a> {
@@ -30,16 +41,18 @@ struct Term<'a> {
 
 impl CoordinateModel {
     /// What a lambda's exact steps would cost, in the units of [`Self::work`].
-    pub fn exact_cost(&self, problem: &Problem) -> f64 {
+    pub fn exact_cost(&self, problem: Problem<'_>) -> f64 {
         let (rows, size) = (problem.rows as f64, self.coordinates.len() + problem.columns);
-        let cost = |size: f64| 1e5 + 2.0 * size * (rows * (size + 30.0) + 3.0 * size * size);
+        let step =
+            |size: f64| size * (rows * (size + PASSES_PER_UNKNOWN) + FACTORISATIONS * size * size);
+        let cost = |size: f64| FIXED_COST + STEPS_PER_LAMBDA * step(size);
         if size <= MOST_UNKNOWNS { cost(size as f64) } else { f64::INFINITY }
     }
 
     /// In place of building and sweeping. Returns twice the decrease that the model expects.
     pub fn minimise_exactly(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         slopes: Slopes<'_>,
         rule: &mut L1Rule,
         monitor: &mut Monitor<'_>,
@@ -48,24 +61,32 @@ impl CoordinateModel {
         let (mut spans, mut curvatures) = (Vec::new(), memory::zeros(slopes.gradient.len())?);
         for (column, curvatures) in curvatures.chunks_mut(problem.rows).enumerate() {
             let own = problem.part(slopes.gradient, column);
-            let residuals = memory::collect(own.iter().zip(&problem.shares).map(|(r, s)| r * s))?;
-            let terms_of_rows = problem.part(slopes.hessian, column).iter().zip(&problem.shares);
-            // The floor keeps steps finite where a gradient meets no curvature.
+            let residuals =
+                memory::collect(own.iter().zip(&problem.targets.shares).map(|(r, s)| r * s))?;
+            let terms_of_rows =
+                problem.part(slopes.hessian, column).iter().zip(&problem.targets.shares);
+            Curvature::diagonal(problem, problem.part(slopes.hessian, column), curvatures);
             for (h, (&slope, share)) in curvatures.iter_mut().zip(terms_of_rows) {
-                *h = problem.nu() * share * variance(slope).max(1e-9 * slope.abs());
+                *h = h.max(LEAST_RELATIVE_CURVATURE * problem.nu() * share * slope.abs());
             }
             let (start, pull, total) =
                 (unknowns.len(), kernel::sum(&residuals), kernel::sum(curvatures));
             for coordinate in &self.coordinates[self.classes[column].coordinates.clone()] {
                 let feature = coordinate.feature as usize;
-                let centres = problem.intercept && total > 0.0;
-                let mean =
-                    if centres { problem.dot_column(feature, curvatures) / total } else { 0.0 };
+                let centres = problem.view.intercept && total > 0.0;
+                let mean = if centres {
+                    problem.view.column(feature).dot(curvatures) / total
+                } else {
+                    0.0
+                };
                 memory::push(&mut unknowns, *coordinate)?;
-                memory::push(&mut terms, Term { x: Some(problem.x.get(feature)), mean })?;
-                memory::push(&mut gradient, problem.dot_column(feature, &residuals) - mean * pull)?;
+                memory::push(&mut terms, Term { x: Some(problem.view.column(feature)), mean })?;
+                memory::push(
+                    &mut gradient,
+                    problem.view.column(feature).dot(&residuals) - mean * pull,
+                )?;
             }
-            if problem.intercept {
+            if problem.view.intercept {
                 memory::push(&mut unknowns, Coordinate::default())?;
                 memory::push(&mut terms, Term { x: None, mean: 0.0 })?;
                 memory::push(&mut gradient, pull)?;
@@ -93,25 +114,32 @@ impl CoordinateModel {
 
     /// [`Self::predict_slopes`] after an exact step. Large weights cancel in the true scores, and
     /// leave rounding error in their slopes that these do not have.
-    pub fn predict_exact_slopes(&self, problem: &Problem, slopes: &[f64], out: &mut [f64]) {
+    pub fn predict_exact_slopes(
+        &self,
+        problem: Problem<'_>,
+        slopes: &[f64],
+        out: &mut [f64],
+    ) -> Result<()> {
         let (steps, intercepts) = self.state.steps.split_at(self.coordinates.len());
         for ((class, changes), &intercept) in
             self.classes.iter().zip(out.chunks_mut(problem.rows)).zip(intercepts)
         {
             changes.fill(intercept);
             for at in class.coordinates.clone().filter(|&at| steps[at] != 0.0) {
-                problem.add_column(self.coordinates[at].feature as usize, steps[at], changes);
+                problem
+                    .view
+                    .column(self.coordinates[at].feature as usize)
+                    .add_to(changes, steps[at]);
             }
         }
-        linearise_slopes(problem, slopes, out);
-        problem.clamp_slopes(out);
+        Curvature::predict_slopes(problem, slopes, out)
     }
 }
 
-/// `Σ νs (diag p − pp') ⊗ xx'`. A class's own block comes from its curvatures `νs·p(1 − p)`, since
-/// the difference would cancel in a close fit.
+/// Each class's own block comes from its curvatures. A coupled loss has `−Σ νs·pp' ⊗ xx'` between
+/// them.
 fn hessian(
-    problem: &Problem,
+    problem: Problem<'_>,
     slopes: &[f64],
     curvatures: &[f64],
     terms: &[Term<'_>],
@@ -119,11 +147,13 @@ fn hessian(
     monitor: &mut Monitor<'_>,
 ) -> Result<Symmetric> {
     let mut whole = Symmetric::zeros(terms.len())?;
-    if problem.columns > 1 {
+    if problem.is_coupled() {
         let mass = |column: usize, i: usize| {
-            let p =
-                probability(slopes[column * problem.rows + i], problem.labels[i] == column as u32);
-            libm::sqrt(problem.nu() * problem.shares[i]) * p
+            let p = probability(
+                slopes[column * problem.rows + i],
+                problem.targets.labels[i] == column as u32,
+            );
+            libm::sqrt(problem.nu() * problem.targets.shares[i]) * p
         };
         add_products(&mut whole, problem.rows, terms, spans, mass, monitor)?;
     }
@@ -142,7 +172,7 @@ fn hessian(
         for (at, j) in span.clone().enumerate() {
             let out = whole.column_mut(j);
             out[j..span.end].copy_from_slice(&block.column_mut(at)[at..]);
-            out[j] = out[j] * (1.0 + DAMPING) + 1e-290;
+            out[j] = out[j] * (1.0 + DAMPING) + LEAST_CURVATURE;
             out[span.end..].iter_mut().for_each(|entry| *entry = -*entry);
         }
     }
@@ -183,17 +213,7 @@ impl Term<'_> {
     fn read(&self, start: usize, out: &mut [f64]) {
         match self.x {
             None => out.fill(1.0),
-            Some(Column::Dense(x)) => {
-                out.iter_mut().zip(&x[start..]).for_each(|(out, x)| *out = x - self.mean);
-            }
-            Some(Column::Sparse(rows, x)) => {
-                out.fill(-self.mean);
-                let first = rows.partition_point(|&row| (row as usize) < start);
-                for (&row, x) in rows[first..].iter().zip(&x[first..]) {
-                    let Some(out) = out.get_mut(row as usize - start) else { break };
-                    *out += x;
-                }
-            }
+            Some(column) => column.read(start, self.mean, out),
         }
     }
 }

@@ -1,9 +1,9 @@
-//! The Newton model of the log loss on chosen `(feature, column)` pairs, minimised by coordinate
+//! The Newton model of a smooth loss on chosen `(feature, column)` pairs, minimised by coordinate
 //! descent.
 //!
-//! The model has the softmax's full Hessian, `diag(p) − pp'` for each example. With `U` the change
-//! of the scores and `mᵢ = Σₖ pᵢₖUᵢₖ`, a visit to class `k` needs only `pᵢₖ(Uᵢₖ − mᵢ)`, so it costs no
-//! more than the diagonal would. The gradient is exact and double precision; the Hessian is
+//! For a coupled loss the model has the full Hessian, `diag(p) − pp'` for each example. With `U` the
+//! change of the scores and `mᵢ = Σₖ pᵢₖUᵢₖ`, a visit to class `k` needs only `pᵢₖ(Uᵢₖ − mᵢ)`, so it
+//! costs no more than the diagonal would. The gradient is exact and double precision; the Hessian is
 //! coarse, which can slow Newton's method but cannot move its answer.
 
 mod active_set;
@@ -12,23 +12,30 @@ mod class;
 mod exact;
 mod rule;
 mod sample;
+mod schedule;
 
 pub(crate) use rule::{L1Rule, Rule};
+pub(crate) use schedule::SweepGoal;
 
 use crate::kernel::{self, vectorized};
-use crate::problem::softmax::Slopes;
-use crate::problem::{Iterate, Problem};
+use crate::problem::{Iterate, Problem, Slopes};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use anderson::Anderson;
 use class::{ClassModel, Visit};
-use sample::Sample;
+use sample::HessianSample;
+use schedule::SweepSchedule;
+
+/// A class's sample is sized for so many coordinates more than it has, so that none is tiny.
+const SPARE_COORDINATES: usize = 10;
+/// Building the model and certifying its step take about as long as so many sweeps.
+const OVERHEAD_SWEEPS: f64 = 10.0;
 
 /// One weight of the working set.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Coordinate {
-    /// The position among the problem's columns.
+    /// The position among the view's features.
     pub feature: u32,
     /// The position among the iterate's rows.
     pub slot: u32,
@@ -39,18 +46,9 @@ pub(crate) struct Coordinate {
     pub origin: f64,
 }
 
-/// When to stop sweeping.
-#[derive(Clone, Copy)]
-pub(crate) struct Goal {
-    /// The objective where the model was built.
-    pub objective: f64,
-    /// The duality gap that would be enough.
-    pub error: f64,
-}
-
 /// A point of the model. All of it is linear in the weights, so points can be combined.
 #[derive(Default)]
-struct State {
+struct ModelPoint {
     /// The change of each coordinate, then of each intercept.
     steps: Vec<f64>,
     /// `U`, for each class's kept examples in turn.
@@ -63,23 +61,19 @@ pub(crate) struct CoordinateModel {
     /// Ordered by column.
     coordinates: Vec<Coordinate>,
     classes: Vec<ClassModel>,
-    state: State,
-    sample: Sample,
+    state: ModelPoint,
+    sample: HessianSample,
     anderson: Anderson,
     work: f64,
 }
 
 impl CoordinateModel {
-    const MOST_SWEEPS: usize = 1000;
-    /// Far from a solution the model may have no minimum worth finding. The nearer, the more sweeps.
-    const MOST_SWEEPS_FAR_OFF: usize = 40;
-
-    pub fn new(problem: &Problem) -> Result<Self> {
+    pub fn new(problem: Problem<'_>) -> Result<Self> {
         Ok(Self {
             coordinates: Vec::new(),
             classes: memory::collect((0..problem.columns).map(ClassModel::new))?,
-            state: State::default(),
-            sample: Sample::default(),
+            state: ModelPoint::default(),
+            sample: HessianSample::default(),
             anderson: Anderson::default(),
             work: 0.0,
         })
@@ -88,7 +82,7 @@ impl CoordinateModel {
     /// Takes as the working set the iterate's entries for which `wanted(slot, column, weight)`.
     pub fn select(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         iterate: &Iterate,
         wanted: impl Fn(usize, usize, f64) -> bool,
     ) -> Result<()> {
@@ -97,7 +91,7 @@ impl CoordinateModel {
                 for (column, &origin) in row.iter().enumerate() {
                     if wanted(slot, column, origin) {
                         let (slot, column, factor) =
-                            (slot as u32, column as u32, problem.factors[feature]);
+                            (slot as u32, column as u32, problem.view.factors[feature]);
                         visit(Coordinate { feature: feature as u32, slot, column, factor, origin });
                     }
                 }
@@ -122,27 +116,29 @@ impl CoordinateModel {
     ///
     /// With `thinning` above 0 the Hessian is sampled: each class keeps about `1/thinning` examples
     /// for each of its coordinates.
-    pub fn build(&mut self, problem: &Problem, slopes: &[f64], thinning: f64) -> Result<()> {
+    pub fn build(&mut self, problem: Problem<'_>, slopes: &[f64], thinning: f64) -> Result<()> {
         self.build_from(problem, Slopes::exact(slopes), thinning)
     }
 
     /// [`Self::build`], where the Hessian may be taken at other slopes than the gradient.
     pub fn build_from(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         slopes: Slopes<'_>,
         thinning: f64,
     ) -> Result<()> {
-        let size = |column: usize| (self.classes[column].coordinates.len() + 10) as f64 / thinning;
-        match thinning > 0.0 {
+        let size = |column: usize| {
+            (self.classes[column].coordinates.len() + SPARE_COORDINATES) as f64 / thinning
+        };
+        match thinning > 0.0 && problem.loss.sharpness().is_some() {
             true => self.sample.draw(problem, slopes.hessian, size)?,
             false => self.sample.keep_all(problem)?,
         }
         let (coordinates, sample) = (&self.coordinates, &self.sample);
-        let length = |c: &Coordinate| problem.x.get(c.feature as usize).values().len();
+        let length = |c: &Coordinate| problem.view.column(c.feature as usize).len();
         let work = coordinates.iter().map(length).sum::<usize>() + 8 * slopes.gradient.len();
-        let share = self.classes.len().div_ceil(problem.threads.blocks_for(work));
-        problem.threads.for_each(work, self.classes.chunks_mut(share), |classes| {
+        let share = self.classes.len().div_ceil(problem.view.threads.blocks_for(work));
+        problem.view.threads.for_each(work, self.classes.chunks_mut(share), |classes| {
             let mut scratch = class::Scratch::default();
             for class in classes {
                 class.built = class.build(problem, coordinates, slopes, sample, &mut scratch);
@@ -163,45 +159,29 @@ impl CoordinateModel {
     /// Returns about twice the decrease of the first sweep.
     pub fn minimise(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         rule: &mut impl Rule,
-        goal: Goal,
+        goal: SweepGoal,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
         let work = self.classes.iter().map(ClassModel::work).sum();
-        let (mut first_decrease, mut enough, mut value) = (0.0, 0.0, 0.0);
         let scales = self.classes.iter().flat_map(ClassModel::curvatures);
         self.anderson
             .restart(scales.chain(self.classes.iter().map(ClassModel::total_curvature)))?;
         rule.reset(&self.coordinates, &self.state.steps)?;
-        let mut most = Self::MOST_SWEEPS;
-        // Building the model and certifying its step take about as long as ten sweeps.
-        self.work = 10.0 * work as f64;
-        for sweep in 0.. {
-            self.work += work as f64;
+        let (mut schedule, mut value) = (SweepSchedule::new(goal), 0.0);
+        self.work = OVERHEAD_SWEEPS * work as f64;
+        loop {
             self.anderson.before_sweep(&self.state)?;
-            let Visit { decrease, change, imbalance, .. } = self.sweep(problem, rule);
-            value += change;
-            // The gap is first order in the distance left; the objective's own error is second.
-            let error = rule.error(imbalance).max(100.0 * decrease);
-            if sweep == 0 {
-                let forcing = (0.3 * libm::sqrt(decrease / goal.objective)).clamp(1e-4, 0.1);
-                let is_last = decrease <= 4.0 * goal.error;
-                (first_decrease, enough) = (
-                    decrease,
-                    if is_last { goal.error } else { (forcing * error).max(goal.error) },
-                );
-                enough = enough.min(0.3 * error);
-                let nearness = libm::sqrt(goal.objective / decrease);
-                most = ((1.5 * nearness) as usize).clamp(Self::MOST_SWEEPS_FAR_OFF, most);
-            }
-            let at_rounding = decrease <= 1e-13 * first_decrease || decrease.is_nan();
-            if error <= enough || at_rounding || sweep + 1 == most || monitor.should_stop(work) {
-                break;
+            let visit = self.sweep(problem, rule);
+            (self.work, value) = (self.work + work as f64, value + visit.change);
+            if schedule.is_done(visit.decrease, rule.error(visit.imbalance))
+                || monitor.should_stop(work)
+            {
+                return Ok(schedule.first_decrease());
             }
             self.accelerate(problem, rule, &mut value)?;
         }
-        Ok(first_decrease)
     }
 
     /// About how many multiply-adds the last step by sweeps took.
@@ -210,12 +190,12 @@ impl CoordinateModel {
     }
 
     /// Visits every class, and adds up the visits.
-    fn sweep(&mut self, problem: &Problem, rule: &mut impl Rule) -> Visit {
+    fn sweep(&mut self, problem: Problem<'_>, rule: &mut impl Rule) -> Visit {
         let (steps, intercepts) = self.state.steps.split_at_mut(self.coordinates.len());
         let mut total = Visit::default();
         for (class, intercept) in self.classes.iter_mut().zip(intercepts) {
             let changes = &mut self.state.changes[class.changes.clone()];
-            let means = (problem.columns > 1).then_some(&mut self.state.means[..]);
+            let means = (problem.is_coupled()).then_some(&mut self.state.means[..]);
             let visit = class.visit(&self.coordinates, steps, *intercept, changes, means, rule);
             *intercept += visit.shift;
             total.decrease += visit.decrease;
@@ -229,7 +209,7 @@ impl CoordinateModel {
     /// lower there. `value` is the model alone, and follows the move.
     fn accelerate(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         rule: &mut impl Rule,
         value: &mut f64,
     ) -> Result<()> {
@@ -240,11 +220,11 @@ impl CoordinateModel {
         for (class, intercept) in self.classes.iter_mut().zip(&mut *intercepts) {
             let changes = &mut proposal.changes[class.changes.clone()];
             *intercept += class.keep_signs(&self.coordinates, &self.state.steps, steps, changes);
-            if problem.columns > 1 {
+            if problem.is_coupled() {
                 class.add_to_means(changes, &mut proposal.means);
             }
         }
-        let (means, mut proposed) = ((problem.columns > 1).then_some(&proposal.means[..]), 0.0);
+        let (means, mut proposed) = ((problem.is_coupled()).then_some(&proposal.means[..]), 0.0);
         for (class, &intercept) in self.classes.iter_mut().zip(&*intercepts) {
             proposed +=
                 class.value(steps, intercept, &proposal.changes[class.changes.clone()], means);
@@ -261,25 +241,25 @@ impl CoordinateModel {
     ///
     /// They meet the optimality conditions on the working set as well as the sweeps did, whatever
     /// the error of the Hessian. That makes them a far better dual point than the true slopes.
-    pub fn predict_slopes(&mut self, problem: &Problem, slopes: &[f64], out: &mut [f64]) {
+    pub fn predict_slopes(&mut self, problem: Problem<'_>, slopes: &[f64], out: &mut [f64]) {
         out.copy_from_slice(slopes);
         for (class, out) in self.classes.iter_mut().zip(out.chunks_mut(problem.rows)) {
             let changes = &self.state.changes[class.changes.clone()];
             class.add_slope_changes(
                 problem,
                 changes,
-                (problem.columns > 1).then_some(&self.state.means),
+                (problem.is_coupled()).then_some(&self.state.means),
                 out,
             );
         }
-        problem.clamp_slopes(out);
+        problem.loss.clamp(problem.targets, out);
     }
 
     /// About how much another step would gain, where the true slopes are not the predicted ones.
     /// It looks at the intercepts, and at the weights whose own step gained at least `least`.
     pub fn gain_left(
         &self,
-        problem: &Problem,
+        problem: Problem<'_>,
         predicted: &[f64],
         slopes: &[f64],
         least: f64,
@@ -289,7 +269,7 @@ impl CoordinateModel {
             let (predicted, slopes) =
                 (problem.part(predicted, column), problem.part(slopes, column));
             if class.total_curvature() > 0.0 {
-                let surprise = vectorized!(kernel::dot(slopes, &problem.shares));
+                let surprise = vectorized!(kernel::dot(slopes, &problem.targets.shares));
                 total += 0.5 * surprise * surprise / class.total_curvature();
             }
             let span = class.coordinates.clone();
@@ -297,8 +277,9 @@ impl CoordinateModel {
             for ((coordinate, step), curvature) in moves.zip(class.curvatures()) {
                 if curvature * step * step > least {
                     let mut surprise = 0.0;
-                    problem.x.get(coordinate.feature as usize).for_each(|row, x| {
-                        surprise += problem.shares[row] * x * (slopes[row] - predicted[row]);
+                    problem.view.column(coordinate.feature as usize).for_each(|row, x| {
+                        surprise +=
+                            problem.targets.shares[row] * x * (slopes[row] - predicted[row]);
                     });
                     total += 0.5 * surprise * surprise / curvature;
                 }

@@ -1,9 +1,13 @@
 //! A penalty seen one coordinate at a time.
 
 use super::Coordinate;
-use crate::problem::regulariser::Regulariser;
-use crate::{Grouping, Penalty, Result, memory};
+use crate::penalty::{Regulariser, Structure};
+use crate::{Grouping, Result, memory};
 use alloc::vec::Vec;
+
+/// A weight enters if its gradient is over its threshold by this share. That keeps one at exactly
+/// lambda_max from entering on rounding error.
+const ENTRY_MARGIN: f64 = 1e-13;
 
 pub(crate) trait Rule {
     /// Starts a sweep from the weights `origin + step`. Returns the penalty there.
@@ -17,7 +21,7 @@ pub(crate) trait Rule {
     fn error(&self, imbalance: f64) -> f64;
 }
 
-/// The lasso and the exclusive penalties, with any ridge term.
+/// An [entrywise](Structure::Entrywise) regulariser: a lasso, or an exclusive penalty.
 ///
 /// Along one weight an exclusive penalty is a lasso whose threshold is lambda times the l1 norm of
 /// the group's other weights, with lambda added to the curvature.
@@ -26,22 +30,20 @@ pub(crate) struct L1Rule {
     ridge: f64,
     /// The groups of an exclusive penalty. The lasso has one group, and no square.
     exclusive: Option<Grouping>,
-    groups: Vec<Group>,
+    groups: Vec<GroupTally>,
     squared_violations: f64,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Group {
+struct GroupTally {
     norm: f64,
     worst_violation: f64,
 }
 
 impl L1Rule {
-    pub fn new(regulariser: &Regulariser) -> Self {
-        let exclusive = match regulariser.penalty {
-            _ if regulariser.is_zero() => None,
-            Penalty::EXCLUSIVE => Some(Grouping::Class),
-            Penalty::EXCLUSIVE_FEATURE => Some(Grouping::Feature),
+    pub fn new(regulariser: &Regulariser<'_>) -> Self {
+        let exclusive = match regulariser.structure {
+            Structure::Entrywise { competition } if !regulariser.is_zero() => competition,
             _ => None,
         };
         Self { ridge: regulariser.ridge, exclusive, ..Self::lasso(regulariser.strength) }
@@ -84,13 +86,13 @@ impl L1Rule {
 
 impl Rule for L1Rule {
     fn reset(&mut self, coordinates: &[Coordinate], steps: &[f64]) -> Result<f64> {
-        self.groups.fill(Group::default());
+        self.groups.fill(GroupTally::default());
         self.squared_violations = 0.0;
         let mut squares = 0.0;
         for (coordinate, step) in coordinates.iter().zip(steps) {
             let group = self.group_of(coordinate);
             if group >= self.groups.len() {
-                memory::resize(&mut self.groups, group + 1, Group::default())?;
+                memory::resize(&mut self.groups, group + 1, GroupTally::default())?;
             }
             let size = coordinate.factor * (coordinate.origin + step).abs();
             self.groups[group].norm += size;
@@ -114,9 +116,9 @@ impl Rule for L1Rule {
         };
         let (pull, threshold) = (curvature * old - gradient, factor * threshold);
         let total = curvature + stiffness * factor * factor;
-        // The margin keeps a weight at exactly lambda_max from entering on rounding error.
         let excess = pull.abs() - threshold;
-        let new = if excess > 1e-13 * threshold { excess.copysign(pull) / total } else { 0.0 };
+        let new =
+            if excess > ENTRY_MARGIN * threshold { excess.copysign(pull) / total } else { 0.0 };
         if new != old {
             let violation = (new - old).abs() * total / factor;
             group.norm = others + factor * new.abs();
@@ -130,7 +132,7 @@ impl Rule for L1Rule {
         if self.strength == 0.0 {
             return 0.0;
         }
-        let term = |group: &Group| {
+        let term = |group: &GroupTally| {
             let violation = group.worst_violation + imbalance;
             let second_order = self.exclusive.map_or(0.0, |_| 0.5 * violation / self.strength);
             violation * (group.norm + second_order)

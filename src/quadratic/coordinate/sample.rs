@@ -15,41 +15,48 @@ const HIGHEST: f64 = 0.1;
 const LEAST_CHANCE: f64 = 0.4;
 /// Pairs under this share of the typical one are left out altogether.
 const NEGLIGIBLE: f64 = 0.03;
+/// Indexed loops cost more for each example, and pay if under this share of them is kept.
+const MOST_KEPT: f64 = 0.6;
+/// 2³² over the golden ratio. Its multiples spread the draws more evenly than random ones.
+const GOLDEN_STEP: u32 = 0x9e37_79b9;
+/// An odd step that starts each column's draws somewhere else.
+const COLUMN_STEP: u32 = 0xc2b2_ae35;
+/// Draws are whole numbers below this.
+const DRAWS: f64 = (1u32 << 31) as f64;
 
 #[derive(Default)]
-pub(super) struct Sample {
+pub(super) struct HessianSample {
     slopes: Vec<f64>,
-    /// The Hessian of example `i` is `weights[i]·(diag p − pp')`.
+    /// The Hessian of example `i` is `weights[i]` times the loss's own at the sampled slopes.
     pub weights: Vec<f64>,
-    /// Whether a class was cut enough for indexed loops, which cost more for each example, to pay.
+    /// Whether a class was cut enough for indexed loops to pay.
     pub is_thinned: Vec<bool>,
     /// For each example: the true class's probability, and the sum of the sampled others.
     own: Vec<f64>,
     others: Vec<f64>,
 }
 
-impl Sample {
+impl HessianSample {
     /// Keeps every pair.
-    pub fn keep_all(&mut self, problem: &Problem) -> Result<()> {
+    pub fn keep_all(&mut self, problem: Problem<'_>) -> Result<()> {
         memory::refill(&mut self.is_thinned, problem.columns, false)?;
         memory::resize(&mut self.weights, problem.rows, 0.0)?;
-        self.weights
-            .iter_mut()
-            .zip(&problem.shares)
-            .for_each(|(weight, share)| *weight = problem.nu() * share);
+        self.weights.copy_from_slice(&problem.targets.shares);
         self.slopes.clear();
         Ok(())
     }
 
-    /// The slopes of the sampled probabilities, given the true ones; 0 for a pair that is left out.
-    pub fn slopes<'a>(&'a self, all: &'a [f64]) -> &'a [f64] {
-        if self.slopes.is_empty() { all } else { &self.slopes }
+    /// The slopes of the sampled probabilities, with 0 for a pair that is left out. `None` if all
+    /// were kept.
+    pub fn slopes(&self) -> Option<&[f64]> {
+        (!self.slopes.is_empty()).then_some(&self.slopes)
     }
 
     /// Keeps about `size(column)` pairs of each column, or more where the limits above say so.
+    /// The loss's slopes must be probabilities.
     pub fn draw(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         slopes: &[f64],
         size: impl Fn(usize) -> f64,
     ) -> Result<()> {
@@ -59,30 +66,30 @@ impl Sample {
         memory::resize(&mut self.is_thinned, problem.columns, false)?;
         memory::refill(&mut self.own, rows, 1.0)?;
         memory::refill(&mut self.others, rows, 0.0)?;
-        let alone = problem.columns == 1;
+        let has_two_classes = problem.columns == 1;
         vectorized!(for (column, out) in self.slopes.chunks_exact_mut(rows).enumerate() {
             let (slopes, out) = (&problem.part(slopes, column)[..rows], &mut out[..rows]);
             let (own, others) = (&mut self.own[..rows], &mut self.others[..rows]);
-            let (shares, labels) = (&problem.shares[..rows], &problem.labels[..rows]);
+            let (shares, labels) =
+                (&problem.targets.shares[..rows], &problem.targets.labels[..rows]);
             // With two classes every slope is the wrong class's probability, with a sign.
-            let true_class = if alone { u32::MAX } else { column as u32 };
+            let true_class = if has_two_classes { u32::MAX } else { column as u32 };
             let total = kernel::sum_of(slopes, shares, |slope, share| share * slope.abs());
             let (rate, least) =
                 (size(column) / total, NEGLIGIBLE * total / max(size(column), rows as f64));
-            let (offset, mut kept) = ((column as u32).wrapping_mul(0xc2b2_ae35), 0);
+            let (offset, mut kept) = ((column as u32).wrapping_mul(COLUMN_STEP), 0);
             let (highest, least_chance) = (1.0 / HIGHEST, LEAST_CHANCE);
             for i in 0..rows {
                 let (p, mass) = (slopes[i].abs(), shares[i] * slopes[i].abs());
                 let chance = min(1.0, max(max(rate * mass, p * highest), least_chance));
-                // Multiples of the golden ratio spread the draws more evenly than random ones.
                 let draw = f64::from(
-                    ((i as u32).wrapping_mul(0x9e37_79b9).wrapping_add(offset) >> 1) as i32,
+                    ((i as u32).wrapping_mul(GOLDEN_STEP).wrapping_add(offset) >> 1) as i32,
                 );
-                let keep = (draw < chance * 2_147_483_648.0) & (mass >= least);
+                let keep = (draw < chance * DRAWS) & (mass >= least);
                 out[i] = if keep { slopes[i] / chance } else { 0.0 };
                 kept += usize::from(keep);
             }
-            self.is_thinned[column] = (kept as f64) < 0.6 * rows as f64;
+            self.is_thinned[column] = (kept as f64) < MOST_KEPT * rows as f64;
             if !self.is_thinned[column] {
                 out.copy_from_slice(slopes);
             }
@@ -93,17 +100,16 @@ impl Sample {
                 *others += if label == true_class { 0.0 } else { drawn.abs() };
             }
         });
-        let nu = problem.nu();
         vectorized!({
             let (own, others) = (&mut self.own[..rows], &self.others[..rows]);
-            let (shares, weights) = (&problem.shares[..rows], &mut self.weights[..rows]);
+            let (shares, weights) = (&problem.targets.shares[..rows], &mut self.weights[..rows]);
             for i in 0..rows {
                 let total = max(f64::MIN_POSITIVE, max(0.0, own[i]) + others[i]);
-                (weights[i], own[i]) = (nu * shares[i] * total, 1.0 / total);
+                (weights[i], own[i]) = (shares[i] * total, 1.0 / total);
             }
             for (column, out) in self.slopes.chunks_exact_mut(rows).enumerate() {
-                let true_class = if alone { u32::MAX } else { column as u32 };
-                let terms = problem.labels.iter().zip(own.iter().zip(others));
+                let true_class = if has_two_classes { u32::MAX } else { column as u32 };
+                let terms = problem.targets.labels.iter().zip(own.iter().zip(others));
                 for (out, (&label, (own, &others))) in out.iter_mut().zip(terms) {
                     *out = own * if label == true_class { -others } else { *out };
                 }

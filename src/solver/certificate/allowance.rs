@@ -3,11 +3,10 @@
 //! No column has a value above 1. So a gradient's error is at most a share of the total mass, and
 //! more sharply of `Σ|x|·mass`. That share is the sum's rounding plus the dual point's slack.
 
-use crate::data::Column;
-use crate::kernel::{self, Sum, vectorized};
+use crate::design::Residuals;
+use crate::kernel::{self, vectorized};
+use crate::penalty::ErrorNorms;
 use crate::problem::Problem;
-use crate::problem::regulariser::ErrorNorms;
-use crate::problem::softmax::BLOCK;
 use crate::rounding::{self, Slack, UNIT};
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -20,7 +19,7 @@ pub(super) struct Allowance {
     /// all of that mass moved.
     of_rounding: ErrorNorms,
     of_moving: ErrorNorms,
-    /// Each example's largest offset, doubled: the most that moving its mass can change.
+    /// For each example, the most that moving a mass of 1 can change its offsets' term.
     offsets: Vec<f64>,
     masses: Vec<f64>,
     total_mass: f64,
@@ -28,27 +27,42 @@ pub(super) struct Allowance {
 }
 
 /// The relative error of a gradient whose sum has this depth. An example's own slope is a sum too.
-fn rounding_of_gradient(problem: &Problem, depth: usize) -> f64 {
+fn rounding_of_gradient(problem: Problem<'_>, depth: usize) -> f64 {
     (depth + problem.columns + TERM_ROUNDINGS) as f64 * UNIT
 }
 
+/// For each feature, the relative error of its gradient from a pass over the data.
+fn roundings_of_pass(problem: Problem<'_>) -> Result<Vec<f64>> {
+    let rounding = |feature| rounding_of_gradient(problem, Residuals::depth(problem.view, feature));
+    let mut roundings = memory::collect((0..problem.view.features()).map(rounding))?;
+    problem.targets.reduction.max(&mut roundings);
+    Ok(roundings)
+}
+
+/// A coupled loss moves mass from one score to another. Otherwise every score may move.
+fn reach_of_offsets(problem: Problem<'_>) -> Result<Vec<f64>> {
+    let Some(offsets) = &problem.targets.offsets else { return Ok(Vec::new()) };
+    let (mut reaches, is_coupled) = (memory::zeros(problem.rows)?, problem.is_coupled());
+    for column in offsets.chunks(problem.rows) {
+        for (reach, size) in reaches.iter_mut().zip(column.iter().map(|o| 2.0 * o.abs())) {
+            *reach = if is_coupled { kernel::max(*reach, size) } else { *reach + size };
+        }
+    }
+    Ok(reaches)
+}
+
 impl Allowance {
-    pub fn new(problem: &Problem) -> Result<Self> {
+    pub fn new(problem: Problem<'_>) -> Result<Self> {
         let inverse = |&factor: &f64| if factor > 0.0 { 1.0 / factor } else { 0.0 };
-        let mut errors = memory::collect(problem.factors.iter().map(inverse))?;
-        let of_moving = ErrorNorms::of_rows(problem, &errors);
-        for (feature, error) in errors.iter_mut().enumerate() {
-            *error *= rounding_of_gradient(problem, problem.depth_of_gradient(feature));
-        }
-        let mut offsets = memory::zeros(problem.offsets.as_ref().map_or(0, |_| problem.rows))?;
-        for column in problem.offsets.iter().flat_map(|offsets| offsets.chunks(problem.rows)) {
-            offsets
-                .iter_mut()
-                .zip(column)
-                .for_each(|(top, o)| *top = kernel::max(*top, 2.0 * o.abs()));
-        }
+        let mut errors = memory::collect(problem.view.factors.iter().map(inverse))?;
+        let of_moving = problem.regulariser.error_norms(&errors)?;
+        errors
+            .iter_mut()
+            .zip(roundings_of_pass(problem)?)
+            .for_each(|(error, share)| *error *= share);
+        let offsets = reach_of_offsets(problem)?;
         Ok(Self {
-            of_rounding: ErrorNorms::of_rows(problem, &errors),
+            of_rounding: problem.regulariser.error_norms(&errors)?,
             of_moving,
             offsets,
             masses: memory::zeros(problem.rows)?,
@@ -58,20 +72,33 @@ impl Allowance {
     }
 
     /// Takes up a dual point.
-    pub fn weigh(&mut self, problem: &Problem, slopes: &[f64], slack: Slack) {
-        problem.wrong_masses(slopes, &mut self.masses);
-        (self.total_mass, self.slack) = (vectorized!(kernel::sum(&self.masses)), slack);
+    pub fn weigh(&mut self, problem: Problem<'_>, slopes: &[f64], slack: Slack) {
+        self.masses.fill(0.0);
+        let total = vectorized!({
+            for slopes in slopes.chunks(problem.rows) {
+                let sizes = slopes
+                    .iter()
+                    .zip(&problem.targets.shares)
+                    .map(|(slope, share)| share * slope.abs());
+                self.masses
+                    .iter_mut()
+                    .zip(sizes)
+                    .for_each(|(mass, size)| *mass = kernel::max(*mass, size));
+            }
+            kernel::sum(&self.masses)
+        });
+        (self.total_mass, self.slack) = (problem.targets.reduction.sum_of(total), slack);
     }
 
-    /// The error in the loss's part of the dual objective, which was computed as `value`.
-    ///
-    /// That part is an entropy, which is concave and not negative, plus a term linear in the offsets.
-    pub fn of_dual_loss(&self, problem: &Problem, value: f64) -> f64 {
-        let offsets = kernel::dot(&self.offsets, &self.masses);
-        let depth = problem.rows.min(BLOCK) / 16 + problem.rows / BLOCK + 2 * problem.columns;
+    /// The error in the loss's part of the dual objective: a concave term of this
+    /// [magnitude](SmoothLoss::dual_magnitude), plus a term linear in the offsets.
+    pub fn of_dual_loss(&self, problem: Problem<'_>, magnitude: f64) -> f64 {
+        let reduction = problem.targets.reduction;
+        let offsets = reduction.sum_of(kernel::dot(&self.offsets, &self.masses));
+        let largest = reduction.max_of(kernel::largest(&self.offsets));
+        let depth = problem.targets.depth_of_mean() + 2 * problem.columns;
         let share = rounding::of_sum(depth) + self.slack.dilution;
-        share * (value.abs() + 2.0 * offsets)
-            + self.slack.of_product(offsets, kernel::largest(&self.offsets))
+        share * (magnitude + 2.0 * offsets) + self.slack.of_product(offsets, largest)
     }
 
     /// A bound on the gradient's error that takes no pass over the data.
@@ -88,42 +115,38 @@ impl Allowance {
     /// feature's error alone. An unlisted one may be off by `unlisted_room`, in length, at no cost.
     pub fn refine(
         &self,
-        problem: &Problem,
+        problem: Problem<'_>,
         slopes: &[f64],
         (features, gradient): (&[u32], &mut [f64]),
         free: &[u32],
         unlisted_room: f64,
     ) -> Result<ErrorNorms> {
-        let mut errors = memory::zeros(problem.features())?;
-        let mut listed = features.iter().zip(gradient.chunks_mut(problem.columns)).peekable();
-        let room = unlisted_room / libm::sqrt(problem.columns as f64);
-        for (feature, error) in errors.iter_mut().enumerate() {
-            let row = listed.next_if(|row| *row.0 as usize == feature);
-            if free.binary_search(&(feature as u32)).is_ok() {
-                continue;
-            }
-            let (column, factor, mut mass) =
-                (problem.x.get(feature), problem.factors[feature], 0.0);
-            column.for_each(|row, x| mass += x.abs() * self.masses[row]);
-            let error_at = |depth: usize| {
-                (rounding_of_gradient(problem, depth) * mass + self.slack.of_product(mass, 1.0))
-                    / factor
-            };
-            let Some((_, row)) = row else {
-                *error = kernel::max(0.0, error_at(problem.depth_of_gradient(feature)) - room);
-                continue;
-            };
+        let (view, targets) = (problem.view, problem.targets);
+        let mut roundings = roundings_of_pass(problem)?;
+        let mut rooms =
+            memory::filled(view.features(), unlisted_room / libm::sqrt(problem.columns as f64))?;
+        let is_free = |feature: u32| free.binary_search(&feature).is_ok();
+        for (&feature, row) in features.iter().zip(gradient.chunks_mut(problem.columns)) {
+            let (at, column) = (feature as usize, view.column(feature as usize));
+            (roundings[at], rooms[at]) =
+                (rounding_of_gradient(problem, targets.reduction.depth()), 0.0);
             for (entry, slopes) in row.iter_mut().zip(slopes.chunks(problem.rows)) {
-                *entry = accurate_gradient(column, &problem.shares, slopes) / factor;
+                let product = || column.accurate_dot(&targets.shares, slopes) / view.factors[at];
+                *entry = if is_free(feature) { 0.0 } else { product() };
             }
-            *error = error_at(0);
         }
-        Ok(ErrorNorms::of_rows(problem, &errors))
+        let mass = |feature| view.column(feature).absolute_dot(&self.masses);
+        let mut masses = memory::collect((0..view.features()).map(mass))?;
+        targets.reduction.sum(gradient);
+        targets.reduction.sum(&mut masses);
+        let error = |(at, &mass): (usize, &f64)| {
+            let error = roundings[at] * mass + self.slack.of_product(mass, 1.0);
+            if is_free(at as u32) {
+                0.0
+            } else {
+                kernel::max(0.0, error / view.factors[at] - rooms[at])
+            }
+        };
+        problem.regulariser.error_norms(&memory::collect(masses.iter().enumerate().map(error))?)
     }
-}
-
-fn accurate_gradient(column: Column<'_>, shares: &[f64], slopes: &[f64]) -> f64 {
-    let mut sum = Sum::default();
-    column.for_each(|row, x| sum.add(x * (shares[row] * slopes[row])));
-    sum.value()
 }

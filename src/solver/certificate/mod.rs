@@ -1,7 +1,7 @@
-//! A lower bound on the minimum of a convex log-loss problem, from a feasible dual point.
+//! A lower bound on the minimum of a convex problem with a smooth loss, from a feasible dual point.
 //!
-//! The dual point is the model's own probabilities, repaired so that the intercepts and the
-//! unpenalised features have no gradient, and shrunk towards the labels if a plain norm needs it.
+//! The dual point is the loss's own slopes, repaired so that the intercepts and the unpenalised
+//! features have no gradient, and shrunk if a plain norm needs it.
 //! What rounding may hide is then taken off the bound.
 //! The same pass over the data finds the weights that should enter the working set.
 
@@ -9,32 +9,31 @@ mod allowance;
 mod repair;
 mod screen;
 
+use crate::design::{Residuals, View};
 use crate::kernel::{self, vectorized};
-use crate::problem::position::Position;
-use crate::problem::products::Residuals;
-use crate::problem::regulariser::Regulariser;
-use crate::problem::{Iterate, Problem};
+use crate::penalty::{Regulariser, Thresholds};
+use crate::problem::{Iterate, Position, Problem};
 use crate::progress::Monitor;
 use crate::rounding::{ROUNDINGS_SHARE, Slack, UNIT};
-use crate::{Penalty, Result, memory};
+use crate::{Result, memory};
 use alloc::vec::Vec;
 use allowance::Allowance;
-use repair::Repair;
 use screen::Screen;
 
 /// The point to bound the minimum from.
 pub(crate) struct Request<'a> {
     pub position: &'a Position,
     pub objective: f64,
-    pub regulariser: &'a Regulariser,
+    pub regulariser: &'a Regulariser<'a>,
     /// With unpenalised features the repair is a linear solve, which is tried only if this is set.
     pub thorough: bool,
 }
 
-/// The dual objective as computed, and the conjugate in it.
+/// The dual objective as computed, and its loss's and its regulariser's conjugates.
 #[derive(Clone, Copy, Default)]
 struct DualValue {
     value: f64,
+    of_loss: f64,
     conjugate: f64,
 }
 
@@ -44,16 +43,14 @@ pub(crate) struct Certifier {
     features: Vec<u32>,
     /// Their rows of the dual point's gradient, as the penalty sees it; 0 if unpenalised.
     gradient: Vec<f64>,
-    /// For each column, the gradient above which a zero weight should move. Sparse penalties only.
-    pub thresholds: Vec<f64>,
-    /// The threshold of an exclusive class that has no weights: the largest gradient last seen.
-    stand_ins: Vec<f64>,
+    /// Kept up to date only if the regulariser allows screening.
+    pub thresholds: Thresholds,
     slopes: Vec<f64>,
     /// Slopes for the next bound to start from, in place of the position's.
     hint: Vec<f64>,
     has_hint: bool,
     residuals: Residuals,
-    repair: Repair,
+
     allowance: Allowance,
     screen: Screen,
     unsettled: Vec<u32>,
@@ -68,28 +65,27 @@ impl Certifier {
     /// tolerance, and rounding alone moves its gradient by over this share of it.
     const NEGLIGIBLE_PENALTY: f64 = 0.02;
     const NOTICEABLE_ROUNDING: f64 = 1e-3;
+    /// That is not tried once the gap is under this share of the tolerance.
+    const AMPLE_GAP: f64 = 0.5;
+    /// Errors are bounded one by one only if the quick bound costs over this share of the gap.
+    const COSTLY_ROUNDING: f64 = 0.1;
 
-    pub fn new(problem: &Problem, tolerance: f64) -> Result<Self> {
+    pub fn new(problem: Problem<'_>, tolerance: f64) -> Result<Self> {
         Ok(Self {
             tolerance,
             features: Vec::new(),
             gradient: Vec::new(),
-            thresholds: memory::zeros(problem.columns)?,
-            stand_ins: memory::zeros(problem.columns)?,
+            thresholds: Thresholds::new(&problem.regulariser)?,
             slopes: memory::zeros(problem.rows * problem.columns)?,
             hint: Vec::new(),
             has_hint: false,
             residuals: Residuals::default(),
-            repair: Repair::default(),
+
             allowance: Allowance::new(problem)?,
             screen: Screen::default(),
             unsettled: Vec::new(),
             batch: Vec::new(),
         })
-    }
-
-    pub fn set_null_gradient(&mut self, gradient: &[f64]) {
-        raise_to_column_maxima(&mut self.stand_ins, gradient);
     }
 
     /// Room for slopes that the next bound will start from. Any valid ones give a true bound.
@@ -111,7 +107,7 @@ impl Certifier {
     /// A proven lower bound on the minimum; 0 where no better one is known.
     pub fn lower_bound(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         request: &Request<'_>,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
@@ -121,16 +117,19 @@ impl Certifier {
                 problem,
                 request,
                 has_hint,
-                &problem.all_features()?,
+                &problem.view.all_features()?,
                 monitor,
             );
         }
-        let bound = self.bound_with_free(problem, request, has_hint, &problem.free, monitor)?;
-        if !request.thorough || bound >= (1.0 - 0.5 * self.tolerance) * request.objective {
+        let bound =
+            self.bound_with_free(problem, request, has_hint, &problem.view.free, monitor)?;
+        if !request.thorough
+            || bound >= (1.0 - Self::AMPLE_GAP * self.tolerance) * request.objective
+        {
             return Ok(bound);
         }
         let free = self.nearly_free(problem, request)?;
-        if free.len() == problem.free.len() {
+        if free.len() == problem.view.free.len() {
             return Ok(bound);
         }
         Ok(bound.max(self.bound_with_free(problem, request, has_hint, &free, monitor)?))
@@ -138,13 +137,13 @@ impl Certifier {
 
     /// The unpenalised features, and those whose thresholds are lost in rounding. Leaving out a
     /// penalty can only lower the minimum.
-    fn nearly_free(&self, problem: &Problem, request: &Request<'_>) -> Result<Vec<u32>> {
+    fn nearly_free(&self, problem: Problem<'_>, request: &Request<'_>) -> Result<Vec<u32>> {
         let (position, allowed) = (request.position, self.tolerance * request.objective);
         let slope = request.regulariser.typical_slope(request.objective);
-        let mut free = memory::copied(&problem.free)?;
+        let mut free = memory::copied(&problem.view.free)?;
         for (feature, row) in position.iterate.rows() {
-            let threshold = problem.factors[feature] * slope;
-            if problem.factors[feature] > 0.0
+            let threshold = problem.view.factors[feature] * slope;
+            if problem.view.factors[feature] > 0.0
                 && UNIT * position.loss > Self::NOTICEABLE_ROUNDING * self.tolerance * threshold
                 && threshold * kernel::largest(row) < Self::NEGLIGIBLE_PENALTY * allowed
             {
@@ -158,7 +157,7 @@ impl Certifier {
     /// The bound from a dual point that leaves no gradient in the `free` features.
     fn bound_with_free(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         request: &Request<'_>,
         has_hint: bool,
         free: &[u32],
@@ -167,16 +166,16 @@ impl Certifier {
         let Request { position, regulariser, .. } = *request;
         let source = if has_hint { &self.hint } else { &position.slopes };
         let slack = if request.thorough || free.is_empty() {
-            self.repair.apply(problem, source, free, &mut self.slopes, monitor)?
+            repair::for_free(problem, source, free, &mut self.slopes, monitor)?
         } else {
-            self.repair.for_intercepts(problem, source, &mut self.slopes).map(|_| None)?
+            repair::for_intercepts(problem, source, &mut self.slopes).map(|_| None)?
         };
         if !regulariser.is_zero() {
             self.find_gradient(problem, &position.iterate, regulariser)?;
         }
-        monitor.should_stop(problem.x.entries() * problem.columns);
+        monitor.should_stop(problem.view.entries() * problem.columns);
         let Some(slack) = slack else { return Ok(0.0) };
-        if free.len() > problem.free.len() && !regulariser.is_zero() {
+        if free.len() > problem.view.free.len() && !regulariser.is_zero() {
             let rows = self.features.iter().zip(self.gradient.chunks_mut(problem.columns));
             rows.filter(|row| free.binary_search(row.0).is_ok()).for_each(|row| row.1.fill(0.0));
         }
@@ -187,7 +186,7 @@ impl Certifier {
     /// usually does; otherwise each feature's is bounded alone.
     fn proven_value(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         request: &Request<'_>,
         free: &[u32],
         slack: Slack,
@@ -200,11 +199,9 @@ impl Certifier {
             cost =
                 regulariser.cost_of_error(self.allowance.quick_error(), dual.conjugate, dual.value);
             let allowed = ROUNDINGS_SHARE * self.tolerance * request.objective;
-            if cost > allowed.max(0.1 * (request.objective - dual.value)) {
-                let unlisted_room = match problem.has_sparse_solver() {
-                    true => {
-                        Screen::MARGIN * self.thresholds.iter().copied().fold(f64::MAX, f64::min)
-                    }
+            if cost > allowed.max(Self::COSTLY_ROUNDING * (request.objective - dual.value)) {
+                let unlisted_room = match regulariser.allows_screening() {
+                    true => Screen::MARGIN * self.thresholds.least(),
                     false => 0.0,
                 };
                 let listed = (&self.features[..], &mut self.gradient[..]);
@@ -214,19 +211,22 @@ impl Certifier {
                 cost = regulariser.cost_of_error(error, dual.conjugate, dual.value);
             }
         }
-        let of_loss = self.allowance.of_dual_loss(problem, dual.value + dual.conjugate);
+        let magnitude = problem.loss.dual_magnitude(problem.targets, &self.slopes, dual.of_loss);
+        let of_loss = self.allowance.of_dual_loss(problem, magnitude);
         let of_penalty = regulariser.rounding(self.features.len()) * (dual.value + dual.conjugate);
         Ok((dual.value - cost - of_loss - of_penalty).max(0.0))
     }
 
     /// The best dual objective from the slopes and their gradient, or 0.
-    fn dual_value(&self, problem: &Problem, regulariser: &Regulariser) -> Result<DualValue> {
-        let mut best = DualValue::default();
+    fn dual_value(&self, problem: Problem<'_>, regulariser: &Regulariser<'_>) -> Result<DualValue> {
+        let (mut best, targets) = (DualValue::default(), problem.targets);
+        let of_offsets = targets.product_with_offsets(&self.slopes);
         let mut offer = |theta: f64, conjugate: f64| {
             if conjugate.is_finite() {
-                let value = problem.dual_loss(&self.slopes, theta) - conjugate;
+                let of_loss = problem.loss.dual_value(targets, &self.slopes, theta);
+                let value = of_loss + theta * of_offsets - conjugate;
                 if value > best.value {
-                    best = DualValue { value, conjugate };
+                    best = DualValue { value, of_loss, conjugate };
                 }
             }
         };
@@ -237,8 +237,11 @@ impl Certifier {
             if theta < 1.0 && regulariser.ridge > 0.0 {
                 offer(1.0, regulariser.conjugate(&self.gradient)?);
             }
-        } else if regulariser.penalty == Penalty::EXCLUSIVE {
-            offer(1.0, self.exclusive_conjugate(regulariser)?);
+        } else if self.thresholds.follow_weights() {
+            offer(
+                1.0,
+                self.thresholds.conjugate(regulariser, &self.gradient, 1.0 - Screen::MARGIN)?,
+            );
         } else {
             offer(1.0, regulariser.conjugate(&self.gradient)?);
         }
@@ -260,41 +263,39 @@ impl Certifier {
 
     fn find_gradient(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         iterate: &Iterate,
-        regulariser: &Regulariser,
+        regulariser: &Regulariser<'_>,
     ) -> Result<()> {
-        let (columns, sparse) = (problem.columns, problem.has_sparse_solver());
-        self.residuals.set(problem, &problem.shares, &self.slopes)?;
-        if !sparse {
-            self.features = problem.all_features()?;
-            memory::resize(&mut self.gradient, self.features.len() * columns, 0.0)?;
-            self.residuals.correlate(problem, &self.features, &mut self.gradient);
-            let rows = self.gradient.chunks_mut(columns).zip(&problem.factors);
-            vectorized!(rows.for_each(|(row, &factor)| divide(row, factor)));
+        self.residuals.set_from_slopes(problem.view, &self.slopes)?;
+        if regulariser.allows_screening() {
+            let rows = iterate.rows().map(|(feature, row)| (problem.view.factors[feature], row));
+            self.thresholds.update(regulariser.strength, rows);
+            self.screen.advance(problem, &self.slopes, &self.thresholds)?;
+            self.screen.unsettled(&iterate.features, &mut self.unsettled)?;
+            self.list_near_thresholds(problem.view, &iterate.features)?;
+            self.thresholds.observe(&self.gradient);
             return Ok(());
         }
-        self.set_thresholds(iterate, problem, regulariser);
-        let by_length = regulariser.penalty == Penalty::GROUP;
-        self.screen.advance(problem, &self.slopes, &self.thresholds, by_length)?;
-        self.screen.unsettled(&iterate.features, &mut self.unsettled)?;
+        self.features = problem.view.all_features()?;
+        memory::resize(&mut self.gradient, self.features.len() * problem.columns, 0.0)?;
+        self.residuals.correlate(problem.view, &self.features, &mut self.gradient);
+        let rows = self.gradient.chunks_mut(problem.columns).zip(&problem.view.factors);
+        vectorized!(rows.for_each(|(row, &factor)| divide(row, factor)));
+        Ok(())
+    }
+
+    /// Computes the unsettled features' gradients, and lists those that are near or `held`.
+    fn list_near_thresholds(&mut self, view: &View<'_>, held: &[u32]) -> Result<()> {
         self.features.clear();
         self.gradient.clear();
-        let inverses = memory::collect(self.thresholds.iter().map(|threshold| 1.0 / threshold))?;
-        let mut held = iterate.features.iter().peekable();
-        for features in self.unsettled.chunks(Residuals::batch(problem)) {
+        let (columns, mut held) = (view.targets.columns, held.iter().peekable());
+        for features in self.unsettled.chunks(Residuals::batch(view)) {
             memory::resize(&mut self.batch, features.len() * columns, 0.0)?;
-            self.residuals.correlate(problem, features, &mut self.batch);
+            self.residuals.correlate(view, features, &mut self.batch);
             for (feature, row) in features.iter().zip(self.batch.chunks_mut(columns)) {
-                let factor = problem.factors[*feature as usize];
-                let level = if factor == 0.0 {
-                    0.0
-                } else if by_length {
-                    libm::sqrt(row.iter().map(|g| g * g).sum()) / factor * inverses[0]
-                } else {
-                    row.iter().zip(&inverses).fold(0.0, |top, (g, t)| kernel::max(g.abs() * t, top))
-                        / factor
-                };
+                let factor = view.factors[*feature as usize];
+                let level = self.thresholds.level(row, factor);
                 self.screen.record(*feature as usize, level);
                 if held.next_if_eq(&feature).is_some() || level >= Self::NEAR || level.is_nan() {
                     divide(row, factor);
@@ -304,50 +305,7 @@ impl Certifier {
                 }
             }
         }
-        if regulariser.penalty == Penalty::EXCLUSIVE {
-            // Where nothing was listed, the next pass looks much lower.
-            self.stand_ins.iter_mut().for_each(|largest| *largest *= 1e-3);
-            raise_to_column_maxima(&mut self.stand_ins, &self.gradient);
-        }
         Ok(())
-    }
-
-    fn set_thresholds(&mut self, iterate: &Iterate, problem: &Problem, regulariser: &Regulariser) {
-        if regulariser.penalty != Penalty::EXCLUSIVE {
-            return self.thresholds.fill(regulariser.strength.max(f64::MIN_POSITIVE));
-        }
-        self.thresholds.fill(0.0);
-        for (feature, row) in iterate.rows() {
-            let factor = problem.factors[feature];
-            self.thresholds.iter_mut().zip(row).for_each(|(norm, w)| *norm += factor * w.abs());
-        }
-        for (threshold, stand_in) in self.thresholds.iter_mut().zip(&self.stand_ins) {
-            let level =
-                if *threshold > 0.0 { regulariser.strength * *threshold } else { 0.99 * stand_in };
-            *threshold = level.clamp(f64::MIN_POSITIVE, f64::MAX);
-        }
-    }
-
-    /// An upper bound on the conjugate, given that unlisted gradients are within the thresholds.
-    ///
-    /// For each class and any `t`, it is at most `t²/(2·strength) + Σ (|g| − t)₊²/(2·ridge)`.
-    fn exclusive_conjugate(&self, regulariser: &Regulariser) -> Result<f64> {
-        let unlisted = self.thresholds.iter().map(|t| (1.0 - Screen::MARGIN) * t);
-        let mut maxima = memory::collect(unlisted)?;
-        raise_to_column_maxima(&mut maxima, &self.gradient);
-        let half_square = |value: f64, strength: f64| 0.5 * value * (value / strength);
-        let mut total = 0.0;
-        for (column, (&largest, &threshold)) in maxima.iter().zip(&self.thresholds).enumerate() {
-            let mut term = half_square(largest, regulariser.strength);
-            if regulariser.ridge > 0.0 {
-                let gradients = self.gradient.iter().skip(column).step_by(maxima.len());
-                let excess = gradients
-                    .map(|g| half_square((g.abs() - threshold).max(0.0), regulariser.ridge));
-                term = term.min(half_square(threshold, regulariser.strength) + excess.sum::<f64>());
-            }
-            total += term;
-        }
-        Ok(total)
     }
 }
 
@@ -355,10 +313,4 @@ impl Certifier {
 fn divide(row: &mut [f64], factor: f64) {
     let inverse = if factor > 0.0 { 1.0 / factor } else { 0.0 };
     row.iter_mut().for_each(|g| *g *= inverse);
-}
-
-fn raise_to_column_maxima(maxima: &mut [f64], gradient: &[f64]) {
-    for row in gradient.chunks(maxima.len()) {
-        maxima.iter_mut().zip(row).for_each(|(top, g)| *top = kernel::max(*top, g.abs()));
-    }
 }

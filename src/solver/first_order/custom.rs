@@ -6,6 +6,9 @@ use crate::error::{check_finite, ensure, error};
 use crate::{Penalty, Result, Solver, Status, memory};
 use core::ops::ControlFlow;
 
+const DEFAULT_TOL: f64 = 1e-8;
+const DEFAULT_MAX_ITER: usize = 100_000;
+
 /// Minimises `f(w) + lambda·penalty(w)` for a smooth `f` that the caller supplies.
 ///
 /// ```
@@ -163,8 +166,8 @@ impl ProximalGradient {
             lambda,
             solver: Solver::Auto,
             unpenalised_rows: 0,
-            tol: 1e-8,
-            max_iter: 100_000,
+            tol: DEFAULT_TOL,
+            max_iter: DEFAULT_MAX_ITER,
         }
     }
 

@@ -4,6 +4,15 @@ use crate::{Result, kernel, memory};
 use alloc::vec::Vec;
 use core::mem::swap;
 
+/// Each step first tries a longer length. Momentum suffers from changes of it, and gets a small one.
+const GROWTH: f64 = 2.0;
+const GROWTH_WITH_MOMENTUM: f64 = 1.1;
+/// Step lengths stay within the range of doubles.
+const SHORTEST_STEP: f64 = 1e-300;
+const LONGEST_STEP: f64 = 1e300;
+/// A difference of two values is trusted above this share of them.
+const VALUE_NOISE: f64 = 1e-12;
+
 /// A smooth function plus one with a proximal operator.
 pub(crate) trait Composite {
     /// The smooth part, with its gradient. A value that is not finite refuses the point.
@@ -48,7 +57,7 @@ pub(crate) struct Descent {
     trial: Evaluated,
     accelerated: bool,
     /// Whether the last step began at `ahead`.
-    coasted: bool,
+    extrapolated: bool,
     momentum: f64,
     step: f64,
     /// The last length that was too long, or 0.
@@ -71,7 +80,7 @@ impl Descent {
             ahead,
             trial,
             accelerated,
-            coasted: false,
+            extrapolated: false,
             momentum: 1.0,
             step: 1.0,
             refused: 0.0,
@@ -96,7 +105,7 @@ impl Descent {
 
     /// What the prox was given in the last step.
     pub fn before_prox(&self) -> impl Iterator<Item = f64> {
-        let origin = if self.coasted { &self.ahead } else { &self.trial };
+        let origin = if self.extrapolated { &self.ahead } else { &self.trial };
         origin.point.iter().zip(&origin.gradient).map(|(y, g)| y - self.step * g)
     }
 
@@ -113,8 +122,8 @@ impl Descent {
     /// will do.
     pub fn advance(&mut self, function: &mut dyn Composite) -> Result<Option<f64>> {
         let mut momentum = 0.5 + libm::sqrt(0.25 + self.momentum * self.momentum);
-        let mut coasting = self.accelerated && self.momentum > 1.0;
-        if coasting {
+        let mut extrapolates = self.accelerated && self.momentum > 1.0;
+        if extrapolates {
             let reach = (self.momentum - 1.0) / momentum;
             let pairs = self.current.point.iter().zip(&self.trial.point);
             self.ahead
@@ -122,11 +131,12 @@ impl Descent {
                 .iter_mut()
                 .zip(pairs)
                 .for_each(|(y, (x, old))| *y = x + reach * (x - old));
-            coasting = self.ahead.evaluate(function)?;
+            extrapolates = self.ahead.evaluate(function)?;
         }
-        let origin = if coasting { &self.ahead } else { &self.current };
+        let origin = if extrapolates { &self.ahead } else { &self.current };
         // Start high, and halve until the quadratic of eq. (11) lies above the function.
-        self.step = (self.step * if self.accelerated { 1.1 } else { 2.0 }).min(1e300);
+        self.step = (self.step * if self.accelerated { GROWTH_WITH_MOMENTUM } else { GROWTH })
+            .min(LONGEST_STEP);
         loop {
             let forward = origin.point.iter().zip(&origin.gradient);
             self.trial.point.iter_mut().zip(forward).for_each(|(x, (y, g))| *x = y - self.step * g);
@@ -141,7 +151,7 @@ impl Descent {
             }
             self.refused = self.step;
             self.step *= 0.5;
-            if self.step < 1e-300 {
+            if self.step < SHORTEST_STEP {
                 (self.step, self.momentum) = (1.0, 1.0);
                 return Ok(None);
             }
@@ -155,7 +165,7 @@ impl Descent {
         if uphill > 0.0 {
             momentum = 1.0;
         }
-        (self.momentum, self.coasted) = (momentum, coasting);
+        (self.momentum, self.extrapolated) = (momentum, extrapolates);
         swap(&mut self.current, &mut self.trial);
         Ok(Some(largest / self.step))
     }
@@ -172,7 +182,7 @@ fn lies_below(origin: &Evaluated, trial: &Evaluated, step: f64) -> bool {
         bend += 0.5 * (after - before) * (x - y);
         squares += (x - y) * (x - y);
     }
-    let (allowed, noise) = (0.5 * squares / step, 1e-12 * origin.value.abs());
+    let (allowed, noise) = (0.5 * squares / step, VALUE_NOISE * origin.value.abs());
     let excess = trial.value - origin.value - linear;
     if allowed > noise { excess <= allowed } else { bend <= allowed && excess <= 2.0 * noise }
 }

@@ -3,32 +3,29 @@
 
 mod custom;
 mod descent;
-mod log_loss;
+mod objective;
 mod stationarity;
 
 pub use custom::{Minimum, ProximalGradient};
-pub(crate) use descent::Descent;
-pub(crate) use log_loss::PenalisedLogLoss;
+pub(crate) use objective::FlatObjective;
 
 use super::certificate::{Certifier, Request};
-use super::null::{self, path_start};
-use super::{Method, Start};
-use crate::error::error;
-use crate::problem::position::Position;
-use crate::problem::regulariser::Regulariser;
-use crate::problem::stopping::{Outcome, Stopping};
-use crate::problem::{Iterate, Problem};
+use super::{Method, Start, null};
+use crate::penalty::Regulariser;
+use crate::problem::{Iterate, Outcome, Position, Problem, Stopping};
 use crate::progress::Monitor;
 use crate::{Options, Result, Solver};
 
-/// Forward-backward or FISTA steps on a convex log-loss problem, until the gap is small.
+/// Forward-backward or FISTA steps on a convex problem, until the gap is small.
 pub(crate) struct FirstOrder<'a> {
-    problem: &'a Problem,
+    problem: Problem<'a>,
     options: &'a Options,
-    function: PenalisedLogLoss<'a>,
+    function: FlatObjective<'a>,
     position: Position,
     certifier: Certifier,
     start: Start,
+    /// Whether the path began at the null model, and so stays there down to lambda_max.
+    began_at_null: bool,
 }
 
 impl<'a> FirstOrder<'a> {
@@ -38,68 +35,70 @@ impl<'a> FirstOrder<'a> {
     /// FISTA's objective rises and falls, so it may be long between records.
     const PATIENCE: usize = 300;
 
-    pub fn new(problem: &'a Problem, options: &'a Options) -> Result<Self> {
+    pub fn new(problem: Problem<'a>, options: &'a Options) -> Result<Self> {
         Ok(Self {
             problem,
             options,
-            function: PenalisedLogLoss::new(problem)?,
+            function: FlatObjective::new(problem)?,
             position: Position::empty(problem)?,
             certifier: Certifier::new(problem, options.tolerance())?,
             start: Start { null_loss: 0.0, lambda: None, is_lambda_max: false },
+            began_at_null: true,
         })
+    }
+
+    /// Moves the position to a descent's point, and returns the objective and a lower bound there.
+    fn certify(
+        &mut self,
+        point: &[f64],
+        regulariser: &Regulariser<'_>,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<(f64, f64)> {
+        self.position.iterate = self.function.to_iterate(point)?;
+        self.position.refresh(self.problem);
+        let position = &self.position;
+        let objective = position.loss + position.iterate.penalty(self.problem.view, regulariser)?;
+        let request = Request { position, objective, regulariser, thorough: true };
+        Ok((objective, self.certifier.lower_bound(self.problem, &request, monitor)?))
     }
 }
 
 impl Method for FirstOrder<'_> {
     fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
-        self.position = null::fit(self.problem, monitor)?;
-        let gradient = null::gradient(self.problem, &self.position.slopes)?;
-        self.certifier.set_null_gradient(&gradient);
-        self.start = path_start(self.problem, &gradient, self.position.loss)?;
+        (self.position, self.start) = null::start(self.problem, &mut self.certifier, monitor)?;
         Ok(self.start)
     }
 
     fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
-        let (problem, regulariser) = (self.problem, Regulariser::new(self.problem, lambda));
-        let mut stopping =
-            Stopping::new(self.options, Self::MAX_ITER, Self::PATIENCE, self.start.null_loss);
-        stopping.begin(self.position.loss + regulariser.at(problem, &self.position.iterate)?)?;
-        self.function.set_lambda(lambda);
-        let point = self.function.to_point(&self.position.iterate)?;
-        let mut descent = Descent::new(
-            &mut self.function,
-            &point,
-            self.options.solver != Solver::ForwardBackward,
-        )?
-        .ok_or_else(|| error!(InvalidInput, "the loss overflows; rescale x or the offsets"))?;
-        let is_null =
-            self.start.lambda.is_none_or(|first| self.start.is_lambda_max && lambda >= first);
-        let work =
-            4 * (problem.x.entries() + problem.rows + 8 * problem.features()) * problem.columns;
-        let status = loop {
+        let (view, regulariser) = (self.problem.view, self.problem.regulariser.times(lambda));
+        let mut stopping = Stopping::new(self.options, Self::MAX_ITER)
+            .with_patience(Self::PATIENCE, self.start.null_loss);
+        stopping.begin(self.position.loss + self.position.iterate.penalty(view, &regulariser)?)?;
+        let accelerated = self.options.solver != Solver::ForwardBackward;
+        let mut descent = self.function.descent(lambda, &self.position.iterate, accelerated)?;
+        let is_null = self.began_at_null
+            && self.start.lambda.is_none_or(|first| self.start.is_lambda_max && lambda >= first);
+        loop {
             let moved = !is_null && descent.advance(&mut self.function)?.is_some();
             let due = (stopping.iterations + 1).is_multiple_of(Self::STEPS_BETWEEN_GAPS);
-            let checked = due || !moved || stopping.is_last() || monitor.should_stop(work);
-            if !checked && !self.options.trace {
-                stopping.iterations += 1;
-                continue;
-            }
-            self.position.iterate = self.function.to_iterate(descent.point())?;
-            let penalty = regulariser.at(problem, &self.position.iterate)?;
-            if !checked {
+            if due || !moved || stopping.is_last() || monitor.should_stop(self.function.work()) {
+                let (objective, bound) = self.certify(descent.point(), &regulariser, monitor)?;
+                if let Some(status) = stopping.check(objective, bound, moved, monitor)? {
+                    return Ok(stopping.outcome(status, self.position.loss));
+                }
+            } else if self.options.trace {
+                let penalty =
+                    self.function.to_iterate(descent.point())?.penalty(view, &regulariser)?;
                 stopping.count(descent.smooth().0 + penalty)?;
-                continue;
+            } else {
+                stopping.iterations += 1;
             }
-            self.position.refresh(problem);
-            let (position, objective) = (&self.position, self.position.loss + penalty);
-            let request =
-                Request { position, objective, regulariser: &regulariser, thorough: true };
-            let bound = self.certifier.lower_bound(problem, &request, monitor)?;
-            if let Some(status) = stopping.check(objective, bound, moved, monitor)? {
-                break status;
-            }
-        };
-        Ok(stopping.outcome(status, self.position.loss))
+        }
+    }
+
+    fn start_from(&mut self, iterate: Iterate, _: f64) -> Result<()> {
+        (self.position, self.began_at_null) = (Position::new(self.problem, iterate)?, false);
+        Ok(())
     }
 
     fn iterate(&self) -> &Iterate {

@@ -4,6 +4,9 @@ use super::task::Task;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
+/// The settled examples that every list has room for.
+const SPARE_EXAMPLES: usize = 32;
+
 /// The examples of one class that the sweeps visit.
 pub(super) struct Active {
     /// Each example, and whether it stays on the list after a visit that leaves its dual alone.
@@ -33,7 +36,7 @@ pub(super) fn unsettled(
                 _ => memory::push(&mut rows, (row as u32, true))?,
             }
         }
-        let extra = rows.len().min(2 * features) + 2 * moved + 32;
+        let extra = rows.len().min(2 * features) + 2 * moved + SPARE_EXAMPLES;
         if extra < settled.len() {
             settled.select_nth_unstable_by(extra, |a, b| a.0.total_cmp(&b.0));
         }

@@ -1,10 +1,10 @@
 //! The classes that the penalty ties together: their working set, best weights and best bound.
 
-use super::design::Rows;
 use super::proof::lower_bound;
-use super::splitting::{self, State};
+use super::splitting::{self, SplittingState};
 use super::sweep::WorkingSet;
 use super::task::{Best, Meter, Task, Weights};
+use crate::design::RowMajor;
 use crate::random::Random;
 use crate::rounding::SOLVERS_SHARE;
 use crate::{Result, memory};
@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 
 pub(super) struct Block {
     pub best: Best,
-    state: State,
+    state: SplittingState,
     /// The best lower bound at this lambda.
     bound: f64,
     /// The sweeps at this lambda.
@@ -34,24 +34,35 @@ impl Block {
     const PATIENCE: usize = 20;
     /// A feature is a candidate once its slope is this share of what would move it from zero.
     const NEAR: f64 = 0.8;
+    /// A working set may grow by half, and by so many features more.
+    const SPARE_FEATURES: usize = 10;
+    /// A round on some of the features cuts their gap to this share of the whole problem's.
+    const CUT: f64 = 0.1;
+    /// No round needs a gap under this share of the allowed one, and none ends above this share of
+    /// the objective.
+    const ENOUGH: f64 = 0.88;
+    const LOOSEST: f64 = 0.1;
+    /// A round makes progress if it cuts the gap to this share. After every so many that have not, the
+    /// iterates go back to the best weights.
+    const PROGRESS: f64 = 0.99;
+    const IDLE_ROUNDS_TO_RESET: usize = 4;
 
     /// Starts from the best intercepts alone, or from zero.
     pub fn new(task: &Task<'_>) -> Result<Self> {
         let (mut weights, mut duals) = (Weights::default(), memory::zeros(task.signs.len())?);
-        let problem = task.design.problem;
-        for (class, duals) in duals.chunks_mut(problem.rows).enumerate() {
+        for (class, duals) in duals.chunks_mut(task.shares.len()).enumerate() {
             let intercept = super::null::fit_intercept(task, class, duals)?;
-            if problem.intercept {
+            if task.view.intercept {
                 memory::push(&mut weights.values, intercept)?;
             }
         }
-        if problem.intercept {
-            memory::push(&mut weights.features, problem.features() as u32)?;
+        if task.view.intercept {
+            memory::push(&mut weights.features, task.view.features() as u32)?;
         }
         let best =
             Best { weights: weights.on(&weights.features, task.penalty.width)?, ..Best::default() };
         let steps = splitting::first_steps(task, &duals)?;
-        let state = State { weights, duals, steps, random: Random::new(0) };
+        let state = SplittingState { weights, duals, steps, random: Random::new(0) };
         Ok(Self {
             best,
             state,
@@ -64,8 +75,19 @@ impl Block {
         })
     }
 
-    pub fn state(&self) -> &State {
+    /// Moves to these weights. The next [`Self::begin`] finds their objective.
+    pub fn start_from(&mut self, weights: Weights, width: usize) -> Result<()> {
+        self.state.weights = weights.on(&weights.features, width)?;
+        self.best.weights = weights;
+        Ok(())
+    }
+
+    pub fn state(&self) -> &SplittingState {
         &self.state
+    }
+
+    pub fn objective(&self) -> f64 {
+        self.best.value.objective()
     }
 
     pub fn bound(&self) -> f64 {
@@ -90,7 +112,12 @@ impl Block {
     }
 
     /// Takes up a new lambda.
-    pub fn begin(&mut self, task: &Task<'_>, all: &Rows, meter: &mut Meter<'_, '_>) -> Result<()> {
+    pub fn begin(
+        &mut self,
+        task: &Task<'_>,
+        all: &RowMajor,
+        meter: &mut Meter<'_, '_>,
+    ) -> Result<()> {
         self.best = Best::new(task, core::mem::take(&mut self.best.weights), meter)?;
         (self.bound, self.sweeps) = (0.0, 0);
         (self.pruned_at, self.record, self.idle_rounds) = (f64::INFINITY, f64::INFINITY, 0);
@@ -102,15 +129,15 @@ impl Block {
         &mut self,
         task: &Task<'_>,
         mean: f64,
-        all: &Rows,
+        all: &RowMajor,
         meter: &mut Meter<'_, '_>,
     ) -> Result<()> {
-        let is_whole = self.state.weights.features.len() == task.design.features();
-        let wanted = if is_whole { 0.0 } else { 0.1 * self.gap() };
+        let is_whole = self.state.weights.features.len() == task.penalty.factors().len();
+        let wanted = if is_whole { 0.0 } else { Self::CUT * self.gap() };
         let goal = |best: &Best| {
             let objective = best.value.objective();
-            let needed = 0.44 * task.tolerance * (objective + mean);
-            wanted.max(needed).min(0.1 * objective) - best.value.allowance
+            let needed = Self::ENOUGH * task.tolerance * objective.midpoint(mean);
+            wanted.max(needed).min(Self::LOOSEST * objective) - best.value.allowance
         };
         let limit = self.sweeps.clamp(Self::SWEEPS.0, Self::SWEEPS.1);
         if core::mem::take(&mut self.is_fresh) {
@@ -119,7 +146,7 @@ impl Block {
             }
         }
         // Iterates that have strayed, or a step that has, may not come back by themselves.
-        if self.idle_rounds % 4 == 3 {
+        if (self.idle_rounds + 1).is_multiple_of(Self::IDLE_ROUNDS_TO_RESET) {
             let state = &mut self.state;
             state.weights = self.best.weights.on(&state.weights.features, task.penalty.width)?;
             state.steps = splitting::first_steps(task, &state.duals)?;
@@ -129,14 +156,19 @@ impl Block {
         self.best = Best::new(task, core::mem::take(&mut self.best.weights), meter)?;
         self.certify(task, all, meter)?;
         self.idle_rounds += 1;
-        if self.gap() < 0.99 * self.record {
+        if self.gap() < Self::PROGRESS * self.record {
             (self.record, self.idle_rounds) = (self.gap(), 0);
         }
         Ok(())
     }
 
     /// Bounds the minimum over all features, and lets the gradient choose the next working set.
-    fn certify(&mut self, task: &Task<'_>, all: &Rows, meter: &mut Meter<'_, '_>) -> Result<()> {
+    fn certify(
+        &mut self,
+        task: &Task<'_>,
+        all: &RowMajor,
+        meter: &mut Meter<'_, '_>,
+    ) -> Result<()> {
         if meter.stopped {
             return Ok(());
         }
@@ -151,7 +183,9 @@ impl Block {
     fn next_features(&mut self, task: &Task<'_>, point: &[f64]) -> Result<Vec<u32>> {
         let (factors, weights) = (task.penalty.factors(), &self.state.weights);
         let allowed = (0..factors.len() as u32).filter(|&t| factors[t as usize].is_finite());
-        let Some(urges) = task.penalty.urges(point, &weights.features, &weights.values)? else {
+        let Some(violations) =
+            task.penalty.violations(point, &weights.features, &weights.values)?
+        else {
             return memory::collect(allowed);
         };
         let prunes = self.gap() <= 0.5 * self.pruned_at;
@@ -161,14 +195,16 @@ impl Block {
         let mut chosen = memory::collect(factors.iter().map(|&factor| factor == 0.0))?;
         let mut kept = 0;
         for (slot, feature) in weights.features.iter().map(|&t| t as usize).enumerate() {
-            chosen[feature] |= !prunes || !weights.is_zero_at(slot) || urges[feature] > Self::NEAR;
+            chosen[feature] |=
+                !prunes || !weights.is_zero_at(slot) || violations[feature] > Self::NEAR;
             kept += usize::from(chosen[feature]);
         }
-        let waiting = allowed.filter(|&t| !chosen[t as usize] && urges[t as usize] > Self::NEAR);
-        let (mut waiting, room) = (memory::collect(waiting)?, 10 + kept / 2);
+        let waiting =
+            allowed.filter(|&t| !chosen[t as usize] && violations[t as usize] > Self::NEAR);
+        let (mut waiting, room) = (memory::collect(waiting)?, Self::SPARE_FEATURES + kept / 2);
         if room < waiting.len() {
             waiting.select_nth_unstable_by(room, |&a, &b| {
-                urges[b as usize].total_cmp(&urges[a as usize])
+                violations[b as usize].total_cmp(&violations[a as usize])
             });
         }
         waiting.iter().take(room).for_each(|&feature| chosen[feature as usize] = true);

@@ -7,17 +7,18 @@ use alloc::vec::Vec;
 
 /// Centres each unpenalised weight in turn, and the intercept last.
 pub(super) fn centre(task: &Task<'_>, best: &mut Best, meter: &mut Meter<'_, '_>) -> Result<()> {
-    let (problem, weights) = (task.design.problem, &mut best.weights);
+    let weights = &mut best.weights;
     let (mut shortfalls, count) = (task.shortfalls(weights, meter)?, weights.features.len());
     let mut has_moved = false;
     for (slot, &feature) in weights.features.iter().enumerate() {
-        if problem.factors.get(feature as usize).is_some_and(|&factor| factor > 0.0) {
+        if task.view.factors.get(feature as usize).is_some_and(|&factor| factor > 0.0) {
             continue;
         }
-        for (class, shortfalls) in shortfalls.chunks_mut(problem.rows).enumerate() {
-            let (column, signs) = (task.design.column(feature), task.part(task.signs, class));
+        for (class, shortfalls) in shortfalls.chunks_mut(task.shares.len()).enumerate() {
+            let (column, signs) =
+                (task.view.column(feature as usize), task.part(task.signs, class));
             // A move passes example i's kink at shortfall/(y·x), where the slope rises by share·|x|.
-            let (mut kinks, mut falling) = (memory::with_capacity(column.values().len())?, 0.0);
+            let (mut kinks, mut falling) = (memory::with_capacity(column.len())?, 0.0);
             column.for_each(|row, x| {
                 let (rate, rise) = (signs[row] * x, task.shares[row] * x.abs());
                 kinks.extend((x != 0.0).then_some((shortfalls[row] / rate, rise)));

@@ -3,33 +3,32 @@
 //! The duals are made feasible for the free columns, with a proof of how nearly. Each other
 //! feature's slope is then raised by all that it could be off, since a conjugate grows with it.
 
-use super::certificate::{Bound, balance, best_choice_of_free};
-use super::design::{Rows, exact};
+use super::estimate::{DualBound, balance, best_choice_of_free};
 use super::task::{Meter, Task, Weights};
+use crate::design::RowMajor;
 use crate::kernel::{self, vectorized};
-use crate::problem::regulariser::Regulariser;
-use crate::rounding::{self, ROUNDINGS_SHARE, Slack, UNIT};
+use crate::rounding::{self, ROUNDINGS_SHARE, Slack};
 use crate::solver::unpenalised;
 use crate::{Result, memory};
 
 /// `all` has the rows of every feature.
 pub(super) fn lower_bound(
     task: &Task<'_>,
-    all: &Rows,
+    all: &RowMajor,
     weights: &Weights,
     duals: &[f64],
     meter: &mut Meter<'_, '_>,
-) -> Result<Bound> {
+) -> Result<DualBound> {
     best_choice_of_free(task, weights, duals, |free| bound_with_free(task, all, duals, free, meter))
 }
 
 fn bound_with_free(
     task: &Task<'_>,
-    all: &Rows,
+    all: &RowMajor,
     duals: &[f64],
     free: &[u32],
     meter: &mut Meter<'_, '_>,
-) -> Result<Bound> {
+) -> Result<DualBound> {
     let (factors, mut duals) = (task.penalty.factors(), memory::copied(duals)?);
     let mut gradient = memory::zeros(memory::area(factors.len(), task.penalty.width)?)?;
     let (mut linear, mut is_proved) = (0.0, true);
@@ -42,16 +41,17 @@ fn bound_with_free(
         meter.add(all.combine(duals, signs, gradient));
         raise_by_errors(task, duals, slack, gradient);
         free.iter().for_each(|&feature| gradient[feature as usize] = 0.0);
-        let error = rounding::of_sum(duals.len() / 16 + task.penalty.width) + slack.dilution;
+        let error =
+            rounding::of_sum(duals.len() / kernel::LANES + task.penalty.width) + slack.dilution;
         let gain = |dual: f64, target: f64| dual * (target - error * target.abs());
         linear += vectorized!(kernel::sum_of(duals, targets, gain));
     }
     let point = task.penalty.dual_point(&gradient, factors)?;
     meter.add(4 * point.len());
-    let error = Regulariser::new(task.design.problem, 1.0).rounding(factors.len());
+    let error = task.penalty.main.rounding(factors.len());
     let value = (task.penalty.best_dual_value(linear, &point)? - error * linear.abs()).max(0.0);
     // Without a proof the gradient still chooses the next working set.
-    Ok(Bound { value: if is_proved { value } else { 0.0 }, point })
+    Ok(DualBound { value: if is_proved { value } else { 0.0 }, point })
 }
 
 /// Balances one class's duals on the free columns. `None` if that cannot be proved.
@@ -62,33 +62,30 @@ fn make_feasible(
     duals: &mut [f64],
     meter: &mut Meter<'_, '_>,
 ) -> Result<Option<Slack>> {
-    let problem = task.design.problem;
-    let features = &free[..free.partition_point(|&t| (t as usize) < problem.features())];
+    let features = &free[..free.partition_point(|&t| (t as usize) < task.view.features())];
     // This keeps duals at their limits better than the proof's own steps do.
     let mut balanced = memory::copied(duals)?;
     if balance(task, free, signs, &mut balanced, meter)? {
         duals.copy_from_slice(&balanced);
         if features.is_empty() {
-            let slack = problem.intercept.then(|| slack_of_intercept(duals, signs));
+            let slack = task.view.intercept.then(|| slack_of_intercept(duals, signs));
             return Ok(Some(slack.unwrap_or_default()));
         }
     }
     let terms = duals.iter().zip(signs).zip(task.shares);
-    let mut slopes = exact(terms.map(|((dual, sign), share)| -sign * (dual / share)))?;
-    let slack = unpenalised::balance(problem, features, &mut slopes, meter.monitor)?;
+    let mut slopes =
+        memory::collect_exact(terms.map(|((dual, sign), share)| -sign * (dual / share)))?;
+    let slack = unpenalised::balance(task.view, features, &mut slopes, meter.monitor)?;
     for (dual, (slope, share)) in duals.iter_mut().zip(slopes.iter().zip(task.shares)) {
         *dual = slope.abs() * share;
     }
     Ok(slack)
 }
 
-/// Scaling down the heavier sign, which has at least half of the mass, removes what is left.
 fn slack_of_intercept(duals: &[f64], signs: &[f64]) -> Slack {
     let (net, mass) =
         vectorized!((kernel::accurate_sum_of(duals, signs, |a, b| a * b), kernel::sum(duals)));
-    let total = 2.0 * (net.abs() + UNIT * mass);
-    let relative = if mass > 0.0 { 2.0 * total / mass } else { 0.0 };
-    Slack { relative, total, dilution: relative }
+    Slack::of_imbalance(net, mass)
 }
 
 /// No column has a value above 1, so the duals' sum bounds every error. Where that would show
@@ -103,8 +100,7 @@ fn raise_by_errors(task: &Task<'_>, duals: &[f64], slack: Slack, gradient: &mut 
         raise(slope, if factor < least_factor { 0.0 } else { quick });
     });
     for feature in (0..factors.len()).filter(|&t| factors[t] < least_factor) {
-        let mut mass = 0.0;
-        task.design.column(feature as u32).for_each(|row, x| mass += x.abs() * duals[row]);
+        let mass = task.view.column(feature).absolute_dot(duals);
         raise(&mut gradient[feature], error(mass));
     }
 }

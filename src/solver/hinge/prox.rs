@@ -1,35 +1,56 @@
 //! The prox of a block's penalty, with a step for each class and a factor for each feature.
 //!
-//! Entry `z` of class `k` and factor `φ` feels the pull `τₖφ`. The named penalties and the plain
-//! exclusive norm take unequal pulls. The others go through [`Penalty::prox`], which needs equal
-//! pulls within a group.
+//! Entry `z` of class `k` and factor `φ` feels the pull `τₖφ`. A penalty with structure takes
+//! unequal pulls, and so does the plain exclusive norm. The others go through their own prox, which
+//! needs equal pulls within a group.
 
 use super::penalty::BlockPenalty;
 use crate::kernel::{self, vectorized};
 use crate::norm::vector::{Exponent, signed};
-use crate::{Grouping, Penalty, Result, memory};
+use crate::penalty::Structure;
+use crate::{Grouping, Result, memory};
 
-impl BlockPenalty {
-    /// Whether this is the exclusive norm without its square, as in robust training.
+/// About the multiply-adds that a prox takes for each entry: with plain exponents, and with roots.
+const PLAIN_WORK: usize = 8;
+const ROOT_WORK: usize = 1000;
+/// A prox's argument is kept within this, so that its norms are finite.
+const LARGEST_ENTRY: f64 = 1e300;
+/// The searches for a level end by themselves in a few rounds. This limit is for rounding.
+const MOST_ROUNDS: usize = 100;
+/// A Newton step under this share of the root is rounding.
+const LEAST_RISE: f64 = 1e-15;
+
+impl BlockPenalty<'_> {
+    /// Whether its norm is the Euclidean one of the classes' l1 norms.
+    fn has_exclusive_norm(&self) -> bool {
+        self.main
+            .norm()
+            .is_some_and(|norm| (norm.p(), norm.q(), norm.by()) == (1.0, 2.0, Grouping::Class))
+    }
+
+    /// Whether it is that norm without its square, as in robust training.
     fn is_plain_exclusive(&self) -> bool {
-        self.penalty.norm() == Penalty::EXCLUSIVE.norm() && self.power() == 1.0
+        self.has_exclusive_norm() && self.power() == 1.0
     }
 
     /// Whether the penalised features' factors may differ.
     pub fn takes_unequal_factors(&self) -> bool {
-        self.is_sum_over(Grouping::Feature) || self.penalty.norm() == Penalty::EXCLUSIVE.norm()
+        self.main.is_sum_over(Grouping::Feature) || self.has_exclusive_norm()
     }
 
     /// Whether the classes' steps may differ.
     pub fn takes_unequal_steps(&self) -> bool {
-        [Penalty::GROUP, Penalty::EXCLUSIVE_FEATURE].contains(&self.penalty)
-            || self.is_plain_exclusive()
+        const BY_ROWS: [Structure; 2] = [
+            Structure::Blocks(Grouping::Feature),
+            Structure::Entrywise { competition: Some(Grouping::Feature) },
+        ];
+        BY_ROWS.contains(&self.main.structure) || self.is_plain_exclusive()
     }
 
-    /// About the multiply-adds that the prox takes for each entry. Other exponents need roots.
+    /// About the multiply-adds that the prox takes for each entry.
     pub fn prox_work(&self) -> usize {
         let is_plain = |p: f64| p == 1.0 || p == 2.0 || p.is_infinite();
-        if self.penalty.norm().is_some_and(|norm| is_plain(norm.p())) { 8 } else { 1000 }
+        if self.main.norm().is_some_and(|norm| is_plain(norm.p())) { PLAIN_WORK } else { ROOT_WORK }
     }
 
     /// Replaces `z` by the minimiser of `Σₖ ‖xₖ − zₖ‖²/(2 stepₖ) + penalty(factors·x)`.
@@ -57,10 +78,12 @@ impl BlockPenalty {
                 .zip(factors)
                 .for_each(|(z, &f)| *z = signed(z.abs() - level * pull(f), *z));
         };
-        match self.penalty {
-            Penalty::LASSO => shrink(z, 1.0),
-            Penalty::RIDGE => z.iter_mut().zip(factors).for_each(|(z, &f)| *z /= 1.0 + pull(f) * f),
-            Penalty::EXCLUSIVE => {
+        match self.main.structure {
+            Structure::Entrywise { competition: None } => shrink(z, 1.0),
+            Structure::Smooth => {
+                z.iter_mut().zip(factors).for_each(|(z, &f)| *z /= 1.0 + pull(f) * f)
+            }
+            Structure::Entrywise { competition: Some(Grouping::Class) } => {
                 shrink(z, exclusive_level(z.iter().zip(factors).map(|(&z, &f)| (z, f, pull(f)))));
             }
             _ => self.general_prox(z, factors, pull)?,
@@ -68,7 +91,7 @@ impl BlockPenalty {
         Ok(())
     }
 
-    /// `group` or `exclusive-feature`, feature by feature.
+    /// For a penalty that is a Euclidean norm, or a squared l1 norm, of each feature's weights.
     fn prox_of_rows(
         &self,
         z: &mut [f64],
@@ -82,7 +105,7 @@ impl BlockPenalty {
                 *entry = (z[class * count + slot], pull(steps[class], factor));
             }
             let entries = z[slot..].iter_mut().step_by(count).zip(&row);
-            if self.penalty == Penalty::GROUP {
+            if matches!(self.main.structure, Structure::Blocks(_)) {
                 let length = group_length(&row);
                 entries.for_each(|(z, (_, pull))| *z = signed(z.abs() / (1.0 + pull / length), *z));
             } else {
@@ -100,15 +123,15 @@ impl BlockPenalty {
         factors: &[f64],
         pull: impl Fn(f64) -> f64,
     ) -> Result<()> {
-        let finite = |v: f64| kernel::min(kernel::max(v, -1e300), 1e300);
+        let finite = |v: f64| kernel::min(kernel::max(v, -LARGEST_ENTRY), LARGEST_ENTRY);
         let mut v = self.gather(z, factors, |z, factor| finite(z * factor))?;
         let strength = |factor: f64| (factor * pull(factor)).min(f64::MAX);
         if self.takes_unequal_factors() {
             for (row, &factor) in v.chunks_exact_mut(self.width).zip(factors) {
-                self.penalty.prox(row, self.width, strength(factor))?;
+                self.main.prox(row, strength(factor))?;
             }
         } else {
-            self.penalty.prox(&mut v, self.width, strength(kernel::largest(factors)))?;
+            self.main.prox(&mut v, strength(kernel::largest(factors)))?;
         }
         for (class, z) in z.chunks_mut(factors.len().max(1)).enumerate() {
             for (slot, factor) in factors.iter().enumerate().filter(|(_, f)| f.is_normal()) {
@@ -134,7 +157,7 @@ fn plain_exclusive_prox(
     let level = |(size, pull): (f64, f64), length: f64| {
         if size > 0.0 { size / (length + pull) } else { 0.0 }
     };
-    for _ in 0..100 {
+    for _ in 0..MOST_ROUNDS {
         let mut has_changed = false;
         for ((z, &step), sum) in z.chunks(count).zip(steps).zip(&mut sums) {
             let level = level(*sum, length);
@@ -185,7 +208,7 @@ fn group_length(entries: &[(f64, f64)]) -> f64 {
     let largest_pull = entries.iter().fold(0.0, |top, entry| kernel::max(entry.1, top));
     let least = Exponent::TWO.norm(entries.iter().map(|entry| entry.0)) - largest_pull;
     let mut length = entries.iter().fold(least.max(0.0), |top, (z, pull)| top.max(z.abs() - pull));
-    for _ in 0..50 {
+    for _ in 0..MOST_ROUNDS {
         let (mut square, mut slope) = (0.0, 0.0);
         for (z, pull) in entries.iter().filter(|entry| entry.0 != 0.0) {
             let inverse = 1.0 / (length + pull);
@@ -193,7 +216,7 @@ fn group_length(entries: &[(f64, f64)]) -> f64 {
             (square, slope) = (square + term, slope + term * inverse);
         }
         let rise = (libm::sqrt(square) - 1.0) * square / slope;
-        if rise > 1e-15 * length {
+        if rise > LEAST_RISE * length {
             length += rise;
         } else {
             break;

@@ -1,13 +1,18 @@
 //! The scale of each working feature, which preconditions the iteration.
 
-use super::splitting::State;
+use super::splitting::SplittingState;
 use super::task::Task;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
+/// An example whose dual is at its upper limit counts as this share of one on a margin.
+const AT_LIMIT: f64 = 0.05;
+/// This share of the count is spread over all the examples.
+const SPREAD: f64 = 0.1;
+
 /// Scales that even out the columns over the examples that matter, as far as the penalty's prox
 /// allows, and give those rows a mean square of 1.
-pub(super) fn scales(task: &Task<'_>, state: &State, factors: &[f64]) -> Result<Vec<f64>> {
+pub(super) fn scales(task: &Task<'_>, state: &SplittingState, factors: &[f64]) -> Result<Vec<f64>> {
     let squares = mean_squares(task, state)?;
     let even =
         |&square: &f64| if square > 0.0 { 1.0 / libm::sqrt(libm::sqrt(square)) } else { 1.0 };
@@ -31,7 +36,7 @@ pub(super) fn scales(task: &Task<'_>, state: &State, factors: &[f64]) -> Result<
 }
 
 /// Each working feature's mean square, mostly over the examples that lie on a margin.
-fn mean_squares(task: &Task<'_>, state: &State) -> Result<Vec<f64>> {
+fn mean_squares(task: &Task<'_>, state: &SplittingState) -> Result<Vec<f64>> {
     let height = task.shares.len();
     let mut counts = memory::zeros(height)?;
     for duals in state.duals.chunks(height) {
@@ -39,14 +44,20 @@ fn mean_squares(task: &Task<'_>, state: &State) -> Result<Vec<f64>> {
             *count += match dual {
                 0.0 => 0.0,
                 _ if dual < share => 1.0,
-                _ => 0.05,
+                _ => AT_LIMIT,
             };
         }
     }
     let total = counts.iter().sum::<f64>();
-    let spread = (0.1 * total).max(1.0);
+    let spread = (SPREAD * total).max(1.0);
     counts
         .iter_mut()
         .for_each(|count| *count = (*count + spread / height as f64) / (total + spread));
-    memory::collect(state.weights.features.iter().map(|&t| task.design.weighted_square(t, &counts)))
+    memory::collect(
+        state
+            .weights
+            .features
+            .iter()
+            .map(|&t| task.view.column(t as usize).weighted_squares(&counts)),
+    )
 }

@@ -4,8 +4,8 @@
 //! fallen enough, and then retunes its step.
 
 use super::active;
-use super::certificate::estimate;
-use super::sweep::{Pair, Run, WorkingSet};
+use super::estimate::estimate;
+use super::sweep::{Epoch, Pair, WorkingSet};
 use super::task::{Best, Meter, Task, Weights};
 use crate::norm::vector::Exponent;
 use crate::random::Random;
@@ -14,9 +14,24 @@ use alloc::vec::Vec;
 
 /// The least and the most sweeps between two checks.
 const BATCH: (usize, usize) = (3, 50);
+/// The first batch has at most so many sweeps, and each later one as many more as came before it.
+const FIRST_BATCH: usize = 4;
+/// The restart rules of Applegate et al. (2021): the gap has fallen to the first share; or to the
+/// second, and is rising; or the epoch has had the third share of all sweeps.
+const SUFFICIENT_DECAY: f64 = 0.2;
+const NECESSARY_DECAY: f64 = 0.8;
+const LONGEST_EPOCH: f64 = 0.36;
+/// About the multiply-adds that a check takes for each score, besides its products.
+const CHECK_WORK: usize = 16;
+/// A step is retuned towards at most this multiple of itself, or its inverse.
+const WIDEST_RETUNING: f64 = 1e2;
+/// The limits of a step times the largest dual. While one side rests the step drifts, and past
+/// these rounding would swallow the moves that bring it back.
+const STEP_RANGE: (f64, f64) = (1e-5, 1e6);
+const LONGEST_STEP: f64 = 1e250;
 
 /// Where the iteration stands.
-pub(super) struct State {
+pub(super) struct SplittingState {
     pub weights: Weights,
     pub duals: Vec<f64>,
     /// `τ`, for each class.
@@ -25,14 +40,14 @@ pub(super) struct State {
 }
 
 /// A pair that has been checked.
-struct Candidate {
+struct CheckedPair {
     pair: Pair,
     shortfalls: Vec<f64>,
     objective: f64,
     bound: f64,
 }
 
-impl Candidate {
+impl CheckedPair {
     fn gap(&self) -> f64 {
         self.objective - self.bound
     }
@@ -42,7 +57,7 @@ impl Candidate {
 /// Returns how many it took.
 pub(super) fn run(
     set: &WorkingSet<'_>,
-    state: &mut State,
+    state: &mut SplittingState,
     best: &mut Best,
     goal: impl Fn(&Best) -> f64,
     limit: usize,
@@ -51,46 +66,46 @@ pub(super) fn run(
     let (task, mut checks_began) = (set.task, meter.work);
     let first = check(set, set.pair(state)?, best, meter)?;
     let (mut anchor_gap, mut last_gap) = (first.gap(), f64::INFINITY);
-    let (mut run, mut shortfalls) = (Run::new(first.pair)?, first.shortfalls);
+    let (mut epoch, mut shortfalls) = (Epoch::new(first.pair)?, first.shortfalls);
     let (mut total, mut moved) = (0, 0);
     loop {
         // Sweep for twice the work of the last checks.
         let until = meter.work + 2 * (meter.work - checks_began);
-        let before = memory::copied(&run.now.duals)?;
+        let before = memory::copied(&epoch.now.duals)?;
         let mut active = active::unsettled(task, &before, &shortfalls, moved, set.features.len())?;
         let mut gradient = set.gradient(&before, meter)?;
-        for done in 0..(total + 4).min(BATCH.1) {
+        for done in 0..(total + FIRST_BATCH).min(BATCH.1) {
             if meter.stopped || (done >= BATCH.0 && meter.work >= until) {
                 break;
             }
-            set.sweep(&mut run, &mut gradient, &mut active, state, meter)?;
+            set.sweep(&mut epoch, &mut gradient, &mut active, state, meter)?;
             total += 1;
         }
-        if meter.stopped || !kernel::sum(&run.now.z).is_finite() {
+        if meter.stopped || !kernel::sum(&epoch.now.z).is_finite() {
             state.weights = best.weights.on(&set.features, task.penalty.width)?;
             return Ok(total);
         }
-        moved = active::moved(task, &before, &run.now.duals);
+        moved = active::moved(task, &before, &epoch.now.duals);
 
         checks_began = meter.work;
-        let last = check(set, run.now.copy()?, best, meter)?;
-        let mean = check(set, set.mean(&run, &state.steps, meter)?, best, meter)?;
+        let last = check(set, epoch.now.copy()?, best, meter)?;
+        let mean = check(set, set.mean(&epoch, &state.steps, meter)?, best, meter)?;
         shortfalls = memory::copied(&last.shortfalls)?;
         let chosen = if mean.gap() <= last.gap() { mean } else { last };
         let gap = chosen.gap();
         let done = best.value.objective() - chosen.bound <= goal(best) || total >= limit;
-        let restarts = gap <= 0.2 * anchor_gap
-            || (gap <= 0.8 * anchor_gap && gap > last_gap)
-            || run.sweeps as f64 >= 0.36 * total as f64;
+        let restarts = gap <= SUFFICIENT_DECAY * anchor_gap
+            || (gap <= NECESSARY_DECAY * anchor_gap && gap > last_gap)
+            || epoch.sweeps as f64 >= LONGEST_EPOCH * total as f64;
         last_gap = gap;
         if restarts || done {
-            retune(set, &mut state.steps, &run.anchor, &chosen.pair);
+            retune(set, &mut state.steps, &epoch.anchor, &chosen.pair);
             if done {
                 (state.weights, state.duals) = (set.weights(&chosen.pair.z)?, chosen.pair.duals);
                 return Ok(total);
             }
             (anchor_gap, last_gap) = (gap, f64::INFINITY);
-            (run, shortfalls) = (Run::new(chosen.pair)?, chosen.shortfalls);
+            (epoch, shortfalls) = (Epoch::new(chosen.pair)?, chosen.shortfalls);
         }
     }
 }
@@ -101,14 +116,14 @@ fn check(
     pair: Pair,
     best: &mut Best,
     meter: &mut Meter<'_, '_>,
-) -> Result<Candidate> {
+) -> Result<CheckedPair> {
     let (task, weights) = (set.task, set.weights(&pair.z)?);
     let shortfalls = task.shortfalls(&weights, meter)?;
     let columns = (&set.rows, &set.scales[..], &set.factors[..]);
     let bound = estimate(task, columns, &weights, &pair.duals, meter)?.value;
     let objective = best.offer(task, weights, &shortfalls)?;
-    meter.add(16 * shortfalls.len());
-    Ok(Candidate { pair, shortfalls, objective, bound })
+    meter.add(CHECK_WORK * shortfalls.len());
+    Ok(CheckedPair { pair, shortfalls, objective, bound })
 }
 
 /// The number of classes that must share a step.
@@ -136,12 +151,14 @@ fn retune(set: &WorkingSet<'_>, steps: &mut [f64], from: &Pair, to: &Pair) {
         let moved = duals.zip(set.squares.iter().cycle()).filter(|((a, b), _)| a != b);
         let primal = Exponent::TWO.norm(weights.map(|(a, b)| a - b));
         let dual = Exponent::TWO.norm(moved.map(|((a, b), x)| (a - b) * libm::sqrt(*x)));
-        let ratio = (primal / dual / steps[0]).clamp(1e-2, 1e2);
+        let ratio = (primal / dual / steps[0]).clamp(1.0 / WIDEST_RETUNING, WIDEST_RETUNING);
         let step = if ratio.is_nan() { steps[0] } else { steps[0] * libm::sqrt(ratio) };
-        // While one side rests the step drifts. Past these limits rounding would swallow the moves
-        // that bring it back.
         let largest = kernel::largest(&to.duals[at * height..][..height]);
-        let step = if largest > 0.0 { step.clamp(1e-5 / largest, 1e6 / largest) } else { step };
-        steps.fill(step.min(1e250));
+        let step = if largest > 0.0 {
+            step.clamp(STEP_RANGE.0 / largest, STEP_RANGE.1 / largest)
+        } else {
+            step
+        };
+        steps.fill(step.min(LONGEST_STEP));
     }
 }

@@ -11,12 +11,21 @@
 //! down to one pass of dual coordinate ascent.
 
 use super::active::Active;
-use super::design::{Rows, add_scaled, dot, exact};
-use super::splitting::State;
+use super::splitting::SplittingState;
 use super::task::{Meter, Task, Weights};
+use crate::design::RowMajor;
 use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
+
+/// Keeps the step of an empty example finite.
+const LEAST_SQUARE: f64 = 1e-30;
+/// A dual at zero wakes only for a shortfall of this share of the sweep's largest. It would then
+/// have to be visited.
+const WAKING_SHORTFALL: f64 = 0.1;
+/// About the multiply-adds that a prox, and a visit to an example, take whatever their size.
+const PROX_OVERHEAD: usize = 64;
+const VISIT_OVERHEAD: usize = 24;
 
 /// Weights in the scaled coordinates `z`, and duals.
 pub(super) struct Pair {
@@ -31,7 +40,7 @@ impl Pair {
 }
 
 /// The sweeps since the last restart.
-pub(super) struct Run {
+pub(super) struct Epoch {
     pub anchor: Pair,
     pub now: Pair,
     /// The sum of each change times the sweeps before it: the mean is `now − lag/sweeps`.
@@ -39,7 +48,7 @@ pub(super) struct Run {
     pub sweeps: usize,
 }
 
-impl Run {
+impl Epoch {
     pub fn new(anchor: Pair) -> Result<Self> {
         let (z, duals) = (memory::zeros(anchor.z.len())?, memory::zeros(anchor.duals.len())?);
         Ok(Self { now: anchor.copy()?, anchor, lag: Pair { z, duals }, sweeps: 0 })
@@ -53,7 +62,7 @@ pub(super) struct WorkingSet<'a> {
     pub scales: Vec<f64>,
     /// The penalty's factors for `z`.
     pub factors: Vec<f64>,
-    pub rows: Rows,
+    pub rows: RowMajor,
     /// `‖xᵢ‖²`.
     pub squares: Vec<f64>,
 }
@@ -62,26 +71,26 @@ impl<'a> WorkingSet<'a> {
     /// The features that the state holds. `all` has the rows of every feature.
     pub fn new(
         task: &'a Task<'a>,
-        all: &Rows,
-        state: &State,
+        all: &RowMajor,
+        state: &SplittingState,
         meter: &mut Meter<'_, '_>,
     ) -> Result<Self> {
         let features = memory::copied(&state.weights.features)?;
         let mut factors = task.factors(&features)?;
         let scales = super::scaling::scales(task, state, &factors)?;
         factors.iter_mut().zip(&scales).for_each(|(factor, scale)| *factor *= scale);
-        let rows = if features.len() == task.design.features() {
+        let rows = if features.len() == task.penalty.factors().len() {
             all.rescaled(&scales)?
         } else {
-            Rows::new(task.design, &features, &scales)?
+            RowMajor::new(task.view, &features, &scales)?
         };
-        let square = |row| rows.get(row).values().iter().map(|x| x * x).sum::<f64>().max(1e-30);
-        let squares = exact((0..task.shares.len()).map(square))?;
-        meter.add(4 * task.design.entries(&features));
+        let square = |row| rows.row(row).squares().max(LEAST_SQUARE);
+        let squares = memory::collect_exact((0..task.shares.len()).map(square))?;
+        meter.add(4 * task.view.entries_of(&features));
         Ok(Self { task, features, scales, factors, rows, squares })
     }
 
-    pub fn pair(&self, state: &State) -> Result<Pair> {
+    pub fn pair(&self, state: &SplittingState) -> Result<Pair> {
         let z = state.weights.values.iter().zip(self.scales.iter().cycle()).map(|(u, s)| u / s);
         Ok(Pair { z: memory::collect(z)?, duals: memory::copied(&state.duals)? })
     }
@@ -116,48 +125,48 @@ impl<'a> WorkingSet<'a> {
         for ((z, gradient), &step) in z.chunks_mut(count).zip(gradient.chunks(count)).zip(steps) {
             vectorized!(kernel::add_scaled(z, step, gradient));
         }
-        meter.add(self.task.penalty.prox_work() * z.len() + 64);
+        meter.add(self.task.penalty.prox_work() * z.len() + PROX_OVERHEAD);
         self.task.penalty.prox(z, &self.factors, steps)
     }
 
     /// One step of the method. It keeps the gradient up to date.
     pub fn sweep(
         &self,
-        run: &mut Run,
+        epoch: &mut Epoch,
         gradient: &mut [f64],
         active: &mut [Active],
-        state: &mut State,
+        state: &mut SplittingState,
         meter: &mut Meter<'_, '_>,
     ) -> Result<()> {
-        let (count, mut probe) = (self.features.len(), memory::copied(&run.now.z)?);
-        self.prox_step(&mut run.now.z, gradient, &state.steps, meter)?;
-        for (probe, (z, lag)) in probe.iter_mut().zip(run.now.z.iter().zip(&mut run.lag.z)) {
-            *lag += run.sweeps as f64 * (z - *probe);
+        let (count, mut probe) = (self.features.len(), memory::copied(&epoch.now.z)?);
+        self.prox_step(&mut epoch.now.z, gradient, &state.steps, meter)?;
+        for (probe, (z, lag)) in probe.iter_mut().zip(epoch.now.z.iter().zip(&mut epoch.lag.z)) {
+            *lag += epoch.sweeps as f64 * (z - *probe);
             *probe = 2.0 * z - *probe;
         }
         for (class, active) in active.iter_mut().enumerate() {
             state.random.shuffle(&mut active.rows);
             let (probe, step) = (&mut probe[class * count..][..count], state.steps[class]);
             let start = memory::copied(probe)?;
-            meter.add(self.ascend(run, class, step, probe, active));
+            meter.add(self.ascend(epoch, class, step, probe, active));
             let (changes, rate) = (probe.iter().zip(&start), 1.0 / step);
             let terms = gradient[class * count..].iter_mut().zip(changes);
             vectorized!(terms.for_each(|(slope, (end, start))| *slope += rate * (end - start)));
         }
-        run.sweeps += 1;
+        epoch.sweeps += 1;
         Ok(())
     }
 
     /// One pass of coordinate ascent on a class's duals. Returns the work.
     fn ascend(
         &self,
-        run: &mut Run,
+        epoch: &mut Epoch,
         class: usize,
         step: f64,
         probe: &mut [f64],
         active: &mut Active,
     ) -> usize {
-        let (task, age, mut work) = (self.task, run.sweeps as f64, 0);
+        let (task, age, mut work) = (self.task, epoch.sweeps as f64, 0);
         // An example much further from the margin than any that moved leaves the list.
         let reach = match core::mem::take(&mut active.largest_move) {
             0.0 => f64::INFINITY,
@@ -165,31 +174,30 @@ impl<'a> WorkingSet<'a> {
         };
         active.rows.retain_mut(|(row, stays)| {
             let row = *row as usize;
-            let (x, at) = (self.rows.get(row), class * task.shares.len() + row);
-            let (sign, old) = (task.signs[at], run.now.duals[at]);
-            let shortfall = task.targets[at] - sign * dot(x, probe);
+            let (x, at) = (self.rows.row(row), class * task.shares.len() + row);
+            let (sign, old) = (task.signs[at], epoch.now.duals[at]);
+            let shortfall = task.targets[at] - sign * x.dot(probe);
             let new = old + shortfall / (step * self.squares[row]);
             let new = kernel::min(kernel::max(new, 0.0), task.shares[row]);
-            work += 2 * x.values().len() + 24;
-            // A slight shortfall does not wake a dual, which would then have to be visited.
-            if new == old || (old == 0.0 && shortfall < 0.1 * active.largest_move) {
+            work += 2 * x.len() + VISIT_OVERHEAD;
+            if new == old || (old == 0.0 && shortfall < WAKING_SHORTFALL * active.largest_move) {
                 return *stays && shortfall.abs() <= reach;
             }
             *stays = true;
-            add_scaled(probe, step * (new - old) * sign, x);
-            run.now.duals[at] = new;
-            run.lag.duals[at] += age * (new - old);
+            x.add_to(probe, step * (new - old) * sign);
+            epoch.now.duals[at] = new;
+            epoch.lag.duals[at] += age * (new - old);
             active.largest_move = kernel::max(shortfall.abs(), active.largest_move);
             true
         });
         work
     }
 
-    /// The mean of a run, after one more prox step, which restores exact zeros.
-    pub fn mean(&self, run: &Run, steps: &[f64], meter: &mut Meter<'_, '_>) -> Result<Pair> {
-        let (mut mean, share) = (run.now.copy()?, -1.0 / run.sweeps as f64);
-        kernel::add_scaled(&mut mean.z, share, &run.lag.z);
-        kernel::add_scaled(&mut mean.duals, share, &run.lag.duals);
+    /// The mean of an epoch, after one more prox step, which restores exact zeros.
+    pub fn mean(&self, epoch: &Epoch, steps: &[f64], meter: &mut Meter<'_, '_>) -> Result<Pair> {
+        let (mut mean, share) = (epoch.now.copy()?, -1.0 / epoch.sweeps as f64);
+        kernel::add_scaled(&mut mean.z, share, &epoch.lag.z);
+        kernel::add_scaled(&mut mean.duals, share, &epoch.lag.duals);
         for duals in mean.duals.chunks_mut(self.task.shares.len()) {
             for (dual, &limit) in duals.iter_mut().zip(self.task.shares) {
                 *dual = kernel::min(kernel::max(*dual, 0.0), limit);

@@ -1,21 +1,25 @@
 //! One block's problem at one lambda, and its objective.
 
-use super::design::{Design, exact};
+use super::margins::Margins;
 use super::penalty::BlockPenalty;
+use crate::design::View;
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
-use crate::{Result, memory};
+use crate::{Result, memory, rounding};
 use alloc::vec::Vec;
 
+/// Weights are stretched past a kink by at most this share of the tolerance.
+const LONGEST_OVERSHOOT: f64 = 1.0 / 64.0;
+
 /// The error allowed for a sum of so many products, relative to the sum of their sizes.
-pub(super) fn rounding(terms: usize) -> f64 {
-    (terms + 32) as f64 * f64::EPSILON
+pub(super) fn rounding_of_products(terms: usize) -> f64 {
+    2.0 * rounding::of_sum(terms)
 }
 
 /// A bound on the rounding error of any score, since no column has a value above 1.
 fn score_error(weights: &[f64]) -> f64 {
     let terms = weights.iter().filter(|&&u| u != 0.0).count();
-    rounding(terms) * weights.iter().map(|u| u.abs()).sum::<f64>()
+    rounding_of_products(terms) * weights.iter().map(|u| u.abs()).sum::<f64>()
 }
 
 /// Weights for some features (rising), one class of the block after another.
@@ -82,30 +86,38 @@ impl Value {
 }
 
 pub(super) struct Task<'a> {
-    pub design: &'a Design<'a>,
-    pub penalty: &'a BlockPenalty,
+    pub view: &'a View<'a>,
+    pub penalty: &'a BlockPenalty<'a>,
     pub shares: &'a [f64],
-    /// The block's part of the design's signs and targets.
+    /// The block's part of the signs and targets.
     pub signs: &'a [f64],
     pub targets: &'a [f64],
     pub tolerance: f64,
 }
 
 impl<'a> Task<'a> {
-    pub fn new(design: &'a Design<'a>, penalty: &'a BlockPenalty, block: usize, tol: f64) -> Self {
-        let size = design.problem.rows * penalty.width;
+    pub fn new(
+        view: &'a View<'a>,
+        margins: &'a Margins,
+        penalty: &'a BlockPenalty<'a>,
+        block: usize,
+        tolerance: f64,
+    ) -> Self {
+        let size = view.targets.rows * penalty.width;
         let part = |array: &'a [f64]| &array[block * size..][..size];
-        let (signs, targets) = (part(&design.signs), part(&design.targets));
-        Self { design, penalty, shares: &design.problem.shares, signs, targets, tolerance: tol }
+        let (signs, targets) = (part(&margins.signs), part(&margins.targets));
+        Self { view, penalty, shares: &view.targets.shares, signs, targets, tolerance }
     }
 
     /// One class's part of an array over examples.
     pub fn part<'b>(&self, array: &'b [f64], class: usize) -> &'b [f64] {
-        self.design.problem.part(array, class)
+        self.view.targets.part(array, class)
     }
 
     pub fn factors(&self, features: &[u32]) -> Result<Vec<f64>> {
-        exact(features.iter().map(|&feature| self.penalty.factors()[feature as usize]))
+        memory::collect_exact(
+            features.iter().map(|&feature| self.penalty.factors()[feature as usize]),
+        )
     }
 
     /// A feature's factor in the stronger of the penalty's two terms.
@@ -117,7 +129,12 @@ impl<'a> Task<'a> {
     pub fn shortfalls(&self, weights: &Weights, meter: &mut Meter<'_, '_>) -> Result<Vec<f64>> {
         let mut values = memory::zeros(self.signs.len())?;
         for (class, scores) in values.chunks_mut(self.shares.len()).enumerate() {
-            meter.add(self.design.multiply(&weights.features, weights.class(class), scores));
+            let (features, weights) = (&weights.features, weights.class(class));
+            self.view.add_columns(features, weights.iter().copied(), scores);
+            let used = features.iter().zip(weights).filter(|(_, weight)| **weight != 0.0);
+            meter.add(
+                used.fold(scores.len(), |work, (&t, _)| work + self.view.column(t as usize).len()),
+            );
         }
         let terms = self.signs.iter().zip(self.targets);
         vectorized!(values.iter_mut().zip(terms).for_each(|(z, (y, c))| *z = c - y * *z));
@@ -136,8 +153,9 @@ impl<'a> Task<'a> {
         }
         let (main, ridge) =
             self.penalty.terms(&weights.values, &self.factors(&weights.features)?)?;
-        allowance += rounding(self.shares.len()) * loss;
-        allowance += rounding(weights.values.len()) * (self.penalty.power() * main + ridge);
+        allowance += rounding_of_products(self.shares.len()) * loss;
+        allowance +=
+            rounding_of_products(weights.values.len()) * (self.penalty.power() * main + ridge);
         Ok(Value { loss, penalty: main + ridge, allowance })
     }
 
@@ -198,7 +216,7 @@ impl Best {
         shortfalls: &[f64],
     ) -> Result<f64> {
         // Going a hair past the kink takes its examples out of reach of rounding.
-        let hair = (2.0 * score_error(&weights.values)).min(task.tolerance / 64.0);
+        let hair = (2.0 * score_error(&weights.values)).min(LONGEST_OVERSHOOT * task.tolerance);
         let stretch = match task.best_stretch(&weights, shortfalls)? {
             1.0 => 1.0,
             stretch => stretch + hair,
@@ -206,7 +224,7 @@ impl Best {
         weights.values.iter_mut().for_each(|u| *u *= stretch);
         let stretched =
             shortfalls.iter().zip(task.targets).map(|(r, c)| r - (stretch - 1.0) * (c - r));
-        let value = task.value(&weights, &vectorized!(exact(stretched))?)?;
+        let value = task.value(&weights, &vectorized!(memory::collect_exact(stretched))?)?;
         if value.objective() + value.allowance < self.value.objective() + self.value.allowance {
             *self = Self { weights, value };
         }

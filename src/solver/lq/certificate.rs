@@ -1,7 +1,7 @@
 //! What can be proved of a point under a non-convex penalty.
 
-use super::state::{State, Weight};
-use super::support::{Gradient, Hessian};
+use super::point::{LqPoint, Weight};
+use super::support::{Gradient, SupportHessian};
 use super::survey::Survey;
 use super::sweep::{safe_step, same_side};
 use crate::linear::{LinearMap, Symmetric};
@@ -10,10 +10,14 @@ use crate::{LocalCertificate, Result, memory};
 
 /// The largest support whose Hessian's smallest eigenvalue is computed: some 40 factorisations.
 const LARGEST_HESSIAN: usize = 3000;
+/// The relative rounding error of an objective.
+const ROUNDING: f64 = 16.0 * f64::EPSILON;
+/// Keeps a value that the loss ignores from making the Hessian singular.
+const LEAST_CURVATURE: f64 = 1e-300;
 
 /// All but the eigenvalue.
 pub(super) fn certify(
-    state: &State<'_>,
+    state: &LqPoint<'_>,
     survey: &mut Survey,
     lambda: f64,
     null_loss: f64,
@@ -21,7 +25,7 @@ pub(super) fn certify(
     Ok(LocalCertificate {
         stationarity: Gradient::at(state, lambda)?.stationarity.min(f64::MAX),
         coordinate_minimum: is_coordinate_minimum(state, survey, lambda)?,
-        beats_null: state.objective(lambda) <= null_loss * (1.0 + 16.0 * f64::EPSILON),
+        beats_null: state.objective(lambda) <= null_loss * (1.0 + ROUNDING),
         min_eigenvalue: None,
         power_sum: state.size(),
     })
@@ -29,7 +33,7 @@ pub(super) fn certify(
 
 /// Whether no weight's prox step, under its curvature bound, jumps to, from or across zero.
 pub(super) fn is_coordinate_minimum(
-    state: &State<'_>,
+    state: &LqPoint<'_>,
     survey: &mut Survey,
     lambda: f64,
 ) -> Result<bool> {
@@ -38,7 +42,7 @@ pub(super) fn is_coordinate_minimum(
         let (column, feature) = (weight.place.column, weight.place.feature);
         let rest = state.sizes[column] - weight.size(state.shape.q);
         let cost = state.shape.coordinate(lambda, weight.factor, rest);
-        let slope = problem.dot_column(feature, problem.part(&residuals, column));
+        let slope = problem.view.column(feature).dot(problem.part(&residuals, column));
         same_side(weight.value, safe_step(state, weight, cost, slope))
     };
     survey.update(state)?;
@@ -50,7 +54,7 @@ pub(super) fn is_coordinate_minimum(
 /// The smallest eigenvalue of the Hessian in the non-zero weights as the penalty sees them, with
 /// the unpenalised values eliminated. `None` if there are no such weights, or too many.
 pub(super) fn smallest_eigenvalue(
-    state: &State<'_>,
+    state: &LqPoint<'_>,
     lambda: f64,
     monitor: &mut Monitor<'_>,
 ) -> Result<Option<f64>> {
@@ -60,7 +64,7 @@ pub(super) fn smallest_eigenvalue(
         return Ok(None);
     }
     let (mut hessian, mut dense) =
-        (Hessian::new(state, &gradient, lambda)?, Symmetric::zeros(count)?);
+        (SupportHessian::new(state, &gradient, lambda)?, Symmetric::zeros(count)?);
     let (mut unit, mut metric) = (memory::zeros(count)?, memory::zeros(count)?);
     for j in 0..count {
         unit[j] = 1.0;
@@ -70,7 +74,6 @@ pub(super) fn smallest_eigenvalue(
         unit[j] = 0.0;
         metric[j] = state.weights.get(j).map_or(0.0, |weight| weight.factor * weight.factor);
     }
-    // A value that the loss ignores must not spoil the factorisation.
-    dense.add_diagonal(|j| if metric[j] == 0.0 { 1e-300 } else { 0.0 });
+    dense.add_diagonal(|j| if metric[j] == 0.0 { LEAST_CURVATURE } else { 0.0 });
     dense.smallest_eigenvalue(&metric, monitor)
 }

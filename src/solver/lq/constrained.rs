@@ -4,15 +4,16 @@
 //! it, and the largest weights of the outer one, are therefore scaled onto the sphere
 //! `Σ|w|^q = A^q`, and improved there.
 
-use super::descent::Progress;
+use super::descent::PATIENCE;
 use super::method::LqMethod;
-use super::run::Run;
-use super::state::{State, Weight};
-use super::support::{Gradient, Newton};
+use super::point::{LqPoint, Weight};
+use super::run::LqRun;
+use super::support::{Gradient, SupportStep};
 use super::survey::Survey;
 use super::sweep::{LEAST_GAIN, Moves, sweep};
+use crate::error::error;
 use crate::penalty::lq::power;
-use crate::problem::Problem;
+use crate::problem::{AnyProblem, Patience};
 use crate::progress::Monitor;
 use crate::solution::Point;
 use crate::solver::{Method, deliver};
@@ -23,10 +24,14 @@ use alloc::vec::Vec;
 const MOST_REVISIONS: usize = 100;
 /// A weight below this share of the largest does next to nothing for the loss.
 const NEGLIGIBLE: f64 = 1e-6;
+/// An unpenalised fit replaces one on the sphere if its loss is within this share of the tolerance.
+const SAME_LOSS: f64 = 1e-3;
+/// A convex fit is judged by its gap, which is first order in the error. So its tolerance is cut.
+const CONVEX_TOLERANCE: f64 = 0.01;
 
 /// A point, with its lambda and how its solve ended.
 struct Fit<'a> {
-    state: State<'a>,
+    state: LqPoint<'a>,
     lambda: f64,
     status: Status,
     iterations: usize,
@@ -36,14 +41,16 @@ struct Fit<'a> {
 /// Walks down the lambdas until the norm passes `bound`, or the loss is below `least_loss`.
 /// On the sphere, lambda is the multiplier.
 pub(crate) fn fit_within(
-    problem: &Problem,
+    problem: AnyProblem<'_>,
     options: &Options,
     bound: f64,
     lambdas: &[f64],
     least_loss: f64,
     monitor: &mut Monitor<'_>,
 ) -> Result<Point> {
-    let mut method = LqMethod::new(problem, options)?;
+    let smooth =
+        problem.smooth().ok_or_else(|| error!(Unsupported, "norm-bound needs the log loss"))?;
+    let mut method = LqMethod::new(smooth, options)?;
     let lambda = method.start(monitor)?.lambda.unwrap_or(1.0);
     let (state, trace) = (method.null.try_clone()?, Vec::new());
     let size = power(bound, state.shape.q);
@@ -83,19 +90,19 @@ pub(crate) fn fit_within(
             best = fit;
         }
     }
-    if !options.penalty.is_convex() {
+    if !problem.regulariser.is_convex() {
         best = relaxed(&best.state, size, method.run(0.0, monitor))?.unwrap_or(best);
     }
 
     let Fit { state, lambda, status, iterations, trace } = best;
-    let run = Run { iterations, trace: Some(trace), ..method.run(lambda, monitor) };
+    let run = LqRun { iterations, trace: Some(trace), ..method.run(lambda, monitor) };
     let outcome = method.conclude(&state, status, run)?;
     deliver(problem, options, lambda, outcome, method.iterate())
 }
 
 /// A point's largest weights: as many as fit within `size`, and one more. At a small `q` a few
 /// weights use up the size, and scaling them all would leave each next to nothing.
-fn pruned<'a>(state: &State<'a>, size: f64) -> Result<[State<'a>; 2]> {
+fn pruned<'a>(state: &LqPoint<'a>, size: f64) -> Result<[LqPoint<'a>; 2]> {
     let (q, mut weights) = (state.shape.q, memory::copied(&state.weights)?);
     let rank = |weight: &Weight| if weight.is_penalised() { -weight.size(q) } else { f64::MIN };
     weights.sort_unstable_by(|a, b| rank(a).total_cmp(&rank(b)).then(a.place.cmp(&b.place)));
@@ -105,9 +112,9 @@ fn pruned<'a>(state: &State<'a>, size: f64) -> Result<[State<'a>; 2]> {
         total <= size
     };
     let within = weights.iter().take_while(fits).count();
-    let first = |count: usize| -> Result<State<'a>> {
+    let first = |count: usize| -> Result<LqPoint<'a>> {
         let weights = memory::copied(&weights[..count.min(weights.len())])?;
-        let mut kept = State { weights, ..state.try_clone()? };
+        let mut kept = LqPoint { weights, ..state.try_clone()? };
         kept.refresh();
         Ok(kept)
     };
@@ -116,16 +123,16 @@ fn pruned<'a>(state: &State<'a>, size: f64) -> Result<[State<'a>; 2]> {
 
 /// The unpenalised fit on a point's support, if that is within `size` too: the bound is then slack,
 /// and its multiplier 0. A weight that only soaks up the spare size is dropped first.
-fn relaxed<'a>(from: &State<'a>, size: f64, mut run: Run<'_, '_>) -> Result<Option<Fit<'a>>> {
+fn relaxed<'a>(from: &LqPoint<'a>, size: f64, mut run: LqRun<'_, '_>) -> Result<Option<Fit<'a>>> {
     let mut state = from.try_clone()?;
     let largest = state.weights.iter().fold(0.0f64, |top, weight| top.max(weight.value.abs()));
     state.weights.retain(|w| !w.is_penalised() || w.value.abs() > NEGLIGIBLE * largest);
     state.refresh();
     run.note(state.loss)?;
-    let mut progress = Progress::default();
+    let mut patience = Patience::new(PATIENCE);
     while state.size() > 0.0 && state.size() <= size && run.ending().is_none() {
         let gradient = Gradient::at(&state, 0.0)?;
-        if gradient.error <= run.tol && state.loss <= from.loss * (1.0 + 1e-3 * run.tol) {
+        if gradient.error <= run.tol && state.loss <= from.loss * (1.0 + SAME_LOSS * run.tol) {
             let (iterations, trace) = (run.iterations, run.trace.unwrap_or_default());
             return Ok(Some(Fit {
                 state,
@@ -135,10 +142,10 @@ fn relaxed<'a>(from: &State<'a>, size: f64, mut run: Run<'_, '_>) -> Result<Opti
                 trace,
             }));
         }
-        if progress.has_stalled(state.loss, gradient.error) {
+        if patience.has_run_out(state.loss, gradient.error) {
             break;
         }
-        Newton::free(0.0, &gradient).take(&mut state, &gradient, run.monitor)?;
+        SupportStep::free(0.0, &gradient).take(&mut state, &gradient, run.monitor)?;
         run.record(state.loss)?;
     }
     Ok(None)
@@ -147,13 +154,12 @@ fn relaxed<'a>(from: &State<'a>, size: f64, mut run: Run<'_, '_>) -> Result<Opti
 /// Scales a point onto the sphere and descends there. Its support is revised by sweeps at the
 /// multiplier, for as long as that lowers the loss.
 fn on_sphere<'a>(
-    mut state: State<'a>,
+    mut state: LqPoint<'a>,
     size: f64,
     survey: &mut Survey,
-    mut run: Run<'_, '_>,
+    mut run: LqRun<'_, '_>,
 ) -> Result<Fit<'a>> {
-    // A convex fit is judged by its gap, which is first order in the error.
-    run.tol *= if state.shape.q == 1.0 { 0.01 } else { 1.0 };
+    run.tol *= if state.shape.q == 1.0 { CONVEX_TOLERANCE } else { 1.0 };
     let (mut lambda, mut status) = settle_on_sphere(&mut state, size, &mut run)?;
     run.note(state.objective(lambda))?;
     for _ in 0..MOST_REVISIONS {
@@ -179,13 +185,13 @@ fn on_sphere<'a>(
 
 /// Newton steps along the sphere. Returns the multiplier, or 0 if the loss would rather go inside.
 fn settle_on_sphere(
-    state: &mut State<'_>,
+    state: &mut LqPoint<'_>,
     size: f64,
-    run: &mut Run<'_, '_>,
+    run: &mut LqRun<'_, '_>,
 ) -> Result<(f64, Status)> {
     state.rescale(size);
     state.refresh();
-    let (mut progress, mut run) = (Progress::default(), run.aside(0.0));
+    let (mut patience, mut run) = (Patience::new(PATIENCE), run.aside(0.0));
     loop {
         // Σ|w|^q has degree q, so at a stationary point w'∇loss = −lambda·q·Σ|w|^q.
         let slopes = Gradient::at(state, 0.0)?.loss;
@@ -197,13 +203,13 @@ fn settle_on_sphere(
         let gradient = Gradient::at(state, lambda)?;
         let status = match run.ending() {
             _ if gradient.error <= run.tol => Some(Status::Converged),
-            None if progress.has_stalled(state.loss, gradient.error) => Some(Status::Stalled),
+            None if patience.has_run_out(state.loss, gradient.error) => Some(Status::Stalled),
             ending => ending,
         };
         if let Some(status) = status {
             return Ok((lambda.max(0.0), status));
         }
-        let newton = Newton { sphere: Some(size), ..Newton::free(lambda, &gradient) };
+        let newton = SupportStep { sphere: Some(size), ..SupportStep::free(lambda, &gradient) };
         newton.take(state, &gradient, run.monitor)?;
         run.record(state.loss)?;
     }

@@ -1,11 +1,11 @@
 //! The default solver: coordinate sweeps choose the support, and Newton steps settle it.
 
-use super::run::Run;
-use super::state::State;
-use super::support::{Gradient, Newton};
+use super::point::LqPoint;
+use super::run::LqRun;
+use super::support::{Gradient, SupportStep};
 use super::survey::Survey;
-use super::sweep::{LEAST_GAIN, Moves, sweep};
-use crate::problem::stopping::VANISHED_LOSS;
+use super::sweep::{Moves, sweep};
+use crate::problem::{Patience, VANISHED_LOSS};
 use crate::{Result, Status};
 use alloc::vec::Vec;
 
@@ -13,20 +13,29 @@ use alloc::vec::Vec;
 const STRIDE: f64 = 0.6;
 /// A short path goes no further down than this; the rest is one step.
 const DEEPEST: f64 = 1e-8;
+/// The iterations without progress that count as a stall.
+pub(super) const PATIENCE: usize = 5;
+/// Candidates have settled once under one in so many of the weights jumps in a sweep.
+const WEIGHTS_PER_JUMP: usize = 30;
+/// A sweep moves a non-zero weight only for this share of the objective. Newton steps do the rest.
+const LEAST_REFINEMENT: f64 = 1e-6;
+/// The iterations and the tolerance of a rough fit.
+const ROUGH_ITERATIONS: usize = 2;
+const ROUGH_TOLERANCE: f64 = 0.05;
 
 /// Descends to a stationary point that no coordinate move improves. See [`Moves::greedy`].
 pub(super) fn descend(
-    state: &mut State<'_>,
+    state: &mut LqPoint<'_>,
     survey: &mut Survey,
     greedy: bool,
-    run: &mut Run<'_, '_>,
+    run: &mut LqRun<'_, '_>,
 ) -> Result<Status> {
-    let (lambda, mut progress) = (run.lambda, Progress::default());
+    let (lambda, mut patience) = (run.lambda, Patience::new(PATIENCE));
     let (mut candidates, mut jumps, mut jumps_since_survey) = (Vec::new(), 0, usize::MAX);
     let mut gradient = Gradient::at(state, lambda)?;
     loop {
         // A pass over all the data is worth its cost once the last candidates have settled.
-        let (stationary, few) = (gradient.error <= run.tol, state.weights.len() / 30);
+        let (stationary, few) = (gradient.error <= run.tol, state.weights.len() / WEIGHTS_PER_JUMP);
         if stationary || (jumps <= few && jumps_since_survey > few) {
             run.monitor.should_stop(survey.update(state)?);
             (candidates, jumps_since_survey) = (survey.candidates(state, lambda)?, 0);
@@ -36,7 +45,8 @@ pub(super) fn descend(
             return Ok(status);
         }
         let objective = state.objective(lambda);
-        let least_refinement = if stationary { f64::INFINITY } else { 1e-6 * objective };
+        let least_refinement =
+            if stationary { f64::INFINITY } else { LEAST_REFINEMENT * objective };
         let before = ending.map(|_| state.try_clone()).transpose()?;
         jumps = sweep(state, lambda, &candidates, Moves { greedy, least_refinement }, run.monitor)?;
         jumps_since_survey += jumps;
@@ -48,11 +58,11 @@ pub(super) fn descend(
             return Ok(status);
         }
         gradient = Gradient::at(state, lambda)?;
-        Newton::free(lambda, &gradient).take(state, &gradient, run.monitor)?;
+        SupportStep::free(lambda, &gradient).take(state, &gradient, run.monitor)?;
         gradient = Gradient::at(state, lambda)?;
         run.record(state.objective(lambda))?;
         let unbounded = state.loss <= VANISHED_LOSS && state.objective(lambda) == state.loss;
-        if unbounded || progress.has_stalled(state.objective(lambda), gradient.error) {
+        if unbounded || patience.has_run_out(state.objective(lambda), gradient.error) {
             return Ok(run.ending().filter(|&s| s == Status::Stopped).unwrap_or(Status::Stalled));
         }
     }
@@ -61,10 +71,10 @@ pub(super) fn descend(
 /// Brings a fit at the lambda `from` to the run's, down a short path of rough fits. A weight then
 /// enters only after the stronger ones have taken their share of the loss.
 pub(super) fn approach(
-    state: &mut State<'_>,
+    state: &mut LqPoint<'_>,
     survey: &mut Survey,
     from: f64,
-    run: &mut Run<'_, '_>,
+    run: &mut LqRun<'_, '_>,
 ) -> Result<()> {
     let fall = (run.lambda / from).clamp(DEEPEST, 1.0);
     let steps = libm::ceil(libm::log(fall) / libm::log(STRIDE));
@@ -77,52 +87,29 @@ pub(super) fn approach(
 
 /// The first iterations of a descent, which make most of its jumps.
 pub(super) fn roughly(
-    state: &mut State<'_>,
+    state: &mut LqPoint<'_>,
     survey: &mut Survey,
-    run: &mut Run<'_, '_>,
+    run: &mut LqRun<'_, '_>,
 ) -> Result<()> {
-    (run.limit, run.tol) = (run.limit.min(2), 0.05);
+    (run.limit, run.tol) = (run.limit.min(ROUGH_ITERATIONS), ROUGH_TOLERANCE);
     descend(state, survey, true, run).map(drop)
 }
 
 /// Newton steps alone, until the point is stationary to `tol` or `most` have been taken.
 pub(super) fn settle(
-    state: &mut State<'_>,
+    state: &mut LqPoint<'_>,
     tol: f64,
     most: usize,
-    run: &mut Run<'_, '_>,
+    run: &mut LqRun<'_, '_>,
 ) -> Result<()> {
     for _ in 0..most {
         let gradient = Gradient::at(state, run.lambda)?;
         if gradient.error <= tol
             || run.monitor.should_stop(state.work())
-            || !Newton::free(run.lambda, &gradient).take(state, &gradient, run.monitor)?
+            || !SupportStep::free(run.lambda, &gradient).take(state, &gradient, run.monitor)?
         {
             break;
         }
     }
     Ok(())
-}
-
-/// Watches for iterations that lower neither the objective nor the error.
-pub(super) struct Progress {
-    objective: f64,
-    error: f64,
-    idle: usize,
-}
-
-impl Default for Progress {
-    fn default() -> Self {
-        Self { objective: f64::INFINITY, error: f64::INFINITY, idle: 0 }
-    }
-}
-
-impl Progress {
-    pub fn has_stalled(&mut self, objective: f64, error: f64) -> bool {
-        if objective < self.objective * (1.0 - LEAST_GAIN) || error < 0.9 * self.error {
-            *self = Self { objective, error, idle: 0 };
-        }
-        self.idle += 1;
-        self.idle > 5
-    }
 }

@@ -3,8 +3,7 @@
 //! With the other classes held still, the loss in one class's scores is a logistic loss in the
 //! *logits* of that class against the rest. So a move is tried at the cost of its column's entries.
 
-use super::shape::Coordinate;
-use crate::data::Column;
+use super::shape::WeightCost;
 use crate::kernel::{self, max, vectorized};
 use crate::problem::Problem;
 use crate::{Result, memory};
@@ -15,6 +14,12 @@ use alloc::vec::Vec;
 pub(super) const OPTIMISM: f64 = 0.5;
 /// The largest change of a logit that a quadratic model is trusted to propose.
 const LONGEST_STEP: f64 = 30.0;
+/// The values that are tried for a new weight. A step under this share of one is short.
+const MOST_PROBES: usize = 5;
+const SHORT_STEP: f64 = 0.15;
+/// About the multiply-adds of one example's loss, and of a visit to a weight whatever its size.
+const WORK_PER_LOSS: usize = 20;
+const VISIT_OVERHEAD: usize = 200;
 
 /// Some examples' logits, and their shares of the loss and its derivatives.
 struct Terms {
@@ -65,21 +70,13 @@ pub(super) struct Probe {
 }
 
 /// `ν Σ sᵢxᵢ²/4`, which the loss's curvature in a feature's weights never passes.
-pub(super) fn curvature_bound(problem: &Problem, feature: usize) -> f64 {
-    0.25 * problem.nu() * weighted_squares(problem.x.get(feature), &problem.shares)
-}
-
-/// `Σ weightsᵢ xᵢ²`.
-pub(super) fn weighted_squares(column: Column<'_>, weights: &[f64]) -> f64 {
-    match column {
-        Column::Dense(x) => vectorized!(kernel::sum_of(x, weights, |x, weight| x * x * weight)),
-        Column::Sparse(rows, x) => kernel::sum_of(rows, x, |i, x| x * x * weights[i as usize]),
-    }
+pub(super) fn curvature_bound(problem: Problem<'_>, feature: usize) -> f64 {
+    0.25 * problem.nu() * problem.view.column(feature).weighted_squares(&problem.targets.shares)
 }
 
 /// The loss in the scores of one class.
 pub(super) struct Line<'a> {
-    problem: &'a Problem,
+    problem: Problem<'a>,
     current: Terms,
     /// The terms of the last probe, one for each entry of its column, and where it was.
     trial: Terms,
@@ -89,22 +86,22 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    pub fn new(problem: &'a Problem) -> Result<Self> {
+    pub fn new(problem: Problem<'a>) -> Result<Self> {
         let (current, trial) = (Terms::new(problem.rows)?, Terms::new(problem.rows)?);
         Ok(Self { problem, current, trial, tried: None, work: 0 })
     }
 
     /// Turns to a column of the weights, whose logits `write` supplies.
     pub fn turn_to(&mut self, column: usize, write: impl FnOnce(&mut [f64])) {
-        let (problem, class) = (self.problem, self.problem.class_of(column));
+        let (problem, class) = (self.problem, self.problem.targets.class_of(column));
         write(&mut self.current.logits);
-        let examples = problem.labels.iter().zip(&problem.shares);
+        let examples = problem.targets.labels.iter().zip(&problem.targets.shares);
         for (signed, (&label, &share)) in self.current.shares.iter_mut().zip(examples) {
             *signed = if label == class { -share } else { share };
         }
         vectorized!(self.current.evaluate(problem.rows));
         self.tried = None;
-        self.work += 20 * problem.rows;
+        self.work += WORK_PER_LOSS * problem.rows;
     }
 
     pub fn logits(&self) -> &[f64] {
@@ -113,10 +110,10 @@ impl<'a> Line<'a> {
 
     /// The loss where it is now, at a weight whose value is `value`.
     pub fn here(&mut self, feature: usize, value: f64) -> Probe {
-        let column = self.problem.x.get(feature);
-        let slope = self.problem.dot_column(feature, &self.current.slopes);
-        self.work += 2 * column.values().len() + 200;
-        self.at(value, 0.0, slope, weighted_squares(column, &self.current.curvatures))
+        let column = self.problem.view.column(feature);
+        let slope = self.problem.view.column(feature).dot(&self.current.slopes);
+        self.work += 2 * column.len() + VISIT_OVERHEAD;
+        self.at(value, 0.0, slope, column.weighted_squares(&self.current.curvatures))
     }
 
     fn at(&self, value: f64, change: f64, slope: f64, curvature: f64) -> Probe {
@@ -127,35 +124,18 @@ impl<'a> Line<'a> {
 
     /// The loss if a feature's weight went from `from` to `to`.
     pub fn probe(&mut self, feature: usize, from: f64, to: f64) -> Probe {
-        let (column, step) = (self.problem.x.get(feature), self.problem.nu() * (to - from));
-        let (current, trial, x) = (&self.current, &mut self.trial, column.values());
-        match column {
-            Column::Dense(_) => {
-                trial.logits.copy_from_slice(&current.logits);
-                trial.shares.copy_from_slice(&current.shares);
-            }
-            Column::Sparse(rows, _) => {
-                for (&i, (logit, share)) in
-                    rows.iter().zip(trial.logits.iter_mut().zip(&mut trial.shares))
-                {
-                    (*logit, *share) = (current.logits[i as usize], current.shares[i as usize]);
-                }
-            }
-        }
-        let (change, slope, curvature) = vectorized!({
-            kernel::add_scaled(&mut trial.logits, step, x);
+        let (column, step) = (self.problem.view.column(feature), self.problem.nu() * (to - from));
+        let (current, trial, x) = (&self.current, &mut self.trial, column.packed());
+        column.pack(&current.logits, &mut trial.logits);
+        column.pack(&current.shares, &mut trial.shares);
+        x.add_to(&mut trial.logits, step);
+        let change = vectorized!({
             trial.evaluate(x.len());
-            let change = match column {
-                Column::Dense(_) => kernel::sum_of(&trial.losses, &current.losses, |a, b| a - b),
-                Column::Sparse(rows, _) => {
-                    kernel::sum_of(rows, &trial.losses, |i, new| new - current.losses[i as usize])
-                }
-            };
-            let curvature = kernel::sum_of(x, &trial.curvatures, |x, h| x * x * h);
-            (change, kernel::dot(x, &trial.slopes), curvature)
+            column.sum_of_changes(&trial.losses, &current.losses)
         });
+        let (slope, curvature) = (x.dot(&trial.slopes), x.weighted_squares(&trial.curvatures));
         self.tried = Some((feature, to));
-        self.work += 20 * x.len() + 200;
+        self.work += WORK_PER_LOSS * x.len() + VISIT_OVERHEAD;
         self.at(to, change, slope, curvature)
     }
 
@@ -165,7 +145,7 @@ impl<'a> Line<'a> {
             self.probe(feature, from, to);
         }
         let (current, trial, mut at) = (&mut self.current, &self.trial, 0);
-        self.problem.x.get(feature).for_each(|i, _| {
+        self.problem.view.column(feature).for_each(|i, _| {
             (current.logits[i], current.losses[i]) = (trial.logits[at], trial.losses[at]);
             (current.slopes[i], current.curvatures[i]) = (trial.slopes[at], trial.curvatures[at]);
             at += 1;
@@ -178,7 +158,7 @@ impl<'a> Line<'a> {
         &mut self,
         feature: usize,
         here: Probe,
-        cost: Coordinate,
+        cost: WeightCost,
         least_gain: f64,
     ) -> Option<Probe> {
         let hopeful = cost.prox(0.0, here.slope, OPTIMISM * here.curvature);
@@ -187,7 +167,7 @@ impl<'a> Line<'a> {
         }
         let mut value = cost.outer_minimum(0.0, here.slope, here.curvature).unwrap_or(hopeful);
         let (mut best, mut best_change) = (None, -least_gain);
-        for _ in 0..5 {
+        for _ in 0..MOST_PROBES {
             let probe = self.probe(feature, 0.0, value);
             let change = probe.change + cost.cost(value);
             if change < best_change {
@@ -204,7 +184,7 @@ impl<'a> Line<'a> {
             // A short step is left to the Newton steps on the support, unless it may turn the verdict.
             let step = next - value;
             let floor = probe.change + probe.slope * step + cost.cost(next);
-            if step.abs() < 0.15 * value.abs() && (best.is_some() || floor >= best_change) {
+            if step.abs() < SHORT_STEP * value.abs() && (best.is_some() || floor >= best_change) {
                 break;
             }
             value = next;
@@ -213,7 +193,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether zero is better, by more than `least_gain`, for a weight that is not zero `here`.
-    pub fn exit(&mut self, feature: usize, here: Probe, cost: Coordinate, least_gain: f64) -> bool {
+    pub fn exit(&mut self, feature: usize, here: Probe, cost: WeightCost, least_gain: f64) -> bool {
         let value = here.value;
         let rise = value * (0.5 * OPTIMISM * here.curvature * value - here.slope);
         let saving = cost.cost(value) - least_gain;
@@ -225,7 +205,7 @@ impl<'a> Line<'a> {
         &mut self,
         feature: usize,
         here: Probe,
-        cost: Coordinate,
+        cost: WeightCost,
         least_gain: f64,
     ) -> Option<f64> {
         let value = cost.outer_minimum(here.value, here.slope, here.curvature)?;

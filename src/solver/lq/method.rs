@@ -1,16 +1,14 @@
 //! The Lq solvers along a path: each algorithm's start, its finish, and what a fit reports.
 
 use super::descent::{approach, descend};
-use super::run::Run;
+use super::point::{LqPoint, Place};
+use super::run::LqRun;
 use super::shape::Shape;
-use super::state::{Place, State};
 use super::support::Gradient;
 use super::survey::Survey;
 use super::{certificate, first_order, reweighted, search, start, variational};
-use crate::problem::position::Position;
-use crate::problem::regulariser::Regulariser;
-use crate::problem::stopping::Outcome;
-use crate::problem::{Iterate, Problem, check_workspace};
+use crate::error::ensure;
+use crate::problem::{Iterate, Outcome, Position, Problem, check_workspace};
 use crate::progress::Monitor;
 use crate::rounding::SOLVERS_SHARE;
 use crate::solver::certificate::{Certifier, Request};
@@ -22,31 +20,45 @@ use crate::{Options, Result, Solver, Status, memory};
 const GAMMA: f64 = 1e-8;
 /// With at most this many weights, the search also starts from the fit that has them all.
 const FEW_WEIGHTS: usize = 32;
+/// The default limits of iterations: for first-order steps, and for the other solvers.
+const MAX_FIRST_ORDER_STEPS: usize = 100_000;
+const MAX_ITER: usize = 2000;
+/// At `q = 1` the tolerance on stationarity falls by this factor until the gap is small, or until
+/// it reaches rounding.
+const TIGHTENING: f64 = 0.1;
+const TIGHTEST: f64 = 1e-15;
+/// The unpenalised steps of the start that has all the weights and stays near.
+const NEAR_STEPS: usize = 8;
 
 pub(crate) struct LqMethod<'a> {
-    problem: &'a Problem,
+    problem: Problem<'a>,
     options: &'a Options,
     pub(super) survey: Survey,
-    pub(super) null: State<'a>,
+    pub(super) null: LqPoint<'a>,
     /// From this lambda up the fit is the null model.
     lambda_max: f64,
     /// The null model after its best coordinate move.
-    entered: State<'a>,
+    entered: LqPoint<'a>,
     /// The last fit of the solvers that follow a warm path, and its lambda.
-    warm: State<'a>,
+    warm: LqPoint<'a>,
     warm_lambda: f64,
     /// The search's last fit.
-    found: Option<State<'a>>,
+    found: Option<LqPoint<'a>>,
     /// The solver of the penalty's `q = 1` form, for Method 3 and the search.
     convex: Option<Newton<'a>>,
     iterate: Iterate,
 }
 
 impl<'a> LqMethod<'a> {
-    pub fn new(problem: &'a Problem, options: &'a Options) -> Result<Self> {
-        check_workspace(problem.features(), "non-empty features", problem.columns, options)?;
+    pub fn new(problem: Problem<'a>, options: &'a Options) -> Result<Self> {
+        ensure!(
+            problem.loss.sharpness().is_some(),
+            Unsupported,
+            "the Lq solvers need the log loss"
+        );
+        check_workspace(problem.view.features(), "non-empty features", problem.columns, options)?;
         let iterate = Iterate::zero(problem.columns)?;
-        let null = State::new(problem, Shape::of(options.penalty), &iterate)?;
+        let null = LqPoint::new(problem, Shape::of(problem.regulariser.structure), &iterate)?;
         Ok(Self {
             problem,
             options,
@@ -62,21 +74,21 @@ impl<'a> LqMethod<'a> {
         })
     }
 
-    pub(super) fn run<'r, 'm>(&self, lambda: f64, monitor: &'r mut Monitor<'m>) -> Run<'r, 'm> {
+    pub(super) fn run<'r, 'm>(&self, lambda: f64, monitor: &'r mut Monitor<'m>) -> LqRun<'r, 'm> {
         let limit = match self.options.solver {
-            Solver::ForwardBackward | Solver::Fista => 100_000,
-            _ => 2000,
+            Solver::ForwardBackward | Solver::Fista => MAX_FIRST_ORDER_STEPS,
+            _ => MAX_ITER,
         };
-        Run::new(lambda, self.options, limit, monitor)
+        LqRun::new(lambda, self.options, limit, monitor)
     }
 
     /// Fits the run's lambda, which is below the last one.
-    pub(super) fn minimise(&mut self, run: &mut Run<'_, '_>) -> Result<(State<'a>, Status)> {
+    pub(super) fn minimise(&mut self, run: &mut LqRun<'_, '_>) -> Result<(LqPoint<'a>, Status)> {
         let (lambda, solver) = (run.lambda, self.options.solver);
         if lambda >= self.lambda_max {
             run.note(self.null.loss)?;
             let settled = Gradient::at(&self.null, lambda)?.error <= run.tol
-                && (self.options.penalty.is_convex()
+                && (self.problem.regulariser.is_convex()
                     || certificate::is_coordinate_minimum(&self.null, &mut self.survey, lambda)?);
             let status = if settled { Status::Converged } else { Status::Stalled };
             return Ok((self.null.try_clone()?, status));
@@ -97,7 +109,7 @@ impl<'a> LqMethod<'a> {
         Ok((state, status))
     }
 
-    fn follow_path(&mut self, run: &mut Run<'_, '_>) -> Result<(State<'a>, Status)> {
+    fn follow_path(&mut self, run: &mut LqRun<'_, '_>) -> Result<(LqPoint<'a>, Status)> {
         let leaves_null = self.warm.size() == 0.0
             && self.entered.size() > 0.0
             && self.entered.objective(run.lambda) < self.warm.loss;
@@ -112,7 +124,7 @@ impl<'a> LqMethod<'a> {
     }
 
     /// Descends until the certificate holds, or at `q = 1` until the gap is small.
-    fn finish(&mut self, state: &mut State<'_>, run: &mut Run<'_, '_>) -> Result<Status> {
+    fn finish(&mut self, state: &mut LqPoint<'_>, run: &mut LqRun<'_, '_>) -> Result<Status> {
         let (solver, tol) = (self.options.solver, run.tol);
         loop {
             let status = match solver {
@@ -129,7 +141,9 @@ impl<'a> LqMethod<'a> {
             let least = (1.0 - SOLVERS_SHARE * tol) * state.objective(run.lambda);
             match self.loss_and_bound(state, run)? {
                 Some((_, bound)) if bound >= least => return Ok(Status::Converged),
-                Some(_) if status == Status::Converged && run.tol > 1e-15 => run.tol *= 0.1,
+                Some(_) if status == Status::Converged && run.tol > TIGHTEST => {
+                    run.tol *= TIGHTENING
+                }
                 Some(_) if status == Status::Converged => return Ok(Status::Stalled),
                 _ => return Ok(status),
             }
@@ -138,11 +152,12 @@ impl<'a> LqMethod<'a> {
 
     /// Method 3, whose first bound is the lasso at `q·lambda`. Under `exclusive-lq`, just the
     /// `exclusive` fit there.
-    fn convex_start(&mut self, run: &mut Run<'_, '_>) -> Result<State<'a>> {
+    fn convex_start(&mut self, run: &mut LqRun<'_, '_>) -> Result<LqPoint<'a>> {
         let (problem, shape) = (self.problem, self.null.shape);
         let convex = match &mut self.convex {
             Some(convex) => convex,
             None => {
+                let problem = Problem { regulariser: problem.regulariser.convex_form(), ..problem };
                 let convex = self.convex.insert(Newton::new(problem, self.options)?);
                 convex.start(run.monitor)?;
                 convex
@@ -150,24 +165,24 @@ impl<'a> LqMethod<'a> {
         };
         convex.solve(shape.q * run.lambda, run.monitor)?;
         match shape.exclusive {
-            true => State::new(problem, shape, convex.iterate()),
+            true => LqPoint::new(problem, shape, convex.iterate()),
             false => reweighted::iterate(problem, shape, convex.iterate(), run),
         }
     }
 
     /// The best of several starts, after local moves.
-    fn search(&mut self, run: &mut Run<'_, '_>) -> Result<State<'a>> {
+    fn search(&mut self, run: &mut LqRun<'_, '_>) -> Result<LqPoint<'a>> {
         let lambda = run.lambda;
         let mut starts = memory::with_capacity(6)?;
         starts.push(self.follow_path(&mut run.aside(lambda))?.0);
         starts.push(self.convex_start(&mut run.aside(lambda))?);
         starts.push(self.null.try_clone()?);
         starts.extend(self.found.take());
-        let (features, columns) = (self.problem.features(), self.problem.columns);
+        let (features, columns) = (self.problem.view.features(), self.problem.columns);
         if features * columns <= FEW_WEIGHTS {
             let place = |at: usize| Place { column: at / features, feature: at % features };
             let places = memory::collect((0..features * columns).map(place))?;
-            for free_steps in [8, search::FAR_STEPS] {
+            for free_steps in [NEAR_STEPS, search::FAR_STEPS] {
                 starts.push(search::with_weights(&self.null, &places, free_steps, run)?);
             }
         }
@@ -177,13 +192,13 @@ impl<'a> LqMethod<'a> {
     /// If the penalty is convex, the loss from fresh scores and a lower bound on the minimum.
     fn loss_and_bound(
         &self,
-        state: &State<'_>,
-        run: &mut Run<'_, '_>,
+        state: &LqPoint<'_>,
+        run: &mut LqRun<'_, '_>,
     ) -> Result<Option<(f64, f64)>> {
-        if !self.options.penalty.is_convex() {
+        if !self.problem.regulariser.is_convex() {
             return Ok(None);
         }
-        let (problem, regulariser) = (self.problem, Regulariser::new(self.problem, run.lambda));
+        let (problem, regulariser) = (self.problem, self.problem.regulariser.times(run.lambda));
         let (position, objective) =
             (&Position::new(problem, state.to_iterate()?)?, state.objective(run.lambda));
         let request = Request { position, objective, regulariser: &regulariser, thorough: true };
@@ -194,9 +209,9 @@ impl<'a> LqMethod<'a> {
     /// Makes `state` the current point, and says how good it is.
     pub(super) fn conclude(
         &mut self,
-        state: &State<'_>,
+        state: &LqPoint<'_>,
         status: Status,
-        mut run: Run<'_, '_>,
+        mut run: LqRun<'_, '_>,
     ) -> Result<Outcome> {
         let (lambda, convex) = (run.lambda, self.loss_and_bound(state, &mut run)?);
         let mut certificate = None;
@@ -220,7 +235,7 @@ impl<'a> LqMethod<'a> {
 impl Method for LqMethod<'_> {
     fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
         let (problem, shape) = (self.problem, self.null.shape);
-        self.null = State::new(problem, shape, &null::fit(problem, monitor)?.iterate)?;
+        self.null = LqPoint::new(problem, shape, &null::fit(problem, monitor)?.iterate)?;
         self.warm = self.null.try_clone()?;
         let mut start = start::proven(&self.null, &null::gradient(problem, &self.null.slopes)?)?;
         if let Some(lambda) = &mut start.lambda {
@@ -241,6 +256,12 @@ impl Method for LqMethod<'_> {
         let mut run = self.run(lambda, monitor);
         let (state, status) = self.minimise(&mut run)?;
         self.conclude(&state, status, run)
+    }
+
+    fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()> {
+        (self.warm, self.warm_lambda) =
+            (LqPoint::new(self.problem, self.null.shape, &iterate)?, lambda);
+        Ok(())
     }
 
     fn iterate(&self) -> &Iterate {

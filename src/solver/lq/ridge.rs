@@ -8,7 +8,6 @@
 //!
 //! and neither matrix has an eigenvalue below 1.
 
-use crate::data::Column;
 use crate::linear::{ConjugateGradients, LinearMap, Symmetric};
 use crate::loss::jaakkola_jordan::jaakkola_jordan_curvature;
 use crate::penalty::lq::power;
@@ -21,6 +20,14 @@ use alloc::vec::Vec;
 const LARGEST_DENSE: usize = 2000;
 /// The rows or columns of `G` that are held at a time.
 const PANEL: usize = 128;
+/// A direct solve is used while its terms are at most so many passes over the data. That allows
+/// for a dense product being some ten times faster for each term.
+const MOST_PASSES: usize = 4000;
+/// A start beyond this is far outside the bound's reach, and would only cost digits.
+const FURTHEST_START: f64 = 1e8;
+/// Conjugate gradients get this multiple of the steps of exact arithmetic, and some to spare.
+const STEPS_PER_UNKNOWN: usize = 10;
+const SPARE_STEPS: usize = 100;
 
 /// The spread of a weight whose bound touches at `eta`: `|η|^(1−q/2) / (√(λq) factor)`.
 pub(crate) fn spread(eta: f64, factor: f64, lambda: f64, q: f64) -> f64 {
@@ -31,8 +38,8 @@ pub(crate) fn spread(eta: f64, factor: f64, lambda: f64, q: f64) -> f64 {
 }
 
 /// The bound at one point, over the features that it holds.
-pub(crate) struct Ridge<'a> {
-    problem: &'a Problem,
+pub(crate) struct RidgeBound<'a> {
+    problem: Problem<'a>,
     features: Vec<u32>,
     spreads: Vec<f64>,
     /// Where each weight is pulled to: zero, unless its spread was capped.
@@ -47,25 +54,25 @@ pub(crate) struct Ridge<'a> {
     scratch: Vec<f64>,
 }
 
-impl<'a> Ridge<'a> {
+impl<'a> RidgeBound<'a> {
     /// The largest `dⱼ² ΣB`, which bounds the condition number. A wider spread, as of an unpenalised
     /// feature, is capped and anchored so that the bound still touches at the current weight.
     const WIDEST: f64 = 1e10;
 
     /// The loss's bound touches at `scores`. There is one spread for each row of `point`.
     pub fn new(
-        problem: &'a Problem,
+        problem: Problem<'a>,
         point: &Iterate,
         scores: &[f64],
         mut spreads: Vec<f64>,
     ) -> Result<Self> {
-        let (nu, margin) = (problem.nu(), problem.loss.margin().unwrap_or(0.0));
+        let (nu, margin) = (problem.nu(), problem.loss.margin());
         let (mut weights, mut targets) = (memory::zeros(scores.len())?, memory::copied(scores)?);
         for (i, (weight, target)) in weights.iter_mut().zip(&mut targets).enumerate() {
-            let sign = if problem.labels[i] == 1 { 1.0 } else { -1.0 };
+            let sign = if problem.targets.labels[i] == 1 { 1.0 } else { -1.0 };
             let curvature = nu * jaakkola_jordan_curvature(nu * (sign * scores[i] - margin));
-            let offset = problem.offsets.as_ref().map_or(0.0, |offsets| offsets[i]);
-            *weight = 2.0 * problem.shares[i] * curvature;
+            let offset = problem.targets.offsets.as_ref().map_or(0.0, |offsets| offsets[i]);
+            *weight = 2.0 * problem.targets.shares[i] * curvature;
             *target = sign * (margin + 0.25 / curvature) - offset;
         }
         let total = kernel::sum(&weights);
@@ -77,11 +84,12 @@ impl<'a> Ridge<'a> {
             if *spread > widest {
                 *anchor = row[0] * (1.0 - (widest / *spread) * (widest / *spread));
                 *spread = widest;
-                problem.add_column(feature, -*anchor, &mut targets);
+                problem.view.column(feature).add_to(&mut targets, -*anchor);
             }
         }
-        let mean = |sum: f64| if problem.intercept { sum / total } else { 0.0 };
-        let means = point.rows().map(|(feature, _)| mean(problem.dot_column(feature, &weights)));
+        let mean = |sum: f64| if problem.view.intercept { sum / total } else { 0.0 };
+        let means =
+            point.rows().map(|(feature, _)| mean(problem.view.column(feature).dot(&weights)));
         let target_mean = mean(kernel::dot(&weights, &targets));
         let roots = memory::collect(weights.iter().map(|&weight| libm::sqrt(weight)))?;
         targets.iter_mut().zip(&roots).for_each(|(t, root)| *t = root * (*t - target_mean));
@@ -108,8 +116,7 @@ impl<'a> Ridge<'a> {
     ) -> Result<()> {
         let (rows, count) = (self.problem.rows, self.features.len());
         let size = rows.min(count);
-        // A dense product is some ten times faster for each term than a pass over the data.
-        let passes = 4000 * (self.problem.entries_of(&self.features) + rows);
+        let passes = MOST_PASSES * (self.problem.view.entries_of(&self.features) + rows);
         let direct = if size > LARGEST_DENSE || size * rows * count > passes {
             None
         } else if count <= rows {
@@ -129,13 +136,21 @@ impl<'a> Ridge<'a> {
         Ok(())
     }
 
-    /// `(G'G + I)⁻¹ G'r`, or `None` if it was stopped or rounding spoilt the factorisation.
+    /// `(G'G + I)⁻¹ G'r`, or `None` if it was stopped or the factorisation failed.
     fn solve_by_features(&mut self, monitor: &mut Monitor<'_>) -> Result<Option<Vec<f64>>> {
         let (rows, count) = (self.problem.rows, self.features.len());
         let (mut gram, mut panel) = (Symmetric::zeros(count)?, memory::zeros(PANEL * count)?);
         for start in (0..rows).step_by(PANEL) {
             let end = rows.min(start + PANEL);
-            (0..count).for_each(|j| self.write_column(j, start..end, &mut panel[j..], count));
+            let values = &mut [0.0; PANEL][..end - start];
+            for j in 0..count {
+                self.read_column(j, start, values);
+                panel[j..]
+                    .iter_mut()
+                    .step_by(count)
+                    .zip(&*values)
+                    .for_each(|(out, value)| *out = *value);
+            }
             gram.add_outer_products(&panel[..(end - start) * count]);
             if monitor.should_stop(PANEL * count * count) {
                 return Ok(None);
@@ -157,7 +172,7 @@ impl<'a> Ridge<'a> {
         for start in (0..count).step_by(PANEL) {
             let end = count.min(start + PANEL);
             for (j, out) in (start..end).zip(panel.chunks_mut(rows)) {
-                self.write_column(j, 0..rows, out, 1);
+                self.read_column(j, 0, out);
             }
             gram.add_outer_products(&panel[..(end - start) * rows]);
             if monitor.should_stop(PANEL * rows * rows) {
@@ -184,46 +199,28 @@ impl<'a> Ridge<'a> {
         let total = kernel::dot(&self.roots, &self.roots);
         for (j, (feature, row)) in point.rows().enumerate() {
             let (spread, mut squares) = (self.spreads[j], 0.0);
-            let column = self.problem.x.get(feature);
+            let column = self.problem.view.column(feature);
             column.for_each(|i, x| squares += (self.roots[i] * x) * (self.roots[i] * x));
             let centred = (squares - total * self.means[j] * self.means[j]).max(0.0);
             diagonal[j] = 1.0 + spread * spread * centred;
-            // A start far outside the bound's reach would only cost digits.
             let start = (row[0] - self.anchors[j]) / spread;
-            v[j] = if start.abs() < 1e8 { start } else { 0.0 };
+            v[j] = if start.abs() < FURTHEST_START { start } else { 0.0 };
         }
         let mut residual = memory::zeros(count)?;
         self.features_to_scratch(&v);
         self.scratch.iter_mut().zip(&self.response).for_each(|(fit, r)| *fit = r - *fit);
         self.scratch_to_features(&mut residual);
         kernel::add_scaled(&mut residual, -1.0, &v);
-        let most_steps = 10 * count.min(self.problem.rows) + 100;
+        let most_steps = STEPS_PER_UNKNOWN * count.min(self.problem.rows) + SPARE_STEPS;
         let solver = ConjugateGradients { diagonal: &diagonal, reduction, most_steps };
         solver.improve(self, &mut v, &mut residual, monitor)?;
         Ok(v)
     }
 
-    /// Writes some rows of column `j` of `G`, `stride` apart.
-    fn write_column(
-        &self,
-        j: usize,
-        rows: core::ops::Range<usize>,
-        out: &mut [f64],
-        stride: usize,
-    ) {
-        let entry = |i: usize, x: f64| self.roots[i] * self.spreads[j] * (x - self.means[j]);
-        let slots = rows.clone().zip(out.iter_mut().step_by(stride));
-        match self.problem.x.get(self.features[j] as usize) {
-            Column::Dense(x) => slots.for_each(|(i, out)| *out = entry(i, x[i])),
-            Column::Sparse(indices, x) => {
-                slots.for_each(|(i, out)| *out = entry(i, 0.0));
-                let position = |row: usize| indices.partition_point(|&i| (i as usize) < row);
-                for at in position(rows.start)..position(rows.end) {
-                    let i = indices[at] as usize;
-                    out[(i - rows.start) * stride] = entry(i, x[at]);
-                }
-            }
-        }
+    /// Writes column `j` of `G`, from the row `start` on.
+    fn read_column(&self, j: usize, start: usize, out: &mut [f64]) {
+        self.problem.view.column(self.features[j] as usize).read(start, self.means[j], out);
+        out.iter_mut().zip(&self.roots[start..]).for_each(|(x, root)| *x *= root * self.spreads[j]);
     }
 
     /// `scratch = Gv`.
@@ -231,7 +228,10 @@ impl<'a> Ridge<'a> {
         let mut mean = 0.0;
         self.scratch.fill(0.0);
         for (j, &feature) in self.features.iter().enumerate() {
-            self.problem.add_column(feature as usize, self.spreads[j] * v[j], &mut self.scratch);
+            self.problem
+                .view
+                .column(feature as usize)
+                .add_to(&mut self.scratch, self.spreads[j] * v[j]);
             mean += self.means[j] * self.spreads[j] * v[j];
         }
         self.scratch.iter_mut().zip(&self.roots).for_each(|(z, root)| *z = root * (*z - mean));
@@ -242,18 +242,18 @@ impl<'a> Ridge<'a> {
         self.scratch.iter_mut().zip(&self.roots).for_each(|(z, root)| *z *= root);
         let total = kernel::sum(&self.scratch);
         for (j, &feature) in self.features.iter().enumerate() {
-            let product = self.problem.dot_column(feature as usize, &self.scratch);
+            let product = self.problem.view.column(feature as usize).dot(&self.scratch);
             out[j] = self.spreads[j] * (product - self.means[j] * total);
         }
     }
 }
 
 /// `G'G + I`.
-impl LinearMap for Ridge<'_> {
+impl LinearMap for RidgeBound<'_> {
     fn multiply(&mut self, v: &[f64], out: &mut [f64]) -> usize {
         self.features_to_scratch(v);
         self.scratch_to_features(out);
         kernel::add_scaled(out, 1.0, v);
-        2 * self.problem.entries_of(&self.features) + 4 * self.problem.rows
+        2 * self.problem.view.entries_of(&self.features) + 4 * self.problem.rows
     }
 }

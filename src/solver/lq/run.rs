@@ -4,7 +4,10 @@ use crate::progress::Monitor;
 use crate::{Options, Result, Status, memory};
 use alloc::vec::Vec;
 
-pub(super) struct Run<'r, 'm> {
+/// An iteration is slow if it gains under this share of the tolerance.
+const SLOW_GAIN: f64 = 0.1;
+
+pub(super) struct LqRun<'r, 'm> {
     pub lambda: f64,
     pub tol: f64,
     pub limit: usize,
@@ -13,15 +16,15 @@ pub(super) struct Run<'r, 'm> {
     pub monitor: &'r mut Monitor<'m>,
 }
 
-impl<'r, 'm> Run<'r, 'm> {
+impl<'r, 'm> LqRun<'r, 'm> {
     pub fn new(lambda: f64, options: &Options, limit: usize, monitor: &'r mut Monitor<'m>) -> Self {
         let (limit, trace) = (options.max_iter.unwrap_or(limit), options.trace.then(Vec::new));
         Self { lambda, tol: options.tolerance(), limit, iterations: 0, trace, monitor }
     }
 
     /// A run on the side, whose iterations are neither counted nor traced.
-    pub fn aside(&mut self, lambda: f64) -> Run<'_, 'm> {
-        Run { lambda, iterations: 0, trace: None, monitor: self.monitor, ..*self }
+    pub fn aside(&mut self, lambda: f64) -> LqRun<'_, 'm> {
+        LqRun { lambda, iterations: 0, trace: None, monitor: self.monitor, ..*self }
     }
 
     /// Adds an objective to the trace, if one is kept.
@@ -50,7 +53,7 @@ impl<'r, 'm> Run<'r, 'm> {
     /// Whether a method that converges linearly should leave the rest to Newton steps: its last
     /// iteration gained little, or it has had half of the iterations.
     pub fn should_hand_over(&mut self, gain: f64, objective: f64) -> bool {
-        let slow = gain.is_nan() || gain <= 0.1 * self.tol * objective;
+        let slow = gain.is_nan() || gain <= SLOW_GAIN * self.tol * objective;
         slow || 2 * self.iterations >= self.limit || self.is_stopped()
     }
 }

@@ -3,8 +3,8 @@
 
 use super::descent::{descend, roughly, settle};
 use super::line::Line;
-use super::run::Run;
-use super::state::{Place, State, Weight};
+use super::point::{LqPoint, Place, Weight};
+use super::run::LqRun;
 use super::survey::Survey;
 use super::sweep::{Rivals, in_column};
 use crate::{Result, memory};
@@ -20,19 +20,32 @@ const CHEAP: usize = 4000;
 pub(super) const FAR_STEPS: usize = 40;
 /// The share of the objective that a move must gain.
 const LEAST_GAIN: f64 = 1e-9;
+/// The work allowed to one kind of move, and the fewest and most weights that it tries.
+const WORK_PER_MOVE: usize = 500_000;
+const BREADTH: (usize, usize) = (2, 24);
+/// The work allowed to the rounds from one start, and the fewest of them.
+const WORK_PER_START: usize = 5_000_000;
+const FEWEST_ROUNDS: usize = 3;
+/// The tolerance and the most Newton steps of a refit.
+const REFIT_TOLERANCE: f64 = 1e-3;
+const REFIT_STEPS: usize = 20;
+/// The unpenalised steps that a new weight gets. Their way out may lead over a plateau, so only a
+/// very small gradient ends them.
+const ENTRY_STEPS: usize = 3;
+const PLATEAU_TOLERANCE: f64 = 1e-10;
 
 /// How many weights are tried for each kind of move: fewer where a refit costs more.
-fn breadth(state: &State<'_>) -> usize {
-    (500_000 / state.work()).clamp(2, 24)
+fn breadth(state: &LqPoint<'_>) -> usize {
+    (WORK_PER_MOVE / state.work()).clamp(BREADTH.0, BREADTH.1)
 }
 
 /// Descends from each of the starts, of which there is at least one, and improves the best by
 /// moves. Where refits are cheap, it improves them all.
 pub(super) fn best_from<'a>(
-    mut starts: Vec<State<'a>>,
+    mut starts: Vec<LqPoint<'a>>,
     survey: &mut Survey,
-    run: &mut Run<'_, '_>,
-) -> Result<State<'a>> {
+    run: &mut LqRun<'_, '_>,
+) -> Result<LqPoint<'a>> {
     let lambda = run.lambda;
     for start in &mut starts {
         descend(start, survey, true, &mut run.aside(lambda))?;
@@ -52,13 +65,13 @@ pub(super) fn best_from<'a>(
     Ok(best)
 }
 
-fn is_better(a: &State<'_>, b: &State<'_>, lambda: f64) -> bool {
+fn is_better(a: &LqPoint<'_>, b: &LqPoint<'_>, lambda: f64) -> bool {
     a.objective(lambda) < b.objective(lambda) * (1.0 - LEAST_GAIN)
 }
 
 /// Tries moves until none helps. A large problem gets fewer rounds, since single moves gain little.
-fn improve(state: &mut State<'_>, survey: &mut Survey, run: &mut Run<'_, '_>) -> Result<()> {
-    let rounds = (5_000_000 / state.work()).clamp(3, MOST_ROUNDS);
+fn improve(state: &mut LqPoint<'_>, survey: &mut Survey, run: &mut LqRun<'_, '_>) -> Result<()> {
+    let rounds = (WORK_PER_START / state.work()).clamp(FEWEST_ROUNDS, MOST_ROUNDS);
     let mut search = Search { best: state, survey, run };
     for _ in 0..rounds {
         if search.run.ending().is_some()
@@ -73,14 +86,14 @@ fn improve(state: &mut State<'_>, survey: &mut Survey, run: &mut Run<'_, '_>) ->
 }
 
 struct Search<'s, 'a, 'r, 'm> {
-    best: &'s mut State<'a>,
+    best: &'s mut LqPoint<'a>,
     survey: &'s mut Survey,
-    run: &'s mut Run<'r, 'm>,
+    run: &'s mut LqRun<'r, 'm>,
 }
 
 impl<'a> Search<'_, 'a, '_, '_> {
     /// Descends from a trial that beats the best point, and keeps it.
-    fn offer(&mut self, mut trial: State<'a>) -> Result<bool> {
+    fn offer(&mut self, mut trial: LqPoint<'a>) -> Result<bool> {
         let better = is_better(&trial, self.best, self.run.lambda);
         if better {
             descend(&mut trial, self.survey, true, &mut self.run.aside(self.run.lambda))?;
@@ -128,7 +141,7 @@ impl<'a> Search<'_, 'a, '_, '_> {
             let mut dropped = self.best.try_clone()?;
             dropped.weights.remove(position);
             dropped.refresh();
-            settle(&mut dropped, 1e-3, 20, self.run)?;
+            settle(&mut dropped, REFIT_TOLERANCE, REFIT_STEPS, self.run)?;
             let swapped = self.best_addition(&dropped, Some(place))?;
             improved |= self.offer(dropped)?;
             improved |= swapped.map_or(Ok(false), |trial| self.offer(trial))?;
@@ -139,14 +152,14 @@ impl<'a> Search<'_, 'a, '_, '_> {
     /// The best refit of `base` with one more weight, which is not at `barred`.
     fn best_addition(
         &mut self,
-        base: &State<'a>,
+        base: &LqPoint<'a>,
         barred: Option<Place>,
-    ) -> Result<Option<State<'a>>> {
-        let (lambda, mut best) = (self.run.lambda, None::<State<'a>>);
+    ) -> Result<Option<LqPoint<'a>>> {
+        let (lambda, mut best) = (self.run.lambda, None::<LqPoint<'a>>);
         self.run.monitor.should_stop(self.survey.update(base)?);
         for place in self.survey.nearest(base, breadth(base))? {
             if Some(place) != barred && !self.run.is_stopped() {
-                let trial = with_weights(base, &[place], 3, self.run)?;
+                let trial = with_weights(base, &[place], ENTRY_STEPS, self.run)?;
                 if best.as_ref().is_none_or(|best| trial.objective(lambda) < best.objective(lambda))
                 {
                     best = Some(trial);
@@ -160,11 +173,11 @@ impl<'a> Search<'_, 'a, '_, '_> {
 /// `base` refitted with weights at these places. They go unpenalised for the first `free_steps`,
 /// and so come down to their local minimum from outside, rather than being held at zero.
 pub(super) fn with_weights<'a>(
-    base: &State<'a>,
+    base: &LqPoint<'a>,
     places: &[Place],
     free_steps: usize,
-    run: &mut Run<'_, '_>,
-) -> Result<State<'a>> {
+    run: &mut LqRun<'_, '_>,
+) -> Result<LqPoint<'a>> {
     let mut trial = base.try_clone()?;
     for &place in places {
         match base.position(place) {
@@ -173,18 +186,17 @@ pub(super) fn with_weights<'a>(
         }
     }
     trial.refresh();
-    // The way out may lead over a plateau, so a small gradient does not end it.
-    settle(&mut trial, 1e-10, free_steps, run)?;
+    settle(&mut trial, PLATEAU_TOLERANCE, free_steps, run)?;
     for weight in &mut trial.weights {
         *weight = Weight::new(base.problem, weight.place, weight.value);
     }
     trial.refresh();
-    settle(&mut trial, 1e-3, 20, run)?;
+    settle(&mut trial, REFIT_TOLERANCE, REFIT_STEPS, run)?;
     Ok(trial)
 }
 
 /// The weights whose loss would be missed least, for what they cost.
-fn weakest(state: &State<'_>, lambda: f64) -> Result<Vec<Place>> {
+fn weakest(state: &LqPoint<'_>, lambda: f64) -> Result<Vec<Place>> {
     let (mut line, mut rivals) = (Line::new(state.problem)?, Rivals::new(state)?);
     let mut ranked = memory::with_capacity(state.weights.len())?;
     for column in 0..state.problem.columns {

@@ -1,7 +1,13 @@
 //! The two Lq penalties, as functions of each class's *size* `Σ|w|^q` and of a single weight.
 
+use crate::penalty::Structure;
 use crate::penalty::lq::{self, power};
-use crate::{Penalty, PenaltyKind};
+
+/// Newton's method converges quadratically, so a step under this leaves only rounding.
+const LAST_STEP: f64 = 1e-8;
+const MOST_STEPS: usize = 100;
+/// Below this logarithm a root is lost to underflow.
+const LEAST_LOGARITHM: f64 = -600.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
@@ -11,11 +17,13 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    /// The penalty must be `lq` or `exclusive-lq`.
-    pub fn of(penalty: Penalty) -> Self {
-        Self {
-            q: penalty.q().unwrap_or(1.0),
-            exclusive: penalty.kind() == PenaltyKind::ExclusiveLq,
+    /// The structure must be concave, or entrywise, which is the case `q = 1`.
+    pub fn of(structure: Structure) -> Self {
+        match structure {
+            Structure::Concave { q, exclusive } => Self { q, exclusive },
+            _ => {
+                Self { q: 1.0, exclusive: structure != Structure::Entrywise { competition: None } }
+            }
         }
     }
 
@@ -36,22 +44,22 @@ impl Shape {
     }
 
     /// The cost of one weight with this factor, in a class whose other weights have size `rest`.
-    pub fn coordinate(self, lambda: f64, factor: f64, rest: f64) -> Coordinate {
+    pub fn coordinate(self, lambda: f64, factor: f64, rest: f64) -> WeightCost {
         let reach = power(factor, self.q);
         let square = if self.exclusive { lambda * reach * reach } else { 0.0 };
-        Coordinate { q: self.q, linear: self.strength(lambda, rest.max(0.0)) * reach, square }
+        WeightCost { q: self.q, linear: self.strength(lambda, rest.max(0.0)) * reach, square }
     }
 }
 
 /// The cost `linear |x|^q + ½ square |x|^(2q)`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Coordinate {
+pub(super) struct WeightCost {
     q: f64,
     linear: f64,
     square: f64,
 }
 
-impl Coordinate {
+impl WeightCost {
     pub fn cost(self, x: f64) -> f64 {
         let size = power(x, self.q);
         if x == 0.0 { 0.0 } else { size * (self.linear + 0.5 * self.square * size) }
@@ -80,16 +88,16 @@ impl Coordinate {
         let unit = q * (size / v.abs()) / (curvature * v.abs());
         let (a, b) = (self.linear * unit, self.square * size * unit);
         let (mut s, mut r, mut r_to_q) = (0.0, 1.0, 1.0);
-        for _ in 0..100 {
+        for _ in 0..MOST_STEPS {
             let (first, second) = (a * r_to_q / r, b * r_to_q * r_to_q / r);
             let rise = r + (q - 1.0) * first + (2.0 * q - 1.0) * second;
             let step = (r + first + second - 1.0) / rise;
             s -= step;
-            if !(rise > 0.0 && s > -600.0) {
+            if !(rise > 0.0 && s > LEAST_LOGARITHM) {
                 return None;
             }
             r = libm::exp(s);
-            if step < 1e-8 {
+            if step < LAST_STEP {
                 return Some(v * r);
             }
             r_to_q = power(r, q);

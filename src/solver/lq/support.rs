@@ -2,15 +2,29 @@
 //!
 //! Vectors here hold one value for each of the state's weights, then one for each intercept.
 
-use super::line::weighted_squares;
-use super::state::{Place, State};
+use super::point::{LqPoint, Place};
 use super::sweep::{LEAST_GAIN, same_side};
 use crate::kernel::{self, vectorized};
 use crate::linear::{ConjugateGradients, LinearMap};
-use crate::problem::softmax::{probability, variance};
+use crate::problem::Curvature;
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
+
+/// Keeps the preconditioner finite.
+const LEAST_SCALE: f64 = 1e-300;
+/// Conjugate gradients get twice the steps of exact arithmetic and some to spare, up to a limit.
+const SPARE_STEPS: usize = 10;
+const MOST_STEPS: usize = 250;
+/// They cut their residual by a factor between these.
+const DEEPEST_CUT: f64 = 1e-4;
+const SHALLOWEST_CUT: f64 = 0.1;
+/// A step to a zero goes this share past it, so that rounding cannot stop it short.
+const OVERSHOOT: f64 = 1e-9;
+/// After so many halvings a step is below the rounding of any weight.
+const MOST_HALVINGS: usize = 60;
+/// A gain is hidden if it is within so many times the objective's rounding.
+const HIDDEN: f64 = 16.0;
 
 pub(super) struct Gradient {
     /// Of the loss alone.
@@ -27,9 +41,9 @@ pub(super) struct Gradient {
 }
 
 impl Gradient {
-    pub fn at(state: &State<'_>, lambda: f64) -> Result<Self> {
+    pub fn at(state: &LqPoint<'_>, lambda: f64) -> Result<Self> {
         let (problem, shape) = (state.problem, state.shape);
-        let count = state.weights.len() + usize::from(problem.intercept) * problem.columns;
+        let count = state.weights.len() + usize::from(problem.view.intercept) * problem.columns;
         let (mut loss, mut size) = (memory::zeros(count)?, memory::zeros(count)?);
         correlate(state, &state.residuals()?, &mut loss);
         let mut total = memory::copied(&loss)?;
@@ -59,23 +73,25 @@ impl Gradient {
 }
 
 /// `out = X'values` over the support and the intercepts.
-fn correlate(state: &State<'_>, values: &[f64], out: &mut [f64]) {
+fn correlate(state: &LqPoint<'_>, values: &[f64], out: &mut [f64]) {
     let problem = state.problem;
     let (weights, intercepts) = out.split_at_mut(state.weights.len());
     for (out, weight) in weights.iter_mut().zip(&state.weights) {
-        *out = problem.dot_column(weight.place.feature, problem.part(values, weight.place.column));
+        *out = problem
+            .view
+            .column(weight.place.feature)
+            .dot(problem.part(values, weight.place.column));
     }
     for (out, values) in intercepts.iter_mut().zip(values.chunks(problem.rows)) {
         *out = vectorized!(kernel::sum(values));
     }
 }
 
-pub(super) struct Hessian<'s> {
-    state: &'s State<'s>,
+pub(super) struct SupportHessian<'s> {
+    state: &'s LqPoint<'s>,
     gradient: &'s Gradient,
     lambda: f64,
-    /// `ν s p` for each score; with two classes, `ν s p(1 − p)`.
-    masses: Vec<f64>,
+    curvature: Curvature,
     /// The diagonal part of the penalty's Hessian, with a trace of damping.
     bends: Vec<f64>,
     /// Positive, and of the diagonal's size.
@@ -84,28 +100,20 @@ pub(super) struct Hessian<'s> {
     normal: Vec<f64>,
     input: Vec<f64>,
     changes: Vec<f64>,
-    own: Vec<f64>,
-    mean: Vec<f64>,
+
     work: usize,
 }
 
-impl<'s> Hessian<'s> {
+impl<'s> SupportHessian<'s> {
     /// The share of its diagonal that is added, for the directions in which the loss is flat.
     const DAMPING: f64 = 1e-12;
 
-    pub fn new(state: &'s State<'s>, gradient: &'s Gradient, lambda: f64) -> Result<Self> {
+    pub fn new(state: &'s LqPoint<'s>, gradient: &'s Gradient, lambda: f64) -> Result<Self> {
         let (problem, count) = (state.problem, gradient.total.len());
-        let mut masses = memory::copied(&state.slopes)?;
-        let fill = |masses: &mut [f64], mass: fn(f64, bool) -> f64| {
-            let columns = masses.chunks_mut(problem.rows).zip(state.slopes.chunks(problem.rows));
-            for (column, (masses, slopes)) in columns.enumerate() {
-                for (i, (out, &slope)) in masses.iter_mut().zip(slopes).enumerate() {
-                    let is_true = problem.labels[i] as usize == column;
-                    *out = problem.nu() * problem.shares[i] * mass(slope, is_true);
-                }
-            }
-        };
-        fill(&mut masses, |slope, _| variance(slope));
+        let (mut curvature, mut diagonal) =
+            (Curvature::default(), memory::zeros(state.slopes.len())?);
+        curvature.set(problem, &state.slopes)?;
+        Curvature::diagonal(problem, &state.slopes, &mut diagonal);
         let (mut scales, mut bends) = (memory::zeros(count)?, memory::zeros(count)?);
         for j in 0..count {
             let curvature = match state.weights.get(j) {
@@ -116,28 +124,24 @@ impl<'s> Hessian<'s> {
                         bends[j] =
                             (state.shape.q - 1.0) * strength * gradient.size[j] / weight.value;
                     }
-                    weighted_squares(problem.x.get(feature), problem.part(&masses, column))
+                    problem.view.column(feature).weighted_squares(problem.part(&diagonal, column))
                 }
-                None => kernel::sum(problem.part(&masses, j - state.weights.len())),
+                None => kernel::sum(problem.part(&diagonal, j - state.weights.len())),
             };
-            scales[j] = (curvature + bends[j].abs()).max(1e-300);
+            scales[j] = (curvature + bends[j].abs()).max(LEAST_SCALE);
             bends[j] += Self::DAMPING * curvature;
         }
-        if problem.columns > 1 {
-            fill(&mut masses, probability);
-        }
+
         Ok(Self {
             state,
             gradient,
             lambda,
-            masses,
+            curvature,
             bends,
             scales,
             normal: Vec::new(),
             input: memory::zeros(count)?,
-            changes: memory::zeros(state.scores.len())?,
-            own: memory::zeros(problem.rows)?,
-            mean: memory::zeros(problem.rows)?,
+            changes: diagonal,
             work: 2 * state.work(),
         })
     }
@@ -151,30 +155,6 @@ impl<'s> Hessian<'s> {
         Ok(self)
     }
 
-    /// Turns changes of the scores into changes of the residuals.
-    #[inline(always)]
-    fn curve(&mut self) {
-        let (state, rows) = (self.state, self.state.problem.rows);
-        if state.problem.columns == 1 {
-            return self.changes.iter_mut().zip(&self.masses).for_each(|(z, mass)| *z *= mass);
-        }
-        // p(z − p'z), measured from the true class so that a close fit keeps its digits.
-        let (own, mean) = (&mut self.own[..rows], &mut self.mean[..rows]);
-        for (i, &label) in state.problem.labels.iter().enumerate() {
-            (own[i], mean[i]) = (self.changes[label as usize * rows + i], 0.0);
-        }
-        for (changes, slopes) in
-            self.changes.chunks_exact(rows).zip(state.slopes.chunks_exact(rows))
-        {
-            (0..rows).for_each(|i| mean[i] += slopes[i] * changes[i]);
-        }
-        for (changes, masses) in
-            self.changes.chunks_exact_mut(rows).zip(self.masses.chunks_exact(rows))
-        {
-            (0..rows).for_each(|i| changes[i] = masses[i] * ((changes[i] - own[i]) - mean[i]));
-        }
-    }
-
     /// An inexact Newton step. Where the Hessian is indefinite, it goes on along a direction of
     /// negative curvature until a weight reaches zero or, if all grow, until one has doubled.
     fn step(&mut self, reduction: f64, monitor: &mut Monitor<'_>) -> Result<Vec<f64>> {
@@ -182,7 +162,7 @@ impl<'s> Hessian<'s> {
         project(&self.normal, &mut residual);
         let (mut step, diagonal) =
             (memory::zeros(residual.len())?, core::mem::take(&mut self.scales));
-        let most_steps = (2 * step.len() + 10).min(250);
+        let most_steps = (2 * step.len() + SPARE_STEPS).min(MOST_STEPS);
         let solver = ConjugateGradients { diagonal: &diagonal, reduction, most_steps };
         if let Some(mut ray) = solver.improve(self, &mut step, &mut residual, monitor)? {
             project(&self.normal, &mut ray);
@@ -201,7 +181,7 @@ fn project(normal: &[f64], v: &mut [f64]) {
     kernel::add_scaled(v, -along, normal);
 }
 
-impl LinearMap for Hessian<'_> {
+impl LinearMap for SupportHessian<'_> {
     fn multiply(&mut self, v: &[f64], out: &mut [f64]) -> usize {
         let (state, problem) = (self.state, self.state.problem);
         self.input.copy_from_slice(v);
@@ -211,9 +191,9 @@ impl LinearMap for Hessian<'_> {
         }
         for (weight, &change) in state.weights.iter().zip(&self.input) {
             let changes = &mut self.changes[weight.place.column * problem.rows..][..problem.rows];
-            problem.add_column(weight.place.feature, change, changes);
+            problem.view.column(weight.place.feature).add_to(changes, change);
         }
-        vectorized!(self.curve());
+        self.curvature.multiply(problem, &mut self.changes);
         correlate(state, &self.changes, out);
         for (out, (bend, v)) in out.iter_mut().zip(self.bends.iter().zip(&self.input)) {
             *out += bend * v;
@@ -233,16 +213,16 @@ impl LinearMap for Hessian<'_> {
 }
 
 /// How far along `ray`, from the weights plus `shift`, until just past the first penalised zero.
-fn first_zero(state: &State<'_>, shift: impl Fn(usize) -> f64, ray: &[f64]) -> Option<f64> {
+fn first_zero(state: &LqPoint<'_>, shift: impl Fn(usize) -> f64, ray: &[f64]) -> Option<f64> {
     let penalised = state.weights.iter().enumerate().filter(|(_, weight)| weight.is_penalised());
     let shrinking = penalised.filter(|&(j, weight)| same_side(weight.value, -ray[j]));
     let lengths = shrinking.map(|(j, weight)| -(weight.value + shift(j)) / ray[j]);
-    lengths.filter(|&length| length > 0.0).reduce(f64::min).map(|length| length * (1.0 + 1e-9))
+    lengths.filter(|&length| length > 0.0).reduce(f64::min).map(|length| length * (1.0 + OVERSHOOT))
 }
 
 /// How a Newton step is taken.
 #[derive(Clone, Copy)]
-pub(super) struct Newton {
+pub(super) struct SupportStep {
     pub lambda: f64,
     /// The factor by which the residual of its linear system must fall.
     pub reduction: f64,
@@ -250,21 +230,25 @@ pub(super) struct Newton {
     pub sphere: Option<f64>,
 }
 
-impl Newton {
+impl SupportStep {
     /// A step whose system is solved the more closely, the nearer the point is to stationary.
     pub fn free(lambda: f64, gradient: &Gradient) -> Self {
-        Self { lambda, reduction: libm::sqrt(gradient.error).clamp(1e-4, 0.1), sphere: None }
+        Self {
+            lambda,
+            reduction: libm::sqrt(gradient.error).clamp(DEEPEST_CUT, SHALLOWEST_CUT),
+            sphere: None,
+        }
     }
 
     /// Halves the step until the objective falls. A weight that would cross zero stops there.
     /// Below rounding a step counts if the objective does not visibly rise. Says whether it moved.
     pub fn take(
         self,
-        state: &mut State<'_>,
+        state: &mut LqPoint<'_>,
         gradient: &Gradient,
         monitor: &mut Monitor<'_>,
     ) -> Result<bool> {
-        let hessian = Hessian::new(state, gradient, self.lambda)?;
+        let hessian = SupportHessian::new(state, gradient, self.lambda)?;
         let step = if self.sphere.is_some() { hessian.on_sphere()? } else { hessian }
             .step(self.reduction, monitor)?;
         let (before, promise) =
@@ -274,10 +258,10 @@ impl Newton {
         }
         // Large weights cancel in the scores, which costs the objective more than its last digit.
         let rounding = 0.5 * LEAST_GAIN * before;
-        let ceiling = if promise < 16.0 * rounding { before + rounding } else { before };
+        let ceiling = if promise < HIDDEN * rounding { before + rounding } else { before };
         let boundary = first_zero(state, |_| 0.0, &step).unwrap_or(0.0);
         let (mut trial, mut length) = (state.try_clone()?, 1.0);
-        for _ in 0..60 {
+        for _ in 0..MOST_HALVINGS {
             trial.weights.clear();
             trial.weights.extend_from_slice(&state.weights);
             for (weight, change) in trial.weights.iter_mut().zip(&step) {
@@ -295,7 +279,7 @@ impl Newton {
                 *state = trial;
                 return Ok(true);
             }
-            if length * promise < 16.0 * f64::EPSILON * before
+            if length * promise < HIDDEN * f64::EPSILON * before
                 || monitor.should_stop(4 * state.work())
             {
                 break;

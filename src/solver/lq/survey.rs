@@ -5,12 +5,11 @@
 //! does not depend on lambda, so a survey stays good until the point moves.
 
 use super::line::OPTIMISM;
-use super::state::{Place, State};
+use super::point::{LqPoint, Place};
+use crate::design::Residuals;
 use crate::kernel::{self, vectorized};
 use crate::penalty::lq;
-use crate::problem::Problem;
-use crate::problem::products::Residuals;
-use crate::problem::softmax::variance;
+use crate::problem::{Curvature, Problem};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -40,36 +39,36 @@ struct Derivatives {
 }
 
 impl Derivatives {
-    fn set(&mut self, state: &State<'_>) -> Result<()> {
+    fn set(&mut self, state: &LqPoint<'_>) -> Result<()> {
         let problem = state.problem;
-        let curvature = |&slope: &f64| problem.nu() * variance(slope);
-        if problem.columns == 1 && !problem.x.is_dense() {
-            let examples = problem.shares.iter().zip(&state.slopes);
-            self.pairs =
-                memory::collect(examples.map(|(s, slope)| [s * slope, s * curvature(slope)]))?;
+        let mut curvatures = memory::zeros(state.slopes.len())?;
+        Curvature::diagonal(problem, &state.slopes, &mut curvatures);
+        if problem.columns == 1 && !problem.view.is_dense() {
+            let residuals =
+                problem.targets.shares.iter().zip(&state.slopes).map(|(s, slope)| s * slope);
+            self.pairs = memory::collect_exact(residuals.zip(curvatures).map(Into::into))?;
             return Ok(());
         }
-        self.first.set(problem, &problem.shares, &state.slopes)?;
-        let curvatures = memory::collect(state.slopes.iter().map(curvature))?;
-        self.second.set(problem, &problem.shares, &curvatures)
+        self.first.set_from_slopes(problem.view, &state.slopes)?;
+        self.second.set(problem.view, &curvatures)
     }
 
     /// The derivatives in these features' weights, one row for each.
     fn in_weights(
         &self,
-        problem: &Problem,
+        problem: Problem<'_>,
         features: &[u32],
         slopes: &mut [f64],
         curvatures: &mut [f64],
     ) {
         if self.pairs.is_empty() {
-            self.first.correlate_block(problem, features, slopes);
-            return self.second.correlate_squares(problem, features, curvatures);
+            self.first.correlate_block(problem.view, features, slopes);
+            return self.second.correlate_squares(problem.view, features, curvatures);
         }
         for (&feature, (slope, curvature)) in features.iter().zip(slopes.iter_mut().zip(curvatures))
         {
             let mut sums = [0.0; 2];
-            problem.x.get(feature as usize).for_each(|row, x| {
+            problem.view.column(feature as usize).for_each(|row, x| {
                 let [first, second] = self.pairs[row];
                 sums = [sums[0] + x * first, sums[1] + x * x * second];
             });
@@ -80,7 +79,7 @@ impl Derivatives {
 
 /// A term `t|x|^p` for the cost of a new weight in a column, as `(p, t)`. No weight that it keeps
 /// at zero can enter. The first weight of an exclusive class costs `½ lambda |x|^(2q)`.
-fn least_cost(state: &State<'_>, lambda: f64, column: usize) -> (f64, f64) {
+fn least_cost(state: &LqPoint<'_>, lambda: f64, column: usize) -> (f64, f64) {
     let (shape, size) = (state.shape, state.sizes[column]);
     match shape.degree() {
         _ if !shape.exclusive || size > 0.0 => (shape.q, shape.strength(lambda, size)),
@@ -90,19 +89,19 @@ fn least_cost(state: &State<'_>, lambda: f64, column: usize) -> (f64, f64) {
 }
 
 impl Survey {
-    pub fn is_of(&self, state: &State<'_>) -> bool {
+    pub fn is_of(&self, state: &LqPoint<'_>) -> bool {
         self.slopes == state.slopes && self.sizes == state.sizes
     }
 
     /// Surveys the point, unless that was the last one. Returns about the multiply-adds it took.
-    pub fn update(&mut self, state: &State<'_>) -> Result<usize> {
+    pub fn update(&mut self, state: &LqPoint<'_>) -> Result<usize> {
         if self.is_of(state) {
             return Ok(0);
         }
         let (problem, columns) = (state.problem, state.problem.columns);
-        if self.features.len() != problem.features() {
-            self.features = problem.all_features()?;
-            self.entries = memory::zeros(memory::area(problem.features(), columns)?)?;
+        if self.features.len() != problem.view.features() {
+            self.features = problem.view.all_features()?;
+            self.entries = memory::zeros(memory::area(problem.view.features(), columns)?)?;
             self.curvatures = memory::zeros(self.entries.len())?;
         }
         self.derivatives.set(state)?;
@@ -112,21 +111,21 @@ impl Survey {
         // Each entry's p and ln τ, for a whole block.
         let powers = memory::collect((0..columns).map(|column| least_cost(state, 1.0, column).0))?;
         let terms = memory::collect(powers.iter().map(|&p| (p, libm::log(lq::threshold(1.0, p)))))?;
-        let length = BLOCK.min(problem.features()) * columns;
+        let length = BLOCK.min(problem.view.features()) * columns;
         let terms = memory::collect(terms.iter().copied().cycle().take(length))?;
         let derivatives = &self.derivatives;
         let outputs = self.entries.chunks_mut(BLOCK * columns);
         let outputs = outputs.zip(self.curvatures.chunks_mut(BLOCK * columns));
-        let work = 2 * problem.x.entries() * columns;
+        let work = 2 * problem.view.entries() * columns;
         let blocks = self.features.chunks(BLOCK).zip(outputs);
-        problem.threads.for_each(work, blocks, |(features, (entries, scratch))| {
+        problem.view.threads.for_each(work, blocks, |(features, (entries, scratch))| {
             derivatives.in_weights(problem, features, entries, scratch);
             vectorized!(for (entry, (h, (p, tau))) in
                 entries.iter_mut().zip(scratch.iter().zip(&terms))
             {
                 *entry = (2.0 - p) * (kernel::ln(entry.abs()) - tau) - (1.0 - p) * kernel::ln(*h);
             });
-            let factors = &problem.factors[features[0] as usize..];
+            let factors = &problem.view.factors[features[0] as usize..];
             scratch.chunks_mut(columns).zip(factors).for_each(|(row, &factor)| row.fill(factor));
             vectorized!(for (entry, (factor, (p, _))) in
                 entries.iter_mut().zip(scratch.iter().zip(&terms))
@@ -139,7 +138,7 @@ impl Survey {
 
     /// The zero weights that might enter at `lambda`, by column and then the likeliest first.
     /// On a current survey they include all that a prox step would move.
-    pub fn candidates(&self, state: &State<'_>, lambda: f64) -> Result<Vec<Place>> {
+    pub fn candidates(&self, state: &LqPoint<'_>, lambda: f64) -> Result<Vec<Place>> {
         let floors = memory::collect((0..state.problem.columns).map(|column| {
             let (p, strength) = least_cost(state, lambda, column);
             libm::log(strength) + (1.0 - p) * libm::log(OPTIMISM)
@@ -152,7 +151,7 @@ impl Survey {
     }
 
     /// The `count` zero weights nearest to entering, the nearest first.
-    pub fn nearest(&self, state: &State<'_>, count: usize) -> Result<Vec<Place>> {
+    pub fn nearest(&self, state: &LqPoint<'_>, count: usize) -> Result<Vec<Place>> {
         let strength = |column: usize| least_cost(state, 1.0, column).1.max(f64::MIN_POSITIVE);
         let floors = memory::collect((0..state.problem.columns).map(|k| libm::log(strength(k))))?;
         let mut best: Vec<(f64, Place)> = memory::with_capacity(count + 1)?;
@@ -169,7 +168,7 @@ impl Survey {
         memory::collect(best.iter().map(|&(_, place)| place))
     }
 
-    fn zeros_above(&self, state: &State<'_>, floors: &[f64]) -> Result<Vec<(f64, Place)>> {
+    fn zeros_above(&self, state: &LqPoint<'_>, floors: &[f64]) -> Result<Vec<(f64, Place)>> {
         let mut found = Vec::new();
         for (feature, row) in self.entries.chunks_exact(floors.len()).enumerate() {
             for (column, (&entry, &floor)) in row.iter().zip(floors).enumerate() {

@@ -1,8 +1,8 @@
 //! Coordinate descent on the true objective: every move lowers it.
 
 use super::line::{Line, curvature_bound};
-use super::shape::Coordinate;
-use super::state::{Place, State, Weight};
+use super::point::{LqPoint, Place, Weight};
+use super::shape::WeightCost;
 use crate::kernel::{self, max, vectorized};
 use crate::progress::Monitor;
 use crate::{Result, memory};
@@ -24,7 +24,7 @@ pub(super) struct Moves {
 /// Visits the support, and the `candidates` (grouped by rising column) that are not in it.
 /// Returns how many weights jumped to, from or across zero.
 pub(super) fn sweep(
-    state: &mut State<'_>,
+    state: &mut LqPoint<'_>,
     lambda: f64,
     candidates: &[Place],
     moves: Moves,
@@ -74,9 +74,9 @@ pub(super) fn sweep(
 /// The new value of one weight.
 fn visit(
     line: &mut Line<'_>,
-    state: &State<'_>,
+    state: &LqPoint<'_>,
     weight: Weight,
-    cost: Coordinate,
+    cost: WeightCost,
     moves: Moves,
     least_gain: f64,
 ) -> f64 {
@@ -98,7 +98,7 @@ fn visit(
 
 /// A weight's prox step under the curvature bound. It minimises a bound on the objective, so it
 /// needs no trial. A zero stays if the step would change the loss by less than rounding.
-pub(super) fn safe_step(state: &State<'_>, weight: Weight, cost: Coordinate, slope: f64) -> f64 {
+pub(super) fn safe_step(state: &LqPoint<'_>, weight: Weight, cost: WeightCost, slope: f64) -> f64 {
     let next = cost.prox(weight.value, slope, curvature_bound(state.problem, weight.place.feature));
     if weight.value == 0.0 && (slope * next).abs() <= f64::EPSILON * state.loss {
         0.0
@@ -128,7 +128,7 @@ pub(super) struct Rivals {
 }
 
 impl Rivals {
-    pub fn new(state: &State<'_>) -> Result<Self> {
+    pub fn new(state: &LqPoint<'_>) -> Result<Self> {
         let (columns, rows) = (state.problem.columns, state.problem.rows);
         let rows = if columns == 1 { 0 } else { rows };
         let mut later = memory::filled(rows * columns, f64::NEG_INFINITY)?;
@@ -146,7 +146,7 @@ impl Rivals {
     }
 
     /// Points `line` at a column. All earlier ones must have been left.
-    pub fn turn_to(&mut self, column: usize, state: &State<'_>, line: &mut Line<'_>) {
+    pub fn turn_to(&mut self, column: usize, state: &LqPoint<'_>, line: &mut Line<'_>) {
         let rows = self.others.len();
         self.others.copy_from_slice(&self.later[column * rows..][..rows]);
         join(&mut self.others, &self.earlier);
@@ -164,12 +164,12 @@ impl Rivals {
 }
 
 /// `ν·score`, with the margin against the true class.
-fn write_logits(state: &State<'_>, column: usize, logits: &mut [f64]) {
+fn write_logits(state: &LqPoint<'_>, column: usize, logits: &mut [f64]) {
     let problem = state.problem;
-    let (nu, margin) = (problem.nu(), problem.loss.margin().unwrap_or(0.0));
+    let (nu, margin) = (problem.nu(), problem.loss.margin());
     let (class, if_true) =
-        (problem.class_of(column), if problem.columns == 1 { -margin } else { 0.0 });
-    let examples = problem.part(&state.scores, column).iter().zip(&problem.labels);
+        (problem.targets.class_of(column), if problem.columns == 1 { -margin } else { 0.0 });
+    let examples = problem.part(&state.scores, column).iter().zip(&problem.targets.labels);
     for (logit, (score, &label)) in logits.iter_mut().zip(examples) {
         *logit = nu * (score + if label == class { if_true } else { margin });
     }

@@ -4,18 +4,23 @@
 //! `lambda Σ (w² + γ)^(q/2)`. That is concave in `w²` too, and its tangent is the same bound at
 //! `η = √(w² + γ)`. So Method 2 is the case `γ = 0`, in which weights can die.
 
-use super::ridge::{Ridge, spread};
-use super::run::Run;
-use super::state::State;
+use super::point::LqPoint;
+use super::ridge::{RidgeBound, spread};
+use super::run::LqRun;
 use crate::penalty::lq::power;
 use crate::problem::{Iterate, Problem};
 use crate::{Result, memory};
 
 /// A weight that moves no score by more than this is dead, and leaves the system.
 const DEAD: f64 = 1e-14;
+/// An iterative solve cuts its residual by this factor: the bound changes at the next step anyway.
+const REDUCTION: f64 = 0.03;
+/// About the multiply-adds that a step takes for each weight and each score, besides its solve.
+const WORK_PER_WEIGHT: usize = 100;
+const WORK_PER_SCORE: usize = 50;
 
 /// A point, with its loss and its penalties.
-struct Step {
+struct Reached {
     point: Iterate,
     loss: f64,
     size: f64,
@@ -25,34 +30,44 @@ struct Step {
 
 /// Iterates until the gains are small, and returns the point reached.
 pub(super) fn iterate<'a>(
-    null: &State<'a>,
+    null: &LqPoint<'a>,
     gamma: f64,
-    run: &mut Run<'_, '_>,
-) -> Result<State<'a>> {
+    run: &mut LqRun<'_, '_>,
+) -> Result<LqPoint<'a>> {
     let (problem, q, lambda) = (null.problem, null.shape.q, run.lambda);
     let (root, mut slopes) = (libm::sqrt(gamma), memory::zeros(problem.rows)?);
     let mut scores = memory::copied(&null.scores)?;
-    let mut advance = |last: &Iterate, eta: &dyn Fn(f64) -> f64, run: &mut Run<'_, '_>| {
+    let mut advance = |last: &Iterate, eta: &dyn Fn(f64) -> f64, run: &mut LqRun<'_, '_>| {
         let spreads = memory::collect(last.rows().map(|(feature, row)| {
-            let factor = problem.factors[feature];
+            let factor = problem.view.factors[feature];
             spread(eta(factor * row[0]), factor, lambda, q)
         }))?;
         let mut point = last.try_clone()?;
-        Ridge::new(problem, last, &scores, spreads)?.minimise(&mut point, 0.03, run.monitor)?;
+        RidgeBound::new(problem, last, &scores, spreads)?.minimise(
+            &mut point,
+            REDUCTION,
+            run.monitor,
+        )?;
         if gamma == 0.0 {
             drop_dead(problem, &mut point)?;
         }
         problem.scores(&point, &mut scores);
         let (mut size, mut smooth_size, floor) = (0.0, 0.0, power(root, q));
-        for weight in point.penalised(problem)? {
+        for weight in point.penalised(problem.view)? {
             size += power(weight, q);
             smooth_size += power(libm::hypot(weight, root), q) - floor;
         }
-        run.monitor.should_stop(100 * point.weights.len() + 50 * scores.len());
-        Result::Ok(Step { loss: problem.log_loss(&scores, &mut slopes), point, size, smooth_size })
+        run.monitor
+            .should_stop(WORK_PER_WEIGHT * point.weights.len() + WORK_PER_SCORE * scores.len());
+        Result::Ok(Reached {
+            loss: problem.mean_loss(&scores, &mut slopes),
+            point,
+            size,
+            smooth_size,
+        })
     };
     let mut start = null.to_iterate()?;
-    start.include(&problem.all_features()?)?;
+    start.include(&problem.view.all_features()?)?;
     let mut last = advance(&start, &|_| 1.0, run)?;
     if !(last.loss + lambda * last.size).is_finite() {
         run.note(null.loss)?;
@@ -68,13 +83,13 @@ pub(super) fn iterate<'a>(
             run.record(last.loss + lambda * last.size)?;
         }
         if run.should_hand_over(gain, objective) {
-            return State::new(problem, null.shape, &last.point);
+            return LqPoint::new(problem, null.shape, &last.point);
         }
     }
 }
 
-fn drop_dead(problem: &Problem, point: &mut Iterate) -> Result<()> {
+fn drop_dead(problem: Problem<'_>, point: &mut Iterate) -> Result<()> {
     point.weights.iter_mut().filter(|weight| weight.abs() < DEAD).for_each(|weight| *weight = 0.0);
     point.prune();
-    point.include(&problem.free)
+    point.include(&problem.view.free)
 }

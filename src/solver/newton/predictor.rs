@@ -2,11 +2,13 @@
 //! solutions. One or two Newton steps then suffice.
 
 use crate::kernel::{self, vectorized};
-use crate::problem::position::Position;
-use crate::problem::regulariser::Regulariser;
-use crate::problem::{Iterate, Problem};
-use crate::{Penalty, Result, memory};
+use crate::penalty::{Regulariser, Structure};
+use crate::problem::{Iterate, Position, Problem};
+use crate::{Grouping, Result, memory};
 use alloc::vec::Vec;
+
+/// The line is followed for at most so many times the last step in log lambda.
+const FURTHEST_REACH: f64 = 1.5;
 
 #[derive(Default)]
 pub(super) struct Predictor {
@@ -20,23 +22,23 @@ impl Predictor {
     /// Returns the regulariser's value where it ends.
     pub fn advance(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         position: &mut Position,
-        regulariser: &Regulariser,
+        regulariser: &Regulariser<'_>,
         from: f64,
         to: f64,
     ) -> Result<f64> {
-        let mut penalty = regulariser.at(problem, &position.iterate)?;
+        let mut penalty = position.iterate.penalty(problem.view, &regulariser)?;
         if to >= from || to == 0.0 {
             return Ok(penalty);
         }
         memory::resize(&mut self.scores, position.scores.len(), 0.0)?;
         if let Some((mut guess, before)) = self.earlier.take() {
-            let reach = (libm::log(to / from) / libm::log(from / before)).min(1.5);
+            let reach = (libm::log(to / from) / libm::log(from / before)).min(FURTHEST_REACH);
             guess.include(&position.iterate.features)?;
             position.iterate.include(&guess.features)?;
             self.extrapolate(problem, position, &mut guess, reach);
-            let guessed = regulariser.at(problem, &guess)?;
+            let guessed = guess.penalty(problem.view, &regulariser)?;
             if position.try_move(problem, &mut guess, position.loss + penalty - guessed) {
                 core::mem::swap(&mut self.scores, &mut position.trial_scores);
                 guess.prune();
@@ -55,7 +57,7 @@ impl Predictor {
     /// Where the penalty has a corner, a weight or a row that would pass zero stops there.
     fn extrapolate(
         &self,
-        problem: &Problem,
+        problem: Problem<'_>,
         position: &mut Position,
         guess: &mut Iterate,
         reach: f64,
@@ -71,17 +73,18 @@ impl Predictor {
             guess.weights.iter_mut().zip(&now.weights).for_each(|(w, &now)| *w = beyond(*w, now));
         });
         guess.intercepts.iter_mut().zip(&now.intercepts).for_each(|(b, &now)| *b = beyond(*b, now));
-        if problem.penalty == Penalty::RIDGE {
-            return;
-        }
-        let entrywise = super::is_l1(problem.penalty);
+        let (entrywise, by_rows) = match problem.regulariser.structure {
+            Structure::Entrywise { .. } => (true, false),
+            Structure::Blocks(grouping) => (false, grouping == Grouping::Feature),
+            _ => return,
+        };
         for ((feature, now), guess) in now.rows().zip(guess.weights.chunks_mut(problem.columns)) {
-            let reversed = problem.penalty == Penalty::GROUP && kernel::dot(now, guess) <= 0.0;
+            let reversed = by_rows && kernel::dot(now, guess) <= 0.0;
             for (column, (&now, guess)) in now.iter().zip(guess).enumerate() {
                 let passed = if entrywise { now * *guess <= 0.0 } else { reversed || now == 0.0 };
-                if passed && *guess != 0.0 && problem.factors[feature] > 0.0 {
+                if passed && *guess != 0.0 && problem.view.factors[feature] > 0.0 {
                     let scores = &mut scores[column * problem.rows..][..problem.rows];
-                    problem.add_column(feature, -core::mem::take(guess), scores);
+                    problem.view.column(feature).add_to(scores, -core::mem::take(guess));
                 }
             }
         }

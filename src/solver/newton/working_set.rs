@@ -1,15 +1,21 @@
 //! The weights that a Newton step may move: the non-zero ones, the unpenalised ones, and the zero
 //! ones whose gradients press hardest on their thresholds.
 
-use crate::problem::regulariser::Regulariser;
+use crate::penalty::{Regulariser, Structure};
 use crate::problem::{Iterate, Problem};
 use crate::quadratic::coordinate::CoordinateModel;
 use crate::solver::certificate::Certifier;
-use crate::{Penalty, Result, kernel, memory};
+use crate::{Grouping, Result, kernel, memory};
 use alloc::vec::Vec;
 
-/// The share of its threshold at which a fresh gradient joins. The step may carry it over.
-pub(super) const CUTOFF: f64 = 0.97;
+/// A step may take in as many weights as there are, and so many more for each class.
+const SPARE_ENTRIES: usize = 20;
+/// The same for whole rows, which join from this share of their threshold.
+const SPARE_ROWS: usize = 10;
+const ROW_CUTOFF: f64 = 0.999;
+/// An empty row whose weights compete has no threshold. Those within this share of the strongest go
+/// first.
+const STRONGEST: f64 = 0.7;
 
 /// A zero weight, or a zero row, and its gradient over its threshold.
 struct Candidate {
@@ -20,7 +26,7 @@ struct Candidate {
 
 /// Keeps the `most` strongest, and gives the iterate rows for them and the unpenalised features.
 fn admit(
-    problem: &Problem,
+    problem: Problem<'_>,
     candidates: &mut Vec<Candidate>,
     most: usize,
     iterate: &mut Iterate,
@@ -36,33 +42,34 @@ fn admit(
     let mut features = memory::collect(candidates.iter().map(|candidate| candidate.feature))?;
     features.dedup();
     iterate.include(&features)?;
-    iterate.include(&problem.free)
+    iterate.include(&problem.view.free)
 }
 
-/// For the l1 penalties. The set at most doubles in a step, since most of the violations that are
+/// For an entrywise regulariser. The set at most doubles in a step, since most of the violations that are
 /// seen far from a solution go away on their own.
 pub(super) fn choose_entries(
-    problem: &Problem,
+    problem: Problem<'_>,
     certifier: &Certifier,
-    regulariser: &Regulariser,
+    regulariser: &Regulariser<'_>,
     cutoff: f64,
     iterate: &mut Iterate,
     model: &mut CoordinateModel,
 ) -> Result<()> {
-    let (columns, by_feature) =
-        (problem.columns, regulariser.penalty == Penalty::EXCLUSIVE_FEATURE);
+    let (columns, by_feature) = (
+        problem.columns,
+        regulariser.structure == Structure::Entrywise { competition: Some(Grouping::Feature) },
+    );
     let mut candidates = Vec::new();
     for (feature, gradient, weights) in certifier.listed(iterate) {
         let own_threshold = by_feature.then(|| {
             let norm: f64 = weights.unwrap_or_default().iter().map(|w| w.abs()).sum();
-            // An empty row has no threshold; its strongest weights go first.
             match norm > 0.0 {
-                true => regulariser.strength * (problem.factors[feature as usize] * norm),
-                false => 0.7 * kernel::largest(gradient),
+                true => regulariser.strength * (problem.view.factors[feature as usize] * norm),
+                false => STRONGEST * kernel::largest(gradient),
             }
         });
         for (column, g) in gradient.iter().enumerate() {
-            let threshold = own_threshold.unwrap_or(certifier.thresholds[column]);
+            let threshold = own_threshold.unwrap_or(certifier.thresholds.values()[column]);
             if g.abs() > cutoff * threshold && weights.is_none_or(|weights| weights[column] == 0.0)
             {
                 memory::push(
@@ -72,7 +79,7 @@ pub(super) fn choose_entries(
             }
         }
     }
-    let most = if by_feature { usize::MAX } else { iterate.nonzeros() + 20 * columns };
+    let most = if by_feature { usize::MAX } else { iterate.nonzeros() + SPARE_ENTRIES * columns };
     admit(problem, &mut candidates, most, iterate)?;
     let (mut wanted, mut slot) = (memory::filled(iterate.weights.len(), false)?, 0);
     for candidate in &candidates {
@@ -81,7 +88,7 @@ pub(super) fn choose_entries(
         }
         wanted[slot * columns + candidate.column as usize] = true;
     }
-    for feature in &problem.free {
+    for feature in &problem.view.free {
         wanted[iterate.features.partition_point(|held| held < feature) * columns..][..columns]
             .fill(true);
     }
@@ -90,26 +97,26 @@ pub(super) fn choose_entries(
     })
 }
 
-/// For the Euclidean penalties: every feature, unless the penalty drops whole ones.
+/// For any other: every feature, unless the regulariser drops whole ones.
 pub(super) fn choose_rows(
-    problem: &Problem,
+    problem: Problem<'_>,
     certifier: &Certifier,
-    regulariser: &Regulariser,
+    regulariser: &Regulariser<'_>,
     iterate: &mut Iterate,
 ) -> Result<()> {
-    if regulariser.penalty != Penalty::GROUP || regulariser.is_zero() {
-        return iterate.include(&problem.all_features()?);
+    if regulariser.structure != Structure::Blocks(Grouping::Feature) || regulariser.is_zero() {
+        return iterate.include(&problem.view.all_features()?);
     }
     let mut candidates = Vec::new();
     for (feature, gradient, _) in
         certifier.listed(iterate).filter(|(_, _, weights)| weights.is_none())
     {
-        let threshold = certifier.thresholds[0];
+        let threshold = certifier.thresholds.values()[0];
         let level = libm::sqrt(gradient.iter().map(|g| (g / threshold) * (g / threshold)).sum());
-        if level > 0.999 {
+        if level > ROW_CUTOFF {
             memory::push(&mut candidates, Candidate { level, feature, column: 0 })?;
         }
     }
-    let most = iterate.features.len() + 10;
+    let most = iterate.features.len() + SPARE_ROWS;
     admit(problem, &mut candidates, most, iterate)
 }

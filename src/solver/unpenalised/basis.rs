@@ -1,13 +1,13 @@
 //! Columns that span the unpenalised features and the intercept, row after row.
 
-use crate::problem::Problem;
+use crate::design::View;
 use crate::rounding::UNIT;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
 /// One stored value.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Entry {
+pub(super) struct SizedValue {
     pub value: f64,
     /// What its error is relative to: itself, or all the terms that were combined into it.
     pub size: f64,
@@ -33,36 +33,35 @@ pub(super) struct Row<'a> {
 }
 
 impl Row<'_> {
-    pub fn entries(self) -> impl Iterator<Item = (usize, Entry)> {
+    pub fn entries(self) -> impl Iterator<Item = (usize, SizedValue)> {
         let entries =
-            self.values.iter().zip(self.sizes).map(|(&value, &size)| Entry { value, size });
+            self.values.iter().zip(self.sizes).map(|(&value, &size)| SizedValue { value, size });
         self.slots.iter().map(|&slot| slot as usize).zip(entries)
     }
 }
 
 impl Basis {
-    /// The intercept, if there is one, and `features`, on the problem's `rows`.
-    pub fn new(problem: &Problem, features: &[u32], rows: &[u32]) -> Result<Self> {
-        let first = usize::from(problem.intercept);
-        let mut places = memory::filled(problem.rows, None)?;
+    /// The intercept, if there is one, and `features`, on the view's `rows`.
+    pub fn new(view: &View<'_>, features: &[u32], rows: &[u32]) -> Result<Self> {
+        let first = usize::from(view.intercept);
+        let mut places = memory::filled(view.targets.rows, None)?;
         (0u32..).zip(rows).for_each(|(place, &row)| places[row as usize] = Some(place));
         // A column that was mostly zeros, such as an indicator, gets them back and stays sparse.
         let shift = |&feature: &u32| {
-            let (centre, column) =
-                (problem.scaled_centre(feature), problem.x.get(feature as usize));
-            let zeros = column.values().iter().filter(|&&value| value == -centre).count();
-            if 2 * zeros >= problem.rows { centre } else { 0.0 }
+            let (centre, column) = (view.scaled_centre(feature), view.column(feature as usize));
+            let zeros = column.count(-centre);
+            if 2 * zeros >= view.targets.rows { centre } else { 0.0 }
         };
         let shifts = memory::collect(features.iter().map(shift))?;
-        let for_each = |visit: &mut dyn FnMut(usize, usize, Entry)| {
+        let for_each = |visit: &mut dyn FnMut(usize, usize, SizedValue)| {
             (0..first * rows.len())
-                .for_each(|place| visit(place, 0, Entry { value: 1.0, size: 1.0 }));
+                .for_each(|place| visit(place, 0, SizedValue { value: 1.0, size: 1.0 }));
             for ((slot, &feature), &shift) in (first..).zip(features).zip(&shifts) {
-                problem.x.get(feature as usize).for_each(|row, centred| {
+                view.column(feature as usize).for_each(|row, centred| {
                     let value = centred + shift;
                     let size = centred.abs() + if shift == 0.0 { 0.0 } else { value.abs() };
                     if let Some(place) = places[row].filter(|_| value != 0.0) {
-                        visit(place as usize, slot, Entry { value, size });
+                        visit(place as usize, slot, SizedValue { value, size });
                     }
                 });
             }
@@ -80,15 +79,14 @@ impl Basis {
             *at += 1;
         });
         starts.pop();
-        let centres =
-            features.iter().zip(&shifts).map(|(&t, shift)| problem.scaled_centre(t) - shift);
+        let centres = features.iter().zip(&shifts).map(|(&t, shift)| view.scaled_centre(t) - shift);
         let centres = memory::collect(core::iter::repeat_n(0.0, first).chain(centres))?;
         // Centring rounds each value once, and so does undoing it.
         Ok(Self { starts, slots, values, sizes, centres, error: UNIT })
     }
 
     /// The columns that are not `removed`, and then those `added`, which have an entry in each row.
-    pub fn revised(&self, removed: &[usize], added: &[Vec<Entry>]) -> Result<Self> {
+    pub fn revised(&self, removed: &[usize], added: &[Vec<SizedValue>]) -> Result<Self> {
         let (mut centres, mut new_slots) = (Vec::new(), memory::filled(self.columns(), None)?);
         for slot in (0..self.columns()).filter(|slot| !removed.contains(slot)) {
             new_slots[slot] = Some(centres.len());
@@ -141,7 +139,7 @@ impl Basis {
     }
 
     /// An entry's size before centring, if that is larger. The caller's rounding is relative to it.
-    pub fn uncentred_size(&self, slot: usize, entry: Entry) -> f64 {
+    pub fn uncentred_size(&self, slot: usize, entry: SizedValue) -> f64 {
         entry.size.max((entry.value + self.centres[slot]).abs())
     }
 }

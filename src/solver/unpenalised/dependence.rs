@@ -2,7 +2,7 @@
 //!
 //! The test is entry by entry, since a norm would let one outlier hide all the other rows.
 
-use super::basis::Entry;
+use super::basis::SizedValue;
 use super::system::System;
 use crate::kernel::{self, Sum};
 use crate::{Result, memory};
@@ -19,11 +19,11 @@ const SPOILING: f64 = 1e-3;
 /// For each pair of the support, what is left of an unknown's direction after its regression on
 /// the others, with the sum of the terms' sizes.
 pub(super) struct Remainder {
-    entries: Vec<Entry>,
+    entries: Vec<SizedValue>,
     worst: f64,
 }
 
-fn miss(entry: &Entry) -> f64 {
+fn miss(entry: &SizedValue) -> f64 {
     if entry.value == 0.0 { 0.0 } else { entry.value.abs() / entry.size }
 }
 
@@ -56,7 +56,7 @@ impl Remainder {
 
     fn of(system: &System<'_>, combination: &[f64]) -> Result<Self> {
         let (basis, metric, blocks) = (system.basis, system.metric, &system.unknowns.blocks);
-        let mut entries = memory::filled(metric.weights.len(), Entry::default())?;
+        let mut entries = memory::filled(metric.weights.len(), SizedValue::default())?;
         let mut scores = memory::filled(metric.classes, (Sum::default(), 0.0))?;
         let is_used =
             |&start: &usize| combination[start..][..basis.columns()].iter().any(|&c| c != 0.0);
@@ -77,7 +77,7 @@ impl Remainder {
             let own = scores[metric.labels[row] as usize];
             for ((out, score), &weight) in out.iter_mut().zip(&scores).zip(metric.of(row)) {
                 if weight > 0.0 {
-                    *out = Entry { value: score.0.minus(own.0), size: score.1 + own.1 };
+                    *out = SizedValue { value: score.0.minus(own.0), size: score.1 + own.1 };
                 }
             }
         }
@@ -101,8 +101,8 @@ impl Remainder {
     }
 
     /// For two classes, the remainder as a column of the basis.
-    pub fn to_column(&self) -> Result<Vec<Entry>> {
-        memory::collect(self.entries.chunks_exact(2).map(|pair| Entry {
+    pub fn to_column(&self) -> Result<Vec<SizedValue>> {
+        memory::collect(self.entries.chunks_exact(2).map(|pair| SizedValue {
             value: pair[1].value - pair[0].value,
             size: pair[0].size + pair[1].size,
         }))

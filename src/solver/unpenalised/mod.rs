@@ -20,7 +20,7 @@ mod pairs;
 mod separation;
 mod system;
 
-use crate::problem::Problem;
+use crate::design::View;
 use crate::progress::Monitor;
 use crate::rounding::Slack;
 use crate::{Result, memory};
@@ -46,21 +46,23 @@ const MASS_TO_RELEASE_FOR_COLUMN: f64 = 1e-9;
 const MASS_TO_RELEASE_FOR_WEIGHT: f64 = 1e-5;
 
 /// Moves `slopes` until they leave no gradient in the intercepts and `features`. `None` if that
-/// cannot be proved, and the slopes are then unchanged.
+/// cannot be proved, as on several ranks, and the slopes are then unchanged.
 ///
 /// They are a softmax's, or one column whose values are the wrong side's probability with a sign.
 pub(crate) fn balance(
-    problem: &Problem,
+    view: &View<'_>,
     features: &[u32],
     slopes: &mut [f64],
     monitor: &mut Monitor<'_>,
 ) -> Result<Option<Slack>> {
-    let mut pairs = Pairs::new(problem, slopes)?;
-    let columns = features.len() + usize::from(problem.intercept);
-    if columns.saturating_mul(pairs.classes - 1) > MOST_UNKNOWNS {
+    let mut pairs = Pairs::new(view, slopes)?;
+    let columns = features.len() + usize::from(view.intercept);
+    if columns.saturating_mul(pairs.classes - 1) > MOST_UNKNOWNS
+        || view.targets.reduction.ranks() > 1
+    {
         return Ok(None);
     }
-    let basis = Basis::new(problem, features, &pairs.rows)?;
+    let basis = Basis::new(view, features, &pairs.rows)?;
     separation::release_one_sided(&basis, &mut pairs)?;
     let Some(basis) = condition(basis, &mut pairs, monitor)? else { return Ok(None) };
     let mut unknowns = Unknowns::new(&basis, &pairs.metric()?)?;
@@ -83,7 +85,7 @@ pub(crate) fn balance(
         if let Some(residual) = step_to_feasibility(&system, &mut pairs)? {
             let slack = system.prove(&pairs, &residual, monitor)?;
             if slack.is_some() {
-                pairs.write(problem, slopes);
+                pairs.write(view, slopes);
             }
             return Ok(slack);
         }

@@ -1,6 +1,6 @@
 //! A dual point as a probability for each example and wrong class.
 
-use crate::problem::Problem;
+use crate::design::View;
 use crate::{Result, kernel, memory};
 use alloc::vec::Vec;
 
@@ -12,7 +12,7 @@ const LEAST_ROOM: f64 = 0.01;
 /// Arrays over pairs hold one example's classes after another's, with 0 for its own.
 pub(super) struct Pairs {
     pub classes: usize,
-    /// The problem's rows that have any mass.
+    /// The view's rows that have any mass.
     pub rows: Vec<u32>,
     pub labels: Vec<u32>,
     pub shares: Vec<f64>,
@@ -27,12 +27,12 @@ pub(super) struct Metric {
 }
 
 impl Pairs {
-    pub fn new(problem: &Problem, slopes: &[f64]) -> Result<Self> {
-        let (height, is_single) = (problem.rows, slopes.len() == problem.rows);
-        let classes = if is_single { 2 } else { problem.columns };
+    pub fn new(view: &View<'_>, slopes: &[f64]) -> Result<Self> {
+        let (height, is_single) = (view.targets.rows, slopes.len() == view.targets.rows);
+        let classes = if is_single { 2 } else { view.targets.columns };
         let label = |row: usize| match is_single {
             true => u32::from(slopes[row] < 0.0),
-            false => problem.labels[row],
+            false => view.targets.labels[row],
         };
         let size = |row: usize, class: usize| match is_single {
             true => slopes[row].abs(),
@@ -51,23 +51,23 @@ impl Pairs {
             }
         }
         let labels = memory::collect(rows.iter().map(|&row| label(row as usize)))?;
-        let shares = memory::collect(rows.iter().map(|&row| problem.shares[row as usize]))?;
+        let shares = memory::collect(rows.iter().map(|&row| view.targets.shares[row as usize]))?;
         Ok(Self { classes, rows, labels, shares, probabilities })
     }
 
     /// The inverse of [`Self::new`].
-    pub fn write(&self, problem: &Problem, slopes: &mut [f64]) {
+    pub fn write(&self, view: &View<'_>, slopes: &mut [f64]) {
         slopes.fill(0.0);
         for (at, (&row, &label)) in self.rows.iter().zip(&self.labels).enumerate() {
             let (row, wrong) = (row as usize, self.wrong(at));
-            if slopes.len() == problem.rows {
+            if slopes.len() == view.targets.rows {
                 slopes[row] = if label == 1 { -wrong } else { wrong };
                 continue;
             }
             for (class, &probability) in self.of(at).iter().enumerate() {
-                slopes[class * problem.rows + row] = probability;
+                slopes[class * view.targets.rows + row] = probability;
             }
-            slopes[label as usize * problem.rows + row] = -wrong;
+            slopes[label as usize * view.targets.rows + row] = -wrong;
         }
     }
 

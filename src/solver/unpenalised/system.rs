@@ -30,7 +30,7 @@ impl Unknowns {
     pub fn new(basis: &Basis, metric: &Metric) -> Result<Self> {
         let mut totals = memory::zeros(metric.classes)?;
         (0..basis.rows()).for_each(|row| kernel::add_scaled(&mut totals, 1.0, metric.of(row)));
-        let heaviest = crate::loss::log::first_largest(&totals);
+        let heaviest = kernel::first_largest(&totals);
         let start = |class: usize| (class - usize::from(class > heaviest)) * basis.columns();
         let blocks = (0..metric.classes).map(|class| (class != heaviest).then(|| start(class)));
         let spanned = memory::filled(basis.columns() * (metric.classes - 1), false)?;

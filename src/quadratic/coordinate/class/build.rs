@@ -1,17 +1,26 @@
-//! Building a class's model: its examples, then a line for each coordinate.
+//! Building a class's model: its examples, then a parabola for each coordinate.
 
-use super::{ClassModel, Line};
-use crate::data::Column;
+use super::store::PADDING;
+use super::{ClassModel, Parabola};
+use crate::design::Column;
 use crate::kernel::{self, vectorized};
-use crate::problem::Problem;
-use crate::problem::softmax::{Slopes, variance};
+use crate::problem::{Problem, Slopes};
 use crate::quadratic::coordinate::Coordinate;
-use crate::quadratic::coordinate::sample::Sample;
+use crate::quadratic::coordinate::sample::HessianSample;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
 /// Keeps `p` off 1, and the roots of curvature off 0.
 const FLOOR: f64 = 1e-12;
+/// The least scale of curvature, over the largest residual and outright. It keeps steps finite
+/// where a gradient meets no curvature.
+const LEAST_RELATIVE_SCALE: f64 = 1e-9;
+const LEAST_SCALE: f64 = 1e-290;
+/// Sampling may understate a curvature by this factor. Damping makes up anything beyond it.
+const SAMPLING_ERROR: f64 = 4.0;
+/// Centring keeps this share of a curvature, which covers the store's rounding in a nearly constant
+/// column.
+const LEAST_CENTRED: f64 = 1e-4;
 
 /// What a pass over a column needs of one example.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +37,8 @@ const LEFT_OUT: u32 = u32::MAX;
 #[derive(Default)]
 pub(in crate::quadratic::coordinate) struct Scratch {
     residuals: Vec<f64>,
+    /// The loss's second derivatives, without the shares and with them.
+    second_derivatives: Vec<f64>,
     curvatures: Vec<f64>,
     roots: Vec<f32>,
     examples: Vec<Example>,
@@ -39,53 +50,73 @@ pub(in crate::quadratic::coordinate) struct Scratch {
 impl ClassModel {
     pub fn build(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         coordinates: &[Coordinate],
         slopes: Slopes<'_>,
-        sample: &Sample,
+        sample: &HessianSample,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let (part, nu) = (|array| problem.part(array, self.column), problem.nu());
-        let Scratch { residuals, curvatures, .. } = scratch;
-        memory::resize(residuals, problem.rows, 0.0)?;
-        memory::resize(curvatures, problem.rows, 0.0)?;
+        let part = |array| problem.part(array, self.column);
+        let Scratch { residuals, second_derivatives, curvatures, .. } = scratch;
+        for array in [&mut *residuals, second_derivatives, curvatures] {
+            memory::resize(array, problem.rows, 0.0)?;
+        }
+        problem.loss.curvatures(part(slopes.hessian), second_derivatives);
         let (gradient, total) = vectorized!({
-            let terms = part(slopes.gradient).iter().zip(part(slopes.hessian)).zip(&problem.shares);
-            for ((r, h), ((slope, &bend), share)) in
+            let terms =
+                part(slopes.gradient).iter().zip(&*second_derivatives).zip(&problem.targets.shares);
+            for ((r, h), ((slope, second), share)) in
                 residuals.iter_mut().zip(&mut *curvatures).zip(terms)
             {
-                (*r, *h) = (share * slope, nu * share * variance(bend));
+                (*r, *h) = (share * slope, share * second);
             }
-            // The floor keeps steps finite where a gradient meets no curvature.
-            self.scale =
-                kernel::largest(curvatures).max(1e-9 * kernel::largest(residuals)).max(1e-290);
+            let floor = (LEAST_RELATIVE_SCALE * kernel::largest(residuals)).max(LEAST_SCALE);
+            self.scale = kernel::largest(curvatures).max(floor);
             (kernel::sum(residuals), kernel::sum(curvatures))
         });
-        self.keep_examples(problem, sample, part(sample.slopes(slopes.hessian)))?;
+        let sampled = sample.slopes().map(part);
+        sampled.inspect(|sampled| problem.loss.curvatures(sampled, second_derivatives));
+        self.keep_examples(
+            problem,
+            sample,
+            sampled.unwrap_or(part(slopes.hessian)),
+            second_derivatives,
+        )?;
         let kept = self.scale
             * vectorized!(
                 kernel::sum_of(&self.roots, &self.roots, |a, b| f64::from(a) * f64::from(b))
             );
-        let damping = (total - 4.0 * kept).max(0.0) + FLOOR * self.scale;
-        let line = Line { gradient, curvature: kept + damping, damping, ..Line::default() };
-        self.intercept = problem.intercept.then_some(line);
+        let damping = (total - SAMPLING_ERROR * kept).max(0.0) + FLOOR * self.scale;
+        let parabola =
+            Parabola { gradient, curvature: kept + damping, damping, ..Parabola::default() };
+        self.intercept = problem.view.intercept.then_some(parabola);
 
-        if !problem.x.is_dense() && !self.coordinates.is_empty() {
+        if !problem.view.is_dense() && !self.coordinates.is_empty() {
             self.index_examples(scratch)?;
         }
-        memory::resize(&mut scratch.values, self.roots.len() + 16, 0.0)?;
-        memory::resize(&mut scratch.indices, self.roots.len() + 16, 0)?;
+        memory::resize(&mut scratch.values, self.roots.len() + PADDING, 0.0)?;
+        memory::resize(&mut scratch.indices, self.roots.len() + PADDING, 0)?;
         self.store.clear();
         self.leverage = 0.0;
-        self.lines.clear();
-        memory::reserve(&mut self.lines, self.coordinates.len())?;
+        self.parabolas.clear();
+        memory::reserve(&mut self.parabolas, self.coordinates.len())?;
         for coordinate in &coordinates[self.coordinates.clone()] {
-            self.add_line(problem.x.get(coordinate.feature as usize), coordinate.factor, scratch)?;
+            self.add_parabola(
+                problem.view.column(coordinate.feature as usize),
+                coordinate.factor,
+                scratch,
+            )?;
         }
         Ok(())
     }
 
-    fn keep_examples(&mut self, problem: &Problem, sample: &Sample, slopes: &[f64]) -> Result<()> {
+    fn keep_examples(
+        &mut self,
+        problem: Problem<'_>,
+        sample: &HessianSample,
+        slopes: &[f64],
+        second_derivatives: &[f64],
+    ) -> Result<()> {
         let mut count = problem.rows;
         if sample.is_thinned[self.column] {
             let rows = self.rows.get_or_insert_default();
@@ -99,35 +130,43 @@ impl ClassModel {
         } else {
             self.rows = None;
         }
-        let padded = count.next_multiple_of(16);
+        let padded = count.next_multiple_of(PADDING);
         memory::resize(&mut self.probabilities, count, 0.0)?;
         memory::resize(&mut self.gains, count, 0.0)?;
         memory::resize(&mut self.start, count, 0.0)?;
         memory::refill(&mut self.roots, padded, 0.0)?;
         self.residuals.clear();
         self.residuals.resize(padded)?;
-        let (class, inverse, alone) =
-            (problem.class_of(self.column), 1.0 / self.scale, problem.columns == 1);
+        let (class, inverse, is_coupled) =
+            (problem.targets.class_of(self.column), 1.0 / self.scale, problem.is_coupled());
+        let labels = &problem.targets.labels;
         let outputs = self.probabilities.iter_mut().zip(self.roots.iter_mut().zip(&mut self.gains));
         let describe = |(p, (root, gain)): (&mut f64, (&mut f32, &mut f32)),
                         slope: f64,
-                        weight: f64,
+                        curvature: f64,
                         label: u32| {
             let rest = kernel::max(FLOOR, if label == class { -slope } else { 1.0 - slope });
             *p = if label == class { 1.0 - rest } else { kernel::min(slope, 1.0 - FLOOR) };
-            *root = kernel::max(FLOOR, weight * variance(slope) * inverse) as f32;
-            *gain = if alone { 1.0 } else { rest as f32 };
+            *root = kernel::max(FLOOR, curvature * inverse) as f32;
+            *gain = if is_coupled { rest as f32 } else { 1.0 };
         };
         match &self.rows {
             Some(rows) => outputs.zip(rows).for_each(|(out, &row)| {
                 let row = row as usize;
-                describe(out, slopes[row], sample.weights[row], problem.labels[row]);
+                describe(
+                    out,
+                    slopes[row],
+                    sample.weights[row] * second_derivatives[row],
+                    labels[row],
+                );
             }),
-            None => vectorized!(for (out, ((&slope, &weight), &label)) in
-                outputs.zip(slopes.iter().zip(&sample.weights).zip(&problem.labels))
-            {
-                describe(out, slope, weight, label);
-            }),
+            None => {
+                let curvatures = sample.weights.iter().zip(second_derivatives).map(|(w, h)| w * h);
+                let examples = slopes.iter().zip(curvatures).zip(labels);
+                vectorized!(for (out, ((&slope, curvature), &label)) in outputs.zip(examples) {
+                    describe(out, slope, curvature, label);
+                });
+            }
         }
         kernel::square_roots(&mut self.roots);
         vectorized!(
@@ -165,64 +204,48 @@ impl ClassModel {
         Ok(())
     }
 
-    fn add_line(&mut self, column: Column<'_>, factor: f64, scratch: &mut Scratch) -> Result<()> {
-        let (padded, mut line) = (self.roots.len(), Line::default());
+    fn add_parabola(
+        &mut self,
+        column: Column<'_>,
+        factor: f64,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let (padded, mut parabola) = (self.roots.len(), Parabola::default());
         // The whole curvature, with the examples left out, and its kept part; both over `scale`.
         let (whole, square);
-        match column {
-            Column::Dense(x) => {
-                let values = &mut scratch.values[..padded];
-                values[self.examples()..].fill(0.0);
-                if let Some(rows) = &self.rows {
-                    let terms = rows.iter().zip(&self.roots);
-                    values
-                        .iter_mut()
-                        .zip(terms)
-                        .for_each(|(value, (&row, root))| *value = x[row as usize] as f32 * root);
-                }
-                (line.gradient, whole, square) = vectorized!({
-                    let whole = match self.rows {
-                        Some(_) => {
-                            kernel::sum_of(x, &scratch.curvatures, |x, h| x * x * h) / self.scale
-                        }
-                        None => {
-                            let terms = x.iter().zip(&self.roots);
-                            values
-                                .iter_mut()
-                                .zip(terms)
-                                .for_each(|(value, (&x, root))| *value = x as f32 * root);
-                            0.0
-                        }
-                    };
-                    (kernel::dot(x, &scratch.residuals), whole, kernel::dot_f32(values, values))
-                });
-                line.stored = self.store.push_full(values)?;
-            }
-            Column::Sparse(rows, x) => {
-                let Scratch { examples, indices, values, .. } = scratch;
-                let (count, gradient, squares) = thin(rows, x, examples, indices, values);
-                (line.gradient, whole) = (gradient, f64::from(squares));
-                let values = &mut values[..count.next_multiple_of(16)];
-                values[count..].fill(0.0);
-                square = vectorized!(kernel::dot_f32(values, values));
-                line.stored =
-                    self.store.push_sparse(&indices[..count], &values[..count], padded)?;
-            }
+        if column.is_full() {
+            let (values, rows) = (&mut scratch.values[..padded], self.rows.as_deref());
+            values[self.examples()..].fill(0.0);
+            column.read_scaled(rows, &self.roots, values);
+            whole = rows.map_or(0.0, |_| column.weighted_squares(&scratch.curvatures) / self.scale);
+            square = vectorized!(kernel::dot_f32(values, values));
+            parabola.gradient = column.dot(&scratch.residuals);
+            parabola.stored = self.store.push_full(values)?;
+        } else {
+            let Scratch { examples, indices, values, .. } = scratch;
+            let (count, gradient, squares) = thin(column, examples, indices, values);
+            (parabola.gradient, whole) = (gradient, f64::from(squares));
+            let values = &mut values[..count.next_multiple_of(PADDING)];
+            values[count..].fill(0.0);
+            square = vectorized!(kernel::dot_f32(values, values));
+            parabola.stored =
+                self.store.push_sparse(&indices[..count], &values[..count], padded)?;
         }
         let square = f64::from(square);
-        line.damping = self.scale * ((whole - 4.0 * square).max(0.0) + FLOOR * FLOOR);
+        parabola.damping =
+            self.scale * ((whole - SAMPLING_ERROR * square).max(0.0) + FLOOR * FLOOR);
         if let Some(intercept) = self.intercept {
-            line.moment = self.scale * vectorized!(self.store.dot(line.stored, &self.roots));
-            line.mean = line.moment / intercept.curvature;
+            parabola.moment =
+                self.scale * vectorized!(self.store.dot(parabola.stored, &self.roots));
+            parabola.mean = parabola.moment / intercept.curvature;
         }
-        // The floor covers the store's rounding in a nearly constant column.
-        let centred =
-            (self.scale * square - line.moment * line.mean).max(1e-4 * self.scale * square);
-        line.curvature = centred + line.damping;
+        let centred = (self.scale * square - parabola.moment * parabola.mean)
+            .max(LEAST_CENTRED * self.scale * square);
+        parabola.curvature = centred + parabola.damping;
         if factor > 0.0 {
-            self.leverage = self.leverage.max(line.mean.abs() / factor);
+            self.leverage = self.leverage.max(parabola.mean.abs() / factor);
         }
-        self.lines.push(line);
+        self.parabolas.push(parabola);
         Ok(())
     }
 }
@@ -231,8 +254,7 @@ impl ClassModel {
 /// and the curvature of all its entries.
 #[inline(never)]
 fn thin(
-    rows: &[u32],
-    x: &[f64],
+    column: Column<'_>,
     examples: &[Example],
     indices: &mut [u32],
     values: &mut [f32],
@@ -240,13 +262,13 @@ fn thin(
     let (mut count, mut gradient, mut squares) = (0, 0.0, 0.0);
     let room = indices.len().min(values.len());
     let (indices, values) = (&mut indices[..room], &mut values[..room]);
-    for (&row, &x) in rows.iter().zip(x) {
-        let example = examples[row as usize];
+    column.for_each(|row, x| {
+        let example = examples[row];
         let value = x as f32 * example.root;
         gradient += x * example.residual;
         squares += value * value;
         (indices[count], values[count]) = (example.place, value);
         count += usize::from(example.place != LEFT_OUT);
-    }
+    });
     (count, gradient, squares)
 }

@@ -21,7 +21,7 @@ use store::{Store, Stored};
 
 /// The model along one coordinate.
 #[derive(Clone, Copy, Default)]
-struct Line {
+struct Parabola {
     gradient: f64,
     /// `Σ hx`, and `Σ hx/Σ h`.
     moment: f64,
@@ -57,13 +57,13 @@ pub(super) struct ClassModel {
     probabilities: Vec<f64>,
     roots: Vec<f32>,
     gains: Vec<f32>,
-    /// The largest curvature `h = νs·p(1 − p)`.
+    /// The largest curvature `h`, with the example's share in it.
     scale: f64,
-    /// The intercept's line; `None` without an intercept.
-    intercept: Option<Line>,
+    /// The intercept's parabola; `None` without an intercept.
+    intercept: Option<Parabola>,
     /// The largest `|mean|/factor` of a penalised coordinate.
     leverage: f64,
-    lines: Vec<Line>,
+    parabolas: Vec<Parabola>,
     store: Store,
     /// The model's gradient in the scores over `scale·root`, at the start of a visit and during it.
     start: Vec<f32>,
@@ -84,7 +84,7 @@ impl ClassModel {
             scale: 0.0,
             intercept: None,
             leverage: 0.0,
-            lines: Vec::new(),
+            parabolas: Vec::new(),
             store: Store::default(),
             start: Vec::new(),
             residuals: Aligned::default(),
@@ -96,19 +96,19 @@ impl ClassModel {
     }
 
     pub fn work(&self) -> usize {
-        2 * self.store.work() + 8 * self.examples() + 16 * self.lines.len()
+        2 * self.store.work() + 8 * self.examples() + 16 * self.parabolas.len()
     }
 
     pub fn curvatures(&self) -> impl Iterator<Item = f64> {
-        self.lines.iter().map(|line| line.curvature)
+        self.parabolas.iter().map(|parabola| parabola.curvature)
     }
 
     pub fn total_curvature(&self) -> f64 {
-        self.intercept.map_or(0.0, |line| line.curvature)
+        self.intercept.map_or(0.0, |parabola| parabola.curvature)
     }
 
     /// Minimises over the intercept, then over each coordinate in turn.
-    /// `means` is `None` for two classes, whose one column has no others to meet.
+    /// `means` is `None` unless the loss couples the classes.
     pub fn visit(
         &mut self,
         coordinates: &[Coordinate],
@@ -122,33 +122,34 @@ impl ClassModel {
             self.load_residuals(changes, means.as_deref());
             self.residuals[..self.start.len()].copy_from_slice(&self.start);
             let mut visit = Visit::default();
-            if let Some(line) = self.intercept {
+            if let Some(parabola) = self.intercept {
                 let product = f64::from(kernel::dot_f32(&self.roots, &self.residuals));
-                let gradient = line.gradient + self.scale * product + line.damping * intercept_step;
-                visit.shift = -gradient / line.curvature;
+                let gradient =
+                    parabola.gradient + self.scale * product + parabola.damping * intercept_step;
+                visit.shift = -gradient / parabola.curvature;
                 (visit.decrease, visit.imbalance) =
                     (-gradient * visit.shift, gradient.abs() * self.leverage);
                 visit.change = -0.5 * visit.decrease;
             }
             let span = self.coordinates.clone();
-            for ((line, coordinate), step) in
-                self.lines.iter().zip(&coordinates[span.clone()]).zip(&mut steps[span])
+            for ((parabola, coordinate), step) in
+                self.parabolas.iter().zip(&coordinates[span.clone()]).zip(&mut steps[span])
             {
-                let gradient = line.gradient
-                    + self.scale * self.store.dot(line.stored, &self.residuals)
-                    + line.moment * visit.shift
-                    + line.damping * *step;
+                let gradient = parabola.gradient
+                    + self.scale * self.store.dot(parabola.stored, &self.residuals)
+                    + parabola.moment * visit.shift
+                    + parabola.damping * *step;
                 let old = coordinate.origin + *step;
-                let new = rule.update(coordinate, old, gradient, line.curvature);
+                let new = rule.update(coordinate, old, gradient, parabola.curvature);
                 if new == old {
                     continue;
                 }
                 let change = new - old;
                 *step = if new == 0.0 { -coordinate.origin } else { *step + change };
-                visit.shift -= change * line.mean;
-                visit.decrease += change * change * line.curvature;
-                visit.change += change * (gradient + 0.5 * change * line.curvature);
-                self.store.add(line.stored, change, &mut self.residuals);
+                visit.shift -= change * parabola.mean;
+                visit.decrease += change * change * parabola.curvature;
+                visit.change += change * (gradient + 0.5 * change * parabola.curvature);
+                self.store.add(parabola.stored, change, &mut self.residuals);
             }
             self.store_changes(visit.shift as f32, changes, means);
             visit
@@ -167,8 +168,8 @@ impl ClassModel {
         let (span, mut shift, mut moved) = (self.coordinates.clone(), 0.0, false);
         let pairs = earlier[span.clone()].iter().zip(&mut steps[span.clone()]);
         vectorized!({
-            for ((line, coordinate), (earlier, step)) in
-                self.lines.iter().zip(&coordinates[span]).zip(pairs)
+            for ((parabola, coordinate), (earlier, step)) in
+                self.parabolas.iter().zip(&coordinates[span]).zip(pairs)
             {
                 let weight = coordinate.origin + *step;
                 if weight != 0.0
@@ -178,8 +179,8 @@ impl ClassModel {
                     if !core::mem::replace(&mut moved, true) {
                         self.residuals.fill(0.0);
                     }
-                    self.store.add(line.stored, -weight, &mut self.residuals);
-                    (*step, shift) = (-coordinate.origin, shift + weight * line.mean);
+                    self.store.add(parabola.stored, -weight, &mut self.residuals);
+                    (*step, shift) = (-coordinate.origin, shift + weight * parabola.mean);
                 }
             }
             if moved {
@@ -249,7 +250,7 @@ impl ClassModel {
     /// Adds the change of this class's slopes that the model predicts.
     pub fn add_slope_changes(
         &mut self,
-        problem: &Problem,
+        problem: Problem<'_>,
         changes: &[f32],
         means: Option<&[f64]>,
         slopes: &mut [f64],
@@ -262,10 +263,10 @@ impl ClassModel {
             .map(|(residual, root)| self.scale * f64::from(residual * root));
         match &self.rows {
             Some(rows) => terms.zip(rows).for_each(|(term, &row)| {
-                slopes[row as usize] += term / problem.shares[row as usize]
+                slopes[row as usize] += term / problem.targets.shares[row as usize]
             }),
             None => vectorized!(for (slope, (term, share)) in
-                slopes.iter_mut().zip(terms.zip(&problem.shares))
+                slopes.iter_mut().zip(terms.zip(&problem.targets.shares))
             {
                 *slope += term / share;
             }),
@@ -280,10 +281,12 @@ impl ClassModel {
         changes: &[f32],
         means: Option<&[f64]>,
     ) -> f64 {
-        let along = |line: &Line, step: f64| step * (line.gradient + 0.5 * line.damping * step);
-        let lines = self.lines.iter().zip(&steps[self.coordinates.clone()]);
-        let linear = lines.map(|(line, &step)| along(line, step)).sum::<f64>()
-            + self.intercept.map_or(0.0, |line| along(&line, intercept_step));
+        let along = |parabola: &Parabola, step: f64| {
+            step * (parabola.gradient + 0.5 * parabola.damping * step)
+        };
+        let parabolas = self.parabolas.iter().zip(&steps[self.coordinates.clone()]);
+        let linear = parabolas.map(|(parabola, &step)| along(parabola, step)).sum::<f64>()
+            + self.intercept.map_or(0.0, |parabola| along(&parabola, intercept_step));
         let quadratic = vectorized!({
             self.load_residuals(changes, means);
             self.start.iter_mut().zip(&self.roots).for_each(|(residual, root)| *residual *= root);

@@ -9,6 +9,14 @@ use alloc::vec::Vec;
 
 /// From this share of non-zero entries on, vector loops over zeros beat indexed ones.
 const FULL_FILL: f64 = 0.1;
+/// A full column's length is a multiple of this, so that vector loops have no remainder.
+pub(super) const PADDING: usize = 16;
+/// The integer for a column's largest value: just within 16 bits.
+const FULL_SCALE: f32 = 32_000.0;
+/// Keeps the inverse of a unit finite.
+const LEAST_UNIT: f32 = 1e-36;
+/// `1.5·2²³`. Adding it leaves the nearest integer in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
 
 /// Where a column is.
 #[derive(Clone, Copy)]
@@ -49,7 +57,7 @@ impl Store {
         self.integers.len() + self.values.len()
     }
 
-    /// The length must be a multiple of 16.
+    /// The length must be a multiple of [`PADDING`].
     pub fn push_full(&mut self, values: &[f32]) -> Result<Stored> {
         let start = self.integers.len();
         self.integers.resize(start + values.len())?;
@@ -125,10 +133,10 @@ impl Store {
 /// The unit in which the largest of these values fills 16 bits, and the rounding to that unit.
 #[inline(always)]
 fn rounding(values: &[f32]) -> (f32, impl Fn(f32) -> i16 + use<>) {
-    // Magnitudes order as their bits do. Adding 1.5·2²³ leaves the nearest integer in the low bits.
+    // Magnitudes order as their bits do.
     let largest =
         f32::from_bits(values.iter().fold(0, |top: u32, value| top.max(value.abs().to_bits())));
-    let unit = (largest / 32_000.0).max(1e-36);
+    let unit = (largest / FULL_SCALE).max(LEAST_UNIT);
     let inverse = 1.0 / unit;
-    (unit, move |value: f32| (value * inverse + 12_582_912.0).to_bits() as i16)
+    (unit, move |value: f32| (value * inverse + ROUNDER).to_bits() as i16)
 }

@@ -3,29 +3,41 @@
 //! For duals `0 ≤ β ≤ share` it is `Σ β·target − penalty*(X'(β·y))`. The conjugate is finite only
 //! if each unpenalised column, the intercept included, has `x'(β·y) = 0`, so that comes first.
 
-use super::design::{Rows, exact};
-use super::task::{Meter, Task, Weights, rounding};
+use super::task::{Meter, Task, Weights, rounding_of_products};
+use crate::design::{RowMajor, View};
 use crate::kernel::{self, vectorized};
+use crate::linear::{ConjugateGradients, LinearMap};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
-pub(super) struct Bound {
+/// A penalty is far below the tolerance if it is under this share of it.
+const NEGLIGIBLE_PENALTY: f64 = 0.01;
+/// Duals are balanced to this share of the rounding noise, and each pass is solved to this share of
+/// that.
+const ACCURACY: f64 = 0.25;
+/// A dual at its upper limit still moves, at this share of its size.
+const LEAST_ROOM: f64 = 0.01;
+/// Conjugate gradients get twice the steps of exact arithmetic and some to spare, up to a limit.
+const SPARE_STEPS: usize = 10;
+const MOST_STEPS: usize = 300;
+
+pub(super) struct DualBound {
     pub value: f64,
     /// The argument of the conjugate: features by classes.
     pub point: Vec<f64>,
 }
 
 /// Some features' rows, the scales that their columns were multiplied by, and their penalty factors.
-pub(super) type Columns<'a> = (&'a Rows, &'a [f64], &'a [f64]);
+pub(super) type ScaledFeatures<'a> = (&'a RowMajor, &'a [f64], &'a [f64]);
 
 /// The dual objective over these columns. It steers the sweeps, and proves nothing.
 pub(super) fn estimate(
     task: &Task<'_>,
-    columns: Columns<'_>,
+    columns: ScaledFeatures<'_>,
     weights: &Weights,
     duals: &[f64],
     meter: &mut Meter<'_, '_>,
-) -> Result<Bound> {
+) -> Result<DualBound> {
     best_choice_of_free(task, weights, duals, |free| {
         estimate_with_free(task, columns, weights, duals, free, meter)
     })
@@ -37,13 +49,13 @@ pub(super) fn best_choice_of_free(
     task: &Task<'_>,
     weights: &Weights,
     duals: &[f64],
-    mut bound_with: impl FnMut(&[u32]) -> Result<Bound>,
-) -> Result<Bound> {
+    mut bound_with: impl FnMut(&[u32]) -> Result<DualBound>,
+) -> Result<DualBound> {
     let up_to = |most: f64| {
         memory::collect(weights.features.iter().copied().filter(|&t| task.strength(t) <= most))
     };
     let length = weights.values.iter().map(|u| u.abs()).sum::<f64>();
-    let negligible = 0.01 * task.tolerance * kernel::sum(duals) / length.max(1.0);
+    let negligible = NEGLIGIBLE_PENALTY * task.tolerance * kernel::sum(duals) / length.max(1.0);
     let (free, nearly_free) = (up_to(0.0)?, up_to(negligible)?);
     let plain = bound_with(&free)?;
     if nearly_free.len() <= free.len() {
@@ -55,12 +67,12 @@ pub(super) fn best_choice_of_free(
 
 fn estimate_with_free(
     task: &Task<'_>,
-    (rows, scales, factors): Columns<'_>,
+    (rows, scales, factors): ScaledFeatures<'_>,
     weights: &Weights,
     duals: &[f64],
     free: &[u32],
     meter: &mut Meter<'_, '_>,
-) -> Result<Bound> {
+) -> Result<DualBound> {
     let (mut duals, count) = (memory::copied(duals)?, factors.len());
     let mut gradient = memory::zeros(memory::area(count, task.penalty.width)?)?;
     let mut linear = 0.0;
@@ -78,25 +90,24 @@ fn estimate_with_free(
         for (slope, scale) in gradient.iter_mut().zip(scales) {
             *slope = kernel::max(0.0, slope.abs() - noise * scale).copysign(*slope);
         }
-        let error = rounding(duals.len());
+        let error = rounding_of_products(duals.len());
         let gain = |dual: f64, target: f64| dual * (target - error * target.abs());
         linear += vectorized!(kernel::sum_of(duals, task.part(task.targets, class), gain));
         linear -= 2.0 * noise * length;
     }
     let point = task.penalty.dual_point(&gradient, factors)?;
     meter.add(4 * point.len());
-    Ok(Bound { value: task.penalty.best_dual_value(linear, &point)?.max(0.0), point })
+    Ok(DualBound { value: task.penalty.best_dual_value(linear, &point)?.max(0.0), point })
 }
 
 /// The rounding error of `x'(β·y)` for a column with no value above 1. It includes the caller's
 /// rounding of free columns that lay far from zero, which keeps them from being exactly dependent.
 fn noise(task: &Task<'_>, free: &[u32], duals: &[f64]) -> f64 {
     const MOST_FROM_CENTRES: f64 = 1e-8;
-    let problem = task.design.problem;
-    let features = free.iter().filter(|&&feature| (feature as usize) < problem.features());
-    let centres: f64 = features.map(|&feature| problem.scaled_centre(feature).abs()).sum();
+    let features = free.iter().filter(|&&feature| (feature as usize) < task.view.features());
+    let centres: f64 = features.map(|&feature| task.view.scaled_centre(feature).abs()).sum();
     let terms = vectorized!(duals.iter().filter(|&&dual| dual != 0.0).count());
-    (rounding(terms) + (f64::EPSILON * centres).min(MOST_FROM_CENTRES))
+    (rounding_of_products(terms) + (f64::EPSILON * centres).min(MOST_FROM_CENTRES))
         * vectorized!(kernel::sum(duals))
 }
 
@@ -114,16 +125,21 @@ pub(super) fn balance(
 ) -> Result<bool> {
     const PASSES: usize = 6;
     for _ in 0..PASSES {
-        let signed = exact(duals.iter().zip(signs).map(|(dual, sign)| dual * sign))?;
-        let residual = memory::collect(free.iter().map(|&t| task.design.dot(t, &signed)))?;
-        let noise = 0.25 * noise(task, free, duals);
-        meter.add(task.design.entries(free) + duals.len());
+        let signed =
+            memory::collect_exact(duals.iter().zip(signs).map(|(dual, sign)| dual * sign))?;
+        let residual =
+            memory::collect(free.iter().map(|&t| task.view.column(t as usize).dot(&signed)))?;
+        let noise = ACCURACY * noise(task, free, duals);
+        meter.add(task.view.entries_of(free) + duals.len());
         if kernel::largest(&residual) <= noise {
             return Ok(true);
         }
-        let room = duals.iter().zip(task.shares).map(|(dual, share)| dual * (1.01 - dual / share));
-        let room = vectorized!(exact(room))?;
-        let shift = least_squares(task, free, &room, residual, 0.25 * noise, meter)?;
+        let room = duals
+            .iter()
+            .zip(task.shares)
+            .map(|(dual, share)| dual * (1.0 + LEAST_ROOM - dual / share));
+        let room = vectorized!(memory::collect_exact(room))?;
+        let shift = least_squares(task, free, &room, residual, ACCURACY * noise, meter)?;
         let mut excess = 0;
         vectorized!({
             let (moves, limits) = (room.iter().zip(&shift), signs.iter().zip(task.shares));
@@ -142,7 +158,36 @@ pub(super) fn balance(
     Ok(false)
 }
 
-/// `Xθ` for the solution of `X' diag(room) X θ = residual`, by preconditioned conjugate gradients.
+/// `X' diag(room) X`, for some features.
+struct WeightedGram<'a> {
+    view: &'a View<'a>,
+    features: &'a [u32],
+    room: &'a [f64],
+    scores: Vec<f64>,
+    work: usize,
+}
+
+impl WeightedGram<'_> {
+    fn find_scores(&mut self, weights: &[f64]) {
+        self.scores.fill(0.0);
+        self.view.add_columns(self.features, weights.iter().copied(), &mut self.scores);
+    }
+}
+
+impl LinearMap for WeightedGram<'_> {
+    fn multiply(&mut self, v: &[f64], out: &mut [f64]) -> usize {
+        self.find_scores(v);
+        vectorized!(self.scores.iter_mut().zip(self.room).for_each(|(score, room)| *score *= room));
+        for (out, &feature) in out.iter_mut().zip(self.features) {
+            *out = self.view.column(feature as usize).dot(&self.scores);
+        }
+        let work = 2 * (self.view.entries_of(self.features) + self.scores.len());
+        self.work += work;
+        work
+    }
+}
+
+/// `Xθ` for the solution of `X' diag(room) X θ = residual`, to about this accuracy in the residual.
 fn least_squares(
     task: &Task<'_>,
     features: &[u32],
@@ -151,32 +196,19 @@ fn least_squares(
     accuracy: f64,
     meter: &mut Meter<'_, '_>,
 ) -> Result<Vec<f64>> {
-    let design = task.design;
     let diagonal = memory::collect(features.iter().map(|&feature| {
-        let sum = design.weighted_square(feature, room);
+        let sum = task.view.column(feature as usize).weighted_squares(room);
         if sum > 0.0 { sum } else { f64::INFINITY }
     }))?;
-    let (mut shift, mut scores) = (memory::zeros(room.len())?, memory::zeros(room.len())?);
-    let (mut direction, mut last_energy) = (memory::zeros(features.len())?, f64::INFINITY);
-    for _ in 0..(2 * features.len() + 10).min(300) {
-        if meter.stopped || kernel::largest(&residual) <= accuracy {
-            break;
-        }
-        let energy = kernel::sum_of(&residual, &diagonal, |r, d| r * (r / d));
-        for (slot, direction) in direction.iter_mut().enumerate() {
-            *direction = residual[slot] / diagonal[slot] + energy / last_energy * *direction;
-        }
-        meter.add(2 * design.multiply(features, &direction, &mut scores));
-        let length = energy / vectorized!(kernel::sum_of(room, &scores, |w, z| w * z * z));
-        if !length.is_normal() {
-            break;
-        }
-        kernel::add_scaled(&mut shift, length, &scores);
-        scores.iter_mut().zip(room).for_each(|(score, room)| *score *= room);
-        for (residual, &feature) in residual.iter_mut().zip(features) {
-            *residual -= length * design.dot(feature, &scores);
-        }
-        last_energy = energy;
-    }
-    Ok(shift)
+    let solver = ConjugateGradients {
+        diagonal: &diagonal,
+        reduction: accuracy / kernel::largest(&residual),
+        most_steps: (2 * features.len() + SPARE_STEPS).min(MOST_STEPS),
+    };
+    let (scores, mut solution) = (memory::zeros(room.len())?, memory::zeros(features.len())?);
+    let mut gram = WeightedGram { view: task.view, features, room, scores, work: 0 };
+    solver.improve(&mut gram, &mut solution, &mut residual, meter.monitor)?;
+    gram.find_scores(&solution);
+    meter.add(gram.work);
+    Ok(gram.scores)
 }

@@ -1,11 +1,12 @@
 //! The multiclass log loss (Vatashsky and Crammer, eq. 1), for one example:
 //! `(1/ν) ln(1 + Σ_{k≠y} exp(ν(margin + z_k − z_y)))`.
 
+use crate::kernel;
 use libm::{exp, log1p};
 
 /// The largest term is factored out, and the true class's derivative is minus the sum of the
 /// others', so tiny losses and gradients keep their relative accuracy.
-pub(super) fn evaluate(
+pub(crate) fn evaluate(
     margin: f64,
     nu: f64,
     scores: &[f64],
@@ -39,7 +40,7 @@ pub(super) fn evaluate(
 /// `d = e^(−ν·margin)`. All can underflow together, so they are scaled by the larger of `d` and the
 /// runner-up's `e_k`.
 pub(crate) fn probabilities(margin: f64, nu: f64, scores: &mut [f64]) {
-    let top = first_largest(scores);
+    let top = kernel::first_largest(scores);
     let top_score = scores[top];
     scores.iter_mut().for_each(|score| *score = nu * (*score - top_score));
     scores[top] = f64::NEG_INFINITY;
@@ -53,17 +54,4 @@ pub(crate) fn probabilities(margin: f64, nu: f64, scores: &mut [f64]) {
     scores[top] = rest + exp(-nu * margin - log_scale);
     let total: f64 = scores.iter().sum();
     scores.iter_mut().for_each(|term| *term /= total);
-}
-
-/// The position of the largest value; the first, in a tie.
-pub(crate) fn first_largest(values: &[f64]) -> usize {
-    (1..values.len()).fold(0, |top, k| if values[k] > values[top] { k } else { top })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_tie_goes_to_the_first() {
-        assert_eq!(super::first_largest(&[1.0, 2.0, 2.0]), 1);
-    }
 }

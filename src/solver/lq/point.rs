@@ -7,6 +7,12 @@ use crate::problem::{Iterate, Problem};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
+/// A point is scaled to within this share of a size, so that rounding leaves it below.
+const MARGIN: f64 = 1e-13;
+/// About the multiply-adds that a pass takes for each weight besides its column, and for each score.
+const WORK_PER_WEIGHT: usize = 16;
+const WORK_PER_SCORE: usize = 4;
+
 /// A place in the weight matrix. Places order by column first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
@@ -23,8 +29,8 @@ pub(super) struct Weight {
 }
 
 impl Weight {
-    pub fn new(problem: &Problem, place: Place, value: f64) -> Self {
-        Self { place, factor: problem.factors[place.feature], value }
+    pub fn new(problem: Problem<'_>, place: Place, value: f64) -> Self {
+        Self { place, factor: problem.view.factors[place.feature], value }
     }
 
     pub fn is_penalised(&self) -> bool {
@@ -37,9 +43,9 @@ impl Weight {
     }
 }
 
-/// After a change to the weights or intercepts, [`State::refresh`] brings the rest up to date.
-pub(super) struct State<'a> {
-    pub problem: &'a Problem,
+/// After a change to the weights or intercepts, [`LqPoint::refresh`] brings the rest up to date.
+pub(super) struct LqPoint<'a> {
+    pub problem: Problem<'a>,
     pub shape: Shape,
     /// The non-zero weights and all unpenalised ones, by rising place.
     pub weights: Vec<Weight>,
@@ -51,14 +57,15 @@ pub(super) struct State<'a> {
     pub sizes: Vec<f64>,
 }
 
-impl<'a> State<'a> {
-    pub fn new(problem: &'a Problem, shape: Shape, point: &Iterate) -> Result<Self> {
+impl<'a> LqPoint<'a> {
+    pub fn new(problem: Problem<'a>, shape: Shape, point: &Iterate) -> Result<Self> {
         let mut weights = Vec::new();
         for column in 0..problem.columns {
             let held = point.rows().map(|(feature, row)| (feature, row[column]));
-            let absent = problem.free.iter().filter(|&f| point.features.binary_search(f).is_err());
+            let absent =
+                problem.view.free.iter().filter(|&f| point.features.binary_search(f).is_err());
             for (feature, value) in held.chain(absent.map(|&feature| (feature as usize, 0.0))) {
-                if value != 0.0 || problem.factors[feature] == 0.0 {
+                if value != 0.0 || problem.view.factors[feature] == 0.0 {
                     let weight = Weight::new(problem, Place { column, feature }, value);
                     memory::push(&mut weights, weight)?;
                 }
@@ -111,17 +118,17 @@ impl<'a> State<'a> {
         for (scores, &intercept) in self.scores.chunks_mut(problem.rows).zip(&self.intercepts) {
             scores.fill(intercept);
         }
-        if let Some(offsets) = &problem.offsets {
+        if let Some(offsets) = &problem.targets.offsets {
             vectorized!(kernel::add_scaled(&mut self.scores, 1.0, offsets));
         }
         self.sizes.fill(0.0);
         for weight in &self.weights {
             let Place { column, feature } = weight.place;
             let scores = &mut self.scores[column * problem.rows..][..problem.rows];
-            problem.add_column(feature, weight.value, scores);
+            problem.view.column(feature).add_to(scores, weight.value);
             self.sizes[column] += weight.size(self.shape.q);
         }
-        self.loss = problem.log_loss(&self.scores, &mut self.slopes);
+        self.loss = problem.mean_loss(&self.scores, &mut self.slopes);
     }
 
     pub fn objective(&self, lambda: f64) -> f64 {
@@ -136,7 +143,7 @@ impl<'a> State<'a> {
     /// Scales the penalised weights so that their size is `size`, and never above it.
     pub fn rescale(&mut self, size: f64) {
         let held: f64 = self.weights.iter().map(|weight| weight.size(self.shape.q)).sum();
-        let scale = libm::pow((1.0 - 1e-13) * size / held, 1.0 / self.shape.q);
+        let scale = libm::pow((1.0 - MARGIN) * size / held, 1.0 / self.shape.q);
         self.weights.iter_mut().filter(|w| w.is_penalised()).for_each(|w| w.value *= scale);
     }
 
@@ -149,14 +156,15 @@ impl<'a> State<'a> {
     pub fn residuals(&self) -> Result<Vec<f64>> {
         let mut residuals = memory::copied(&self.slopes)?;
         for column in residuals.chunks_mut(self.problem.rows) {
-            column.iter_mut().zip(&self.problem.shares).for_each(|(r, share)| *r *= share);
+            column.iter_mut().zip(&self.problem.targets.shares).for_each(|(r, share)| *r *= share);
         }
         Ok(residuals)
     }
 
     /// About the multiply-adds of one pass over the support and the scores.
     pub fn work(&self) -> usize {
-        let entries = |w: &Weight| self.problem.x.get(w.place.feature).values().len() + 16;
-        self.weights.iter().map(entries).sum::<usize>() + 4 * self.scores.len()
+        let entries =
+            |w: &Weight| self.problem.view.column(w.place.feature).len() + WORK_PER_WEIGHT;
+        self.weights.iter().map(entries).sum::<usize>() + WORK_PER_SCORE * self.scores.len()
     }
 }

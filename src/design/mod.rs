@@ -1,0 +1,65 @@
+//! The data as the solvers see it. Every product with it is made here.
+//!
+//! A [`Design`] is the matrix, centred and scaled once. A [`View`] adds what belongs to one fit.
+//! Arrays over examples (scores, slopes, offsets) hold one column of the weights after another.
+
+mod column;
+mod reduction;
+mod residuals;
+mod row_major;
+mod scaling;
+mod sizes;
+mod submatrix;
+mod targets;
+mod view;
+
+pub(crate) use column::Column;
+#[cfg(test)]
+pub(crate) use reduction::Reduction;
+pub(crate) use residuals::Residuals;
+pub(crate) use row_major::RowMajor;
+pub(crate) use submatrix::Submatrix;
+pub(crate) use targets::{ROW_BLOCK, Targets};
+pub(crate) use view::View;
+
+use crate::data::Columns;
+use crate::{Dataset, Result, memory};
+use alloc::vec::Vec;
+
+/// Examples in one tile of a dense product. Four features' tiles fit in the nearest cache.
+const TILE: usize = 512;
+
+/// The examples that have weight, by the features that are not empty in them.
+///
+/// Each column is `(x − centre)/scale`, at most 1 in size, so no scale of the data can overflow a
+/// solver. Its weight is `u = scale·w`.
+pub(crate) struct Design {
+    columns: Columns,
+    /// The caller's index of each row, rising.
+    examples: Vec<u32>,
+    scalings: Vec<scaling::Scaling>,
+    /// The intercept's column.
+    ones: Vec<f64>,
+    /// Whether full columns were centred, which only a model with an intercept allows.
+    intercept: bool,
+}
+
+impl Design {
+    pub fn new(data: &Dataset<'_>, intercept: bool) -> Result<Self> {
+        let mut shares = data.shares()?;
+        let examples =
+            memory::collect((0..data.x.rows() as u32).filter(|&row| shares[row as usize] > 0.0))?;
+        shares.retain(|&share| share > 0.0);
+        let mut columns = Columns::new(&data.x, &examples)?;
+        let scalings = memory::collect((0..columns.len()).map(|column| {
+            let (rows, values) = columns.get_mut(column);
+            scaling::normalise(values, rows.is_none().then_some(&shares), intercept)
+        }))?;
+        let ones = memory::filled(examples.len(), 1.0)?;
+        Ok(Self { columns, examples, scalings, ones, intercept })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.examples.len()
+    }
+}

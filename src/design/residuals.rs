@@ -1,0 +1,175 @@
+//! Products with the transposed data: residuals to gradients.
+
+use super::{TILE, View};
+use crate::data::Entries;
+use crate::kernel::{self, Aligned, vectorized};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+/// Features in one block of parallel work.
+const BLOCK: usize = 128;
+/// The entries of a gradient in one batch: a megabyte.
+const BATCH_ENTRIES: usize = 1 << 17;
+/// Examples that are transposed at a time, which keeps both layouts' lines in cache.
+const TRANSPOSED: usize = 64;
+/// The partial sums that [`kernel::dots`] keeps for each feature.
+const TILE_LANES: usize = 8;
+
+/// Residuals, laid out for products with the transposed data.
+///
+/// For sparse data with several classes they are held example by example, so that one stored value
+/// meets all classes in a few vector operations.
+#[derive(Default)]
+pub(crate) struct Residuals {
+    values: Aligned<f64>,
+    /// The distance between examples, or 0 if the values are held column by column.
+    stride: usize,
+    every_row: Vec<u32>,
+}
+
+impl Residuals {
+    /// How many features to take at a time, so that their gradient needs little memory.
+    pub fn batch(view: &View<'_>) -> usize {
+        (BATCH_ENTRIES / view.targets.columns).max(2 * BLOCK)
+    }
+
+    /// The most additions that a term of one feature goes through in [`Self::correlate`].
+    pub fn depth(view: &View<'_>, feature: usize) -> usize {
+        let rows = view.targets.rows;
+        let own = match view.is_dense() {
+            true => rows.min(TILE) / TILE_LANES + rows / TILE + TILE_LANES,
+            false => view.column(feature).len(),
+        };
+        own + view.targets.reduction.depth()
+    }
+
+    /// Chooses the layout. The values are then to be written.
+    fn reshape(&mut self, view: &View<'_>, by_example: bool) -> Result<()> {
+        let (rows, columns) = (view.targets.rows, view.targets.columns);
+        self.stride = if by_example { columns.next_multiple_of(4) } else { 0 };
+        self.values.resize(rows * self.stride.max(columns))?;
+        if by_example && self.every_row.len() != rows {
+            self.every_row = memory::collect(0..rows as u32)?;
+        }
+        Ok(())
+    }
+
+    /// The values held example by example, and the distance between examples.
+    pub fn examples_mut(&mut self, view: &View<'_>) -> (&mut [f64], usize) {
+        (&mut self.values[..view.targets.rows * self.stride], self.stride)
+    }
+
+    /// Holds `shares[i]·slopes[i, k]`, for an array over examples.
+    pub fn set_from_slopes(&mut self, view: &View<'_>, slopes: &[f64]) -> Result<()> {
+        self.set_weighted(view, &view.targets.shares, slopes)
+    }
+
+    /// Holds an array over examples that has the shares in it.
+    pub fn set(&mut self, view: &View<'_>, values: &[f64]) -> Result<()> {
+        self.set_weighted(view, view.ones(), values)
+    }
+
+    fn set_weighted(&mut self, view: &View<'_>, weights: &[f64], values: &[f64]) -> Result<()> {
+        let (rows, columns) = (view.targets.rows, view.targets.columns);
+        let by_example = view.works_by_example();
+        self.reshape(view, by_example)?;
+        let (held, stride) = (&mut self.values[..], self.stride);
+        if !by_example {
+            for (held, values) in held.chunks_mut(rows).zip(values.chunks(rows)) {
+                let terms = weights.iter().zip(values);
+                held.iter_mut().zip(terms).for_each(|(held, (w, value))| *held = w * value);
+            }
+            return Ok(());
+        }
+        let blocks =
+            held[..rows * stride].chunks_mut(TRANSPOSED * stride).zip(weights.chunks(TRANSPOSED));
+        view.threads.for_each(4 * values.len(), blocks.enumerate(), |(block, (held, weights))| {
+            for column in 0..columns {
+                let terms =
+                    weights.iter().zip(&view.targets.part(values, column)[TRANSPOSED * block..]);
+                for (held, (weight, value)) in held.chunks_exact_mut(stride).zip(terms) {
+                    held[column] = weight * value;
+                }
+            }
+        });
+        Ok(())
+    }
+
+    /// `out = X'R` for the given features: one row of `out` for each.
+    pub fn correlate(&self, view: &View<'_>, features: &[u32], out: &mut [f64]) {
+        let work = view.entries_of(features) * view.targets.columns;
+        let blocks = features.chunks(BLOCK).zip(out.chunks_mut(BLOCK * view.targets.columns));
+        view.threads.for_each(work / 2, blocks, |(features, out)| {
+            self.correlate_block(view, features, out);
+        });
+        view.targets.reduction.sum(&mut out[..features.len() * view.targets.columns]);
+    }
+
+    /// [`Self::correlate`] on the calling thread, over this rank's examples.
+    pub fn correlate_block(&self, view: &View<'_>, features: &[u32], out: &mut [f64]) {
+        if view.is_dense() {
+            let fours = features.chunks(4).zip(out.chunks_mut(4 * view.targets.columns));
+            return vectorized!(for (features, out) in fours {
+                correlate_dense(view, features, &self.values, out);
+            });
+        }
+        let (held, outs) = (&self.values[..], out.chunks_exact_mut(view.targets.columns));
+        vectorized!(for (&feature, out) in features.iter().zip(outs) {
+            match (view.column(feature as usize).0, self.stride) {
+                (Entries::Dense(x), 0) => out[0] = kernel::dot(x, held),
+                (Entries::Sparse(rows, x), 0) => out[0] = kernel::gather_dot(rows, x, held),
+                (column, stride) => {
+                    let (rows, x) = self.indexed(column);
+                    kernel::combine_rows::<false>(rows, x, held, stride, out);
+                }
+            }
+        });
+    }
+
+    /// [`Self::correlate_block`] with each value of the data squared.
+    pub fn correlate_squares(&self, view: &View<'_>, features: &[u32], out: &mut [f64]) {
+        let (held, outs) = (&self.values[..], out.chunks_exact_mut(view.targets.columns));
+        vectorized!(for (&feature, out) in features.iter().zip(outs) {
+            match (view.column(feature as usize).0, self.stride) {
+                (Entries::Dense(x), 0) => {
+                    for (out, held) in out.iter_mut().zip(held.chunks(x.len())) {
+                        *out = kernel::sum_of(x, held, |x, held| x * x * held);
+                    }
+                }
+                (column, 0) => {
+                    out[0] = 0.0;
+                    column.for_each(|row, x| out[0] += x * x * held[row]);
+                }
+                (column, stride) => {
+                    let (rows, x) = self.indexed(column);
+                    kernel::combine_rows::<true>(rows, x, held, stride, out);
+                }
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn indexed<'a>(&'a self, column: Entries<'a>) -> (&'a [u32], &'a [f64]) {
+        match column {
+            Entries::Dense(x) => (&self.every_row, x),
+            Entries::Sparse(rows, x) => (rows, x),
+        }
+    }
+}
+
+/// Up to four features' rows of `X'R`. Their tiles stay in cache while they meet each column.
+#[inline(always)]
+fn correlate_dense(view: &View<'_>, features: &[u32], residuals: &[f64], out: &mut [f64]) {
+    let (columns, last) = (view.targets.columns, features.len() - 1);
+    let out = &mut out[..features.len() * columns];
+    out.fill(0.0);
+    for start in (0..view.targets.rows).step_by(TILE) {
+        let span = start..view.targets.rows.min(start + TILE);
+        let x = |at: usize| &view.column(features[at.min(last)] as usize).0.values()[span.clone()];
+        let tile = [x(0), x(1), x(2), x(3)];
+        for column in 0..columns {
+            let sums = kernel::dots(&view.targets.part(residuals, column)[span.clone()], tile);
+            (0..features.len()).for_each(|at| out[at * columns + column] += sums[at]);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! One fit's view of a design: its features, their penalty factors, and the targets.
+
+use super::{Column, Design, Targets};
+use crate::data::Entries;
+use crate::kernel::{self, vectorized};
+use crate::threads::Threads;
+use crate::{Dataset, Result, memory};
+use alloc::vec::Vec;
+
+/// A *feature* is a position among the view's columns. The position after the last is the
+/// intercept's column of ones.
+pub(crate) struct View<'a> {
+    design: &'a Design,
+    /// The design's column for each feature, rising.
+    subset: Vec<u32>,
+    entries: usize,
+    pub targets: Targets<'a>,
+    pub intercept: bool,
+    /// The penalty sees `factor·u` for a feature's weight `u`; 0 for an unpenalised feature. The
+    /// factor carries the column's scale, the caller's penalty factor and standardising.
+    pub factors: Vec<f64>,
+    /// The unpenalised features, rising.
+    pub free: Vec<u32>,
+    pub threads: Threads,
+}
+
+impl<'a> View<'a> {
+    /// `data` is what the design was made from. Columns that only repeat the intercept are left out.
+    pub fn new(
+        design: &'a Design,
+        data: &Dataset<'_>,
+        penalty_factors: Option<&[f64]>,
+        standardize: bool,
+        threads: usize,
+    ) -> Result<Self> {
+        let is_wanted =
+            |&column: &u32| !(design.intercept && design.scalings[column as usize].is_constant);
+        let subset = memory::collect((0..design.columns.len() as u32).filter(is_wanted))?;
+        let mut view = Self {
+            design,
+            factors: memory::zeros(subset.len())?,
+            subset,
+            entries: 0,
+            targets: Targets::new(data, &design.examples)?,
+            intercept: design.intercept,
+            free: Vec::new(),
+            threads: Threads::new(threads),
+        };
+        for feature in 0..view.features() {
+            view.entries += view.column(feature).len();
+            let given = penalty_factors.map_or(1.0, |given| given[view.index_of(feature) as usize]);
+            view.factors[feature] = view.factor(feature, given, standardize);
+            if view.factors[feature] == 0.0 {
+                memory::push(&mut view.free, feature as u32)?;
+            }
+        }
+        Ok(view)
+    }
+
+    fn factor(&self, feature: usize, given: f64, standardize: bool) -> f64 {
+        // A constant column is the caller's own intercept, and its deviation of 0 frees it.
+        if given == 0.0 || (self.scaling(feature).is_constant && standardize) {
+            return 0.0;
+        }
+        let spread = if standardize { self.deviation(feature) } else { 1.0 / self.scale(feature) };
+        (given * spread).clamp(f64::MIN_POSITIVE, f64::MAX)
+    }
+
+    pub fn features(&self) -> usize {
+        self.subset.len()
+    }
+
+    pub fn all_features(&self) -> Result<Vec<u32>> {
+        memory::collect(0..self.features() as u32)
+    }
+
+    /// The caller's index of a feature.
+    pub fn index_of(&self, feature: usize) -> u32 {
+        self.design.columns.features()[self.subset[feature] as usize]
+    }
+
+    /// The feature that has the caller's `index`, unless it was left out.
+    pub fn feature_of(&self, index: u32) -> Option<usize> {
+        let indices = self.design.columns.features();
+        self.subset.binary_search_by_key(&index, |&column| indices[column as usize]).ok()
+    }
+
+    fn scaling(&self, feature: usize) -> super::scaling::Scaling {
+        self.design.scalings[self.subset[feature] as usize]
+    }
+
+    /// The caller's column is `centre + scale·column`.
+    pub fn centre(&self, feature: usize) -> f64 {
+        self.scaling(feature).centre
+    }
+
+    pub fn scale(&self, feature: usize) -> f64 {
+        self.scaling(feature).scale
+    }
+
+    /// What centring took from a column, on the column's scale.
+    pub fn scaled_centre(&self, feature: u32) -> f64 {
+        self.centre(feature as usize) / self.scale(feature as usize)
+    }
+
+    #[inline(always)]
+    pub fn column(&self, feature: usize) -> Column<'a> {
+        Column(match self.subset.get(feature) {
+            Some(&column) => self.design.columns.get(column as usize),
+            None => Entries::Dense(self.ones()),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn ones(&self) -> &'a [f64] {
+        &self.design.ones
+    }
+
+    /// Whether every column has a value in every row.
+    #[inline(always)]
+    pub fn is_dense(&self) -> bool {
+        self.design.columns.is_dense()
+    }
+
+    /// Whether products hold scores example by example, so that one sparse value meets all classes.
+    pub fn works_by_example(&self) -> bool {
+        self.targets.columns > 1 && !self.is_dense()
+    }
+
+    /// How many values the features' columns store.
+    pub fn entries(&self) -> usize {
+        self.entries
+    }
+
+    pub fn entries_of(&self, features: &[u32]) -> usize {
+        features.iter().map(|&feature| self.column(feature as usize).len()).sum()
+    }
+
+    /// `scores = X·weights + intercepts + offsets`, with a row of weights for each of `features`.
+    /// The cost follows the non-zero weights.
+    pub fn scores(
+        &self,
+        features: &[u32],
+        weights: &[f64],
+        intercepts: &[f64],
+        scores: &mut [f64],
+    ) {
+        let Targets { rows, columns, ref offsets, .. } = self.targets;
+        let parts = scores.chunks_mut(rows).enumerate();
+        self.threads.for_each(self.entries_of(features), parts, |(column, scores)| {
+            scores.fill(intercepts[column]);
+            if let Some(offsets) = offsets {
+                kernel::add_scaled(scores, 1.0, self.targets.part(offsets, column));
+            }
+            let weights = weights.chunks_exact(columns).map(|row| row[column]);
+            self.add_columns(features, weights, scores);
+        });
+    }
+
+    /// `values += Σ scale·x`, with a scale for each of `features`. Dense columns go four to a pass.
+    pub fn add_columns(
+        &self,
+        features: &[u32],
+        scales: impl Iterator<Item = f64>,
+        values: &mut [f64],
+    ) {
+        let (mut held_scales, mut held, mut waiting) = ([0.0; 4], [&[][..]; 4], 0);
+        for (&feature, scale) in features.iter().zip(scales).filter(|&(_, scale)| scale != 0.0) {
+            let column = self.column(feature as usize);
+            let Entries::Dense(x) = column.0 else {
+                column.add_to(values, scale);
+                continue;
+            };
+            (held_scales[waiting], held[waiting], waiting) = (scale, x, (waiting + 1) % 4);
+            if waiting == 0 {
+                vectorized!(kernel::add_four(values, held_scales, held));
+            }
+        }
+        for (&scale, x) in held_scales.iter().zip(held).take(waiting) {
+            vectorized!(kernel::add_scaled(values, scale, x));
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Dual points of the log loss: probabilities, their entropy, and their balance for intercepts.
+
+use super::{LogLoss, probability};
+use crate::design::{ROW_BLOCK, Targets};
+use crate::kernel::{self, Sum, max, min, vectorized};
+use crate::rounding::{self, Slack, UNIT};
+use crate::{Result, memory};
+use alloc::vec::Vec;
+
+/// Up to this share of its mass, a class's excess is taken from its examples in proportion.
+const PROPORTIONAL_EXCESS: f64 = 1e-9;
+/// The roundings in a term of a class's total.
+const TERM_ROUNDINGS: usize = 4;
+
+/// Makes nearly valid slopes those of probabilities: none negative, with sum 1.
+pub(super) fn clamp(targets: &Targets<'_>, slopes: &mut [f64]) {
+    if targets.columns == 1 {
+        return vectorized!(for (slope, &label) in slopes.iter_mut().zip(&targets.labels) {
+            let sign = if label == 1 { -1.0 } else { 1.0 };
+            *slope = sign * min(max(sign * *slope, 0.0), 1.0);
+        });
+    }
+    vectorized!(for (block, labels) in targets.labels.chunks(ROW_BLOCK).enumerate() {
+        let (count, [wrong, shrink]) = (labels.len(), &mut [[0.0; ROW_BLOCK]; 2]);
+        let (wrong, shrink) = (&mut wrong[..count], &mut shrink[..count]);
+        for class in 0..targets.columns {
+            let slopes = &mut slopes[class * targets.rows + block * ROW_BLOCK..][..count];
+            for i in 0..count {
+                slopes[i] =
+                    if labels[i] == class as u32 { 0.0 } else { min(max(slopes[i], 0.0), 1.0) };
+                wrong[i] += slopes[i];
+            }
+        }
+        shrink.iter_mut().zip(&*wrong).for_each(|(shrink, &wrong)| *shrink = 1.0 / max(wrong, 1.0));
+        for class in 0..targets.columns {
+            let slopes = &mut slopes[class * targets.rows + block * ROW_BLOCK..][..count];
+            for i in 0..count {
+                slopes[i] =
+                    shrink[i] * if labels[i] == class as u32 { -wrong[i] } else { slopes[i] };
+            }
+        }
+    });
+}
+
+/// For the examples from `start` on, `H(P)/ν + margin·(1 − P_y)` at `P = Y + scale·slopes`, where
+/// `H` is the entropy.
+#[inline(always)]
+pub(super) fn terms(
+    loss: LogLoss,
+    targets: &Targets<'_>,
+    start: usize,
+    slopes: &[f64],
+    scale: f64,
+    entropy: &mut [f64],
+) {
+    let count = entropy.len();
+    let (labels, wrong) = (&targets.labels[start..][..count], &mut [0.0; ROW_BLOCK][..count]);
+    for column in 0..targets.columns {
+        let slopes = &slopes[column * targets.rows + start..][..count];
+        // With two classes the one slope's size is the wrong class's probability.
+        let skipped = if targets.columns == 1 { u32::MAX } else { column as u32 };
+        for i in 0..count {
+            let size = scale * slopes[i].abs();
+            let p = if labels[i] == skipped { 0.0 } else { size };
+            entropy[i] -= p * kernel::ln(p);
+            wrong[i] += p;
+        }
+    }
+    for i in 0..count {
+        let wrong = min(wrong[i], 1.0 - UNIT);
+        let own = (1.0 - wrong) * kernel::ln_1p(-wrong);
+        entropy[i] = (entropy[i] - own) / loss.nu + loss.margin * wrong;
+    }
+}
+
+/// Rounding leaves some classes an excess. Their own examples can pass it to the classes that have
+/// too little: each in proportion to its mass, or else to its share.
+pub(super) fn slack_of_totals(targets: &Targets<'_>, slopes: &[f64]) -> Result<Slack> {
+    let (mut slack, mut by_share, depth) = (Slack::default(), 0.0, targets.reduction.depth());
+    for &[net, lost, share, spread] in class_totals(targets, slopes)?.as_chunks().0 {
+        // Each product rounds, and an example's own slope is a sum over the classes.
+        let roundings = TERM_ROUNDINGS as f64 * net.abs()
+            + (targets.columns + TERM_ROUNDINGS) as f64 * lost
+            + 2.0 * depth as f64 * spread;
+        let excess = net + UNIT * roundings;
+        if excess > 0.0 || excess.is_nan() {
+            slack.total += excess;
+            slack.relative = max(slack.relative, excess / lost);
+            by_share =
+                max(by_share, excess / share * (1.0 + rounding::of_sum(targets.rows + depth)));
+        }
+    }
+    Ok(match slack.relative <= PROPORTIONAL_EXCESS {
+        true => Slack { dilution: slack.relative, ..slack },
+        false => Slack { relative: f64::INFINITY, dilution: by_share, ..slack },
+    })
+}
+
+/// Four numbers for each class: the mean of its slopes, its examples' mass and their share, and the
+/// sum of the sizes of the ranks' parts of that mean.
+fn class_totals(targets: &Targets<'_>, slopes: &[f64]) -> Result<Vec<f64>> {
+    let mut classes = memory::filled(targets.columns.max(2), (Sum::default(), 0.0))?;
+    let own = if targets.columns == 1 { 0 } else { targets.rows };
+    for (row, (&label, share)) in targets.labels.iter().zip(&targets.shares).enumerate() {
+        let class = &mut classes[label as usize];
+        class.0.add(share * slopes[label as usize * own + row].abs());
+        class.1 += share;
+    }
+    let mut totals = memory::with_capacity(4 * classes.len())?;
+    for (class, &(lost, share)) in classes.iter().enumerate() {
+        let net = match targets.columns {
+            1 => classes[1 - class].0.minus(lost),
+            _ => {
+                let slopes = targets.part(slopes, class);
+                vectorized!(kernel::accurate_sum_of(slopes, &targets.shares, |a, b| a * b))
+            }
+        };
+        totals.extend([net, lost.value(), share, net.abs()]);
+    }
+    targets.reduction.sum(&mut totals);
+    Ok(totals)
+}
+
+/// Scales down the probabilities of each class that has too much in all, and shares what each
+/// example lost among the classes that have too little.
+pub(super) fn match_class_totals(
+    targets: &Targets<'_>,
+    from: &[f64],
+    to: &mut [f64],
+) -> Result<()> {
+    let (mut excesses, moved) =
+        (memory::zeros(targets.columns)?, &mut memory::zeros(targets.rows)?);
+    targets.means(from, &mut excesses);
+    if targets.columns == 1 {
+        // The class with too much is the second if the excess is positive, else the first.
+        let (sign, class) = if excesses[0] > 0.0 { (1.0, 1) } else { (-1.0, 0) };
+        take_excess(targets, from, to, moved, class, sign, excesses[0].abs());
+        return Ok(());
+    }
+    let shortfall: f64 = excesses.iter().map(|excess| (-excess).max(0.0)).sum();
+    let columns = from.chunks(targets.rows).zip(to.chunks_mut(targets.rows)).zip(&excesses);
+    for (class, ((from, to), &excess)) in
+        columns.enumerate().filter(|(_, (_, excess))| **excess > 0.0)
+    {
+        take_excess(
+            targets,
+            from,
+            to,
+            moved,
+            class as u32,
+            1.0,
+            if shortfall > 0.0 { excess } else { 0.0 },
+        );
+    }
+    let columns = from.chunks(targets.rows).zip(to.chunks_mut(targets.rows)).zip(&excesses);
+    for ((from, to), &excess) in columns.filter(|(_, excess)| **excess <= 0.0) {
+        let share = if excess < 0.0 { -excess / shortfall } else { 0.0 };
+        let terms = to.iter_mut().zip(from.iter().zip(&*moved));
+        vectorized!(terms.for_each(|(to, (from, moved))| *to = from + share * moved));
+    }
+    Ok(())
+}
+
+/// Scales one class's probabilities so that their weighted sum falls by `excess`, and adds what
+/// each example lost to `moved`. That class's slopes are `sign` times those given.
+fn take_excess(
+    targets: &Targets<'_>,
+    from: &[f64],
+    to: &mut [f64],
+    moved: &mut [f64],
+    class: u32,
+    sign: f64,
+    excess: f64,
+) {
+    vectorized!({
+        for (p, (slope, &label)) in to.iter_mut().zip(from.iter().zip(&targets.labels)) {
+            *p = probability(sign * slope, label == class);
+        }
+        let total = targets.reduction.sum_of(kernel::dot(to, &targets.shares));
+        let cut = if excess > 0.0 { (excess / total).min(1.0) } else { 0.0 };
+        for (to, (from, moved)) in to.iter_mut().zip(from.iter().zip(moved)) {
+            *moved += cut * *to;
+            *to = from - sign * cut * *to;
+        }
+    });
+}

@@ -1,0 +1,104 @@
+//! What a loss supplies to the solvers.
+//!
+//! A *slope* is the derivative of one example's loss in one of its scores. Slopes are *valid* where
+//! the loss's conjugate is finite, and a dual point is a valid slope for every score.
+
+use crate::design::Targets;
+use crate::rounding::{Slack, UNIT};
+use crate::{Result, kernel};
+
+/// A convex loss of an example's scores, never negative.
+pub(crate) trait ScoreLoss: Sync + 'static {
+    /// The loss of one example of class `label`. It falls as the true class's score rises, and
+    /// rises with the others.
+    fn of_example(&self, scores: &[f64], label: usize) -> f64;
+
+    /// The constant that it adds to a score. That sum rounds too.
+    fn margin(&self) -> f64;
+
+    /// The most that underflow can hide of a mean loss.
+    fn underflow(&self) -> f64 {
+        0.0
+    }
+
+    /// An upper bound on the exact mean loss. It was computed as `value`, from scores that were off
+    /// by at most their column's entry of `score_errors`.
+    fn upper_bound(&self, targets: &Targets<'_>, value: f64, score_errors: &[f64]) -> f64;
+
+    /// Whether it is a softmax over so many columns, and so blind to a shift that they all share.
+    /// Otherwise it is a sum of a term for each column.
+    fn couples(&self, _columns: usize) -> bool {
+        false
+    }
+
+    fn smooth(&self) -> Option<&dyn SmoothLoss>;
+}
+
+/// A loss with a continuous derivative.
+pub(crate) trait SmoothLoss: ScoreLoss {
+    /// The mean loss at these scores. It also writes their slopes.
+    fn evaluate(&self, targets: &Targets<'_>, scores: &[f64], slopes: &mut [f64]) -> f64;
+
+    /// Writes the second derivative in each score that has one of these slopes.
+    fn curvatures(&self, slopes: &[f64], curvatures: &mut [f64]);
+
+    /// `ν`, if the slopes are `P − Y` for probabilities `P`, and the Hessian is `ν(diag p − pp')`.
+    /// A loss that [couples](ScoreLoss::couples) its columns has one.
+    fn sharpness(&self) -> Option<f64> {
+        None
+    }
+
+    /// Writes slopes at which every score has much curvature, for damping a step.
+    fn most_curved_slopes(&self, targets: &Targets<'_>, slopes: &mut [f64]);
+
+    /// Writes intercepts to start from, and says whether they minimise the loss with no weights.
+    fn null_intercepts(&self, _targets: &Targets<'_>, _intercepts: &mut [f64]) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The largest valid slope's size: a power of two, or infinite. A valid slope stays so when it
+    /// shrinks.
+    fn slope_limit(&self) -> f64;
+
+    /// Makes nearly valid slopes valid.
+    fn clamp(&self, targets: &Targets<'_>, slopes: &mut [f64]);
+
+    /// Minus the mean of the loss's conjugate at `scale·slopes`.
+    fn dual_value(&self, targets: &Targets<'_>, slopes: &[f64], scale: f64) -> f64;
+
+    /// A bound on the mean size of the terms of [`Self::dual_value`], whose result was `value`, and
+    /// on how far below 0 it falls at slopes up to twice these. Errors are relative to this.
+    fn dual_magnitude(&self, targets: &Targets<'_>, slopes: &[f64], value: f64) -> f64;
+
+    /// Writes valid slopes near `source` whose mean in each column is 0, as intercepts demand.
+    /// Returns how near to exact that is.
+    fn balance_intercepts(
+        &self,
+        targets: &Targets<'_>,
+        source: &[f64],
+        slopes: &mut [f64],
+    ) -> Result<Slack> {
+        slopes.copy_from_slice(source);
+        let balance = |slopes: &mut [f64]| shrink_heavier_sign(targets, slopes);
+        Ok(slopes.chunks_mut(targets.rows).map(balance).fold(Slack::default(), Slack::beside))
+    }
+}
+
+/// Balances one column of a loss that is a sum over columns.
+fn shrink_heavier_sign(targets: &Targets<'_>, slopes: &mut [f64]) -> Slack {
+    let masses = |slopes: &[f64]| {
+        let mut masses = [1.0, -1.0].map(|sign: f64| {
+            kernel::accurate_sum_of(slopes, &targets.shares, |a, s| s * kernel::max(sign * a, 0.0))
+        });
+        targets.reduction.sum(&mut masses);
+        masses
+    };
+    let [up, down] = masses(slopes);
+    for slope in slopes.iter_mut().filter(|slope| **slope != 0.0 && (**slope > 0.0) == (up > down))
+    {
+        *slope *= up.min(down) / up.max(down);
+    }
+    let [up, down] = masses(slopes);
+    let rounding = targets.reduction.ranks() as f64 * UNIT * (up + down);
+    Slack::of_imbalance((up - down).abs() + rounding, up + down)
+}

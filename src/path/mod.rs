@@ -1,0 +1,112 @@
+//! A path of fits: plan the lambdas, then solve each from the last.
+
+mod plan;
+
+pub(crate) use plan::Plan;
+
+use crate::model::Deviations;
+use crate::problem::{AnyProblem, Iterate};
+use crate::progress::Monitor;
+use crate::solution::Point;
+use crate::solver::{self, Method, Start};
+use crate::{Classes, Dataset, DefaultChoice, Model, Options, Result, Status, memory};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+/// A solver on its way down a path.
+pub(crate) struct Path<'a> {
+    problem: AnyProblem<'a>,
+    options: &'a Options,
+    method: Box<dyn Method + 'a>,
+    start: Start,
+}
+
+impl<'a> Path<'a> {
+    /// Fits the model with no penalised weights.
+    pub fn start(
+        problem: AnyProblem<'a>,
+        options: &'a Options,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Self> {
+        let mut method = solver::choose(problem, options)?;
+        let start = method.start(monitor)?;
+        Ok(Self { problem, options, method, start })
+    }
+
+    /// A model that has yet to get its fits.
+    pub fn empty_model(&self, data: &Dataset<'_>) -> Result<Model> {
+        let mut feature_names = None;
+        if let Some(names) = data.feature_names {
+            let copy = feature_names.insert(memory::with_capacity(names.len())?);
+            names.iter().try_for_each(|name| memory::push(copy, memory::text(name)?))?;
+        }
+        Ok(Model {
+            classes: Classes::named(data.classes.names(), data.classes.kind())?,
+            features: data.x.columns(),
+            feature_names,
+            zero_based: data.zero_based,
+            options: self.options.try_clone()?.with_threads(1),
+            uses_offsets: data.offsets.is_some(),
+            lambda_max: self.start.lambda.map_or(Some(0.0), |lambda| {
+                (self.start.is_lambda_max && lambda.is_finite()).then_some(lambda)
+            }),
+            null_loss: self.start.null_loss,
+            points: Vec::new(),
+            converged_at_limit: None,
+            deviations: None,
+            cross_validation: None,
+            default_choice: DefaultChoice::Best,
+        })
+    }
+
+    /// Makes the next fit start from this point, which suits `lambda`.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no option gives a starting point yet"))]
+    pub fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()> {
+        self.method.start_from(iterate, lambda)
+    }
+
+    /// Fits the next lambda, which is below the last.
+    pub fn advance(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Point> {
+        monitor.progress.lambda = lambda;
+        let outcome = self.method.solve(lambda, monitor)?;
+        solver::deliver(self.problem, self.options, lambda, outcome, self.method.iterate())
+    }
+
+    /// Adds a fit for each lambda of the plan, until the path ends.
+    pub fn fill(
+        &mut self,
+        model: &mut Model,
+        plan: &Plan,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<()> {
+        let mut bytes = 0;
+        for &lambda in &plan.lambdas {
+            let point = self.advance(lambda, monitor)?;
+            bytes += point.weights.bytes();
+            if let Some(last) =
+                model.points.last_mut().filter(|_| bytes > self.options.memory_limit)
+            {
+                model.converged_at_limit = Some(last.status == Status::Converged);
+                if last.status == Status::Converged {
+                    last.status = Status::MemoryLimit;
+                }
+                break;
+            }
+            let (stopped, fitted) = (point.status == Status::Stopped, point.loss < plan.least_loss);
+            memory::push(&mut model.points, point)?;
+            monitor.progress.done += usize::from(!stopped);
+            monitor.report();
+            if stopped || fitted {
+                break;
+            }
+        }
+        self.record_deviations(model)
+    }
+
+    /// Completes a model that has all its fits.
+    pub fn record_deviations(&self, model: &mut Model) -> Result<()> {
+        let deviation_of = |feature| self.problem.view.caller_deviation(feature);
+        model.deviations = Some(Deviations::new(&model.points, deviation_of)?);
+        Ok(())
+    }
+}
