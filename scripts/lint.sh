@@ -9,7 +9,7 @@ cargo clippy --locked --workspace --all-targets -- -D warnings
 cargo clippy --locked --package proxfit --no-default-features -- -D warnings
 cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 cargo clippy --locked --manifest-path bindings/c/header/Cargo.toml --target-dir target/header -- -D warnings
-RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --package proxfit
+RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --workspace
 git ls-files -z '*.sh' .ci/run bindings/r/cleanup | xargs -0 shellcheck
 ruff check
 ruff format --check

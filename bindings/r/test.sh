@@ -8,18 +8,19 @@
 #   git        remotes::install_git of the last commit
 #   tarball    make the release tarball, and install it offline
 #
-# `check` and `torture` use the workspace's release build. The last three each compile their own.
+# `check` and `torture` use the workspace's test build. The last three each compile their own, as a
+# user's install does, unless PROXFIT_LIBRARY names a libproxfit.a.
 set -euo pipefail
 package=$(cd "$(dirname "$0")" && pwd)
 root=$(cd "$package/../.." && pwd)
-release=$(cd "$root" && realpath -m "${CARGO_TARGET_DIR:-target}")/release
+built=$(cd "$root" && realpath -m "${CARGO_TARGET_DIR:-target}")/debug
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 use_workspace_build() {
-    (cd "$root" && cargo build --release --locked --quiet)
-    cc -I"$root/include" "$package/tools/peer.c" "$release/libproxfit.a" -lpthread -ldl -lm -o peer
-    export PROXFIT_LIBRARY=$release/libproxfit.a PROXFIT_COMMAND=$release/proxfit
+    (cd "$root" && cargo build --locked --quiet)
+    cc -I"$root/include" "$package/tools/peer.c" "$built/libproxfit.a" -lpthread -ldl -lm -o peer
+    export PROXFIT_LIBRARY=$built/libproxfit.a PROXFIT_COMMAND=$built/proxfit
     export PROXFIT_C_PEER=$PWD/peer
 }
 
@@ -90,7 +91,6 @@ step_tarball() {
     try_installed
 }
 
-unset PROXFIT_LIBRARY
 for step in "${@:-check}"; do
     if ! declare -F "step_$step" >/dev/null; then
         echo "there is no step '$step'; see the top of $0" >&2

@@ -1,6 +1,6 @@
 //! The names of the classes, and their order.
 
-use super::spelling::{self, Place, Spelling};
+use super::spelling::{self, LabelPlace, Spelling};
 use crate::error::{ensure, error};
 use crate::{Result, memory};
 use alloc::string::String;
@@ -87,7 +87,7 @@ impl Classes {
         groups.sort_unstable_by_key(|group| group[0]);
         let spellings = memory::collect(groups.iter().map(|group| Spelling {
             text: text(group[0]),
-            place: Place::Index(group[0]),
+            place: LabelPlace::Index(group[0]),
             examples: group.len(),
         }))?;
         let texts = memory::collect(spellings.iter().map(|spelling| spelling.text))?;

@@ -18,7 +18,7 @@ const MANY_DECIMALS: usize = 50;
 const RARE_ONE_IN: usize = 10;
 
 /// How thinly a measurement spreads its examples over its values.
-struct Spread {
+struct Thinness {
     /// The values have fewer examples than this on average.
     mean_size: usize,
     /// A value with at most this many examples is rare.
@@ -26,10 +26,10 @@ struct Spread {
 }
 
 /// Whole numbers are more often codes than decimals are, so they get more benefit of the doubt.
-const WHOLE: Spread = Spread { mean_size: 5, rare_size: 1 };
-const DECIMAL: Spread = Spread { mean_size: 10, rare_size: 2 };
+const WHOLE: Thinness = Thinness { mean_size: 5, rare_size: 1 };
+const DECIMAL: Thinness = Thinness { mean_size: 10, rare_size: 2 };
 /// A large sample repeats a rounded measurement's usual values, but its tails stay thin.
-const ROUNDED: Spread = Spread { mean_size: usize::MAX, rare_size: 4 };
+const ROUNDED: Thinness = Thinness { mean_size: usize::MAX, rare_size: 4 };
 
 /// Refuses numeric labels with many values, few examples for each, and no pattern of class numbers.
 pub(super) fn check(classes: &Classes, labels: &[u32]) -> Result<()> {

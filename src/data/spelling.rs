@@ -34,14 +34,14 @@ const EARNEST_ONE_IN: usize = 50;
 
 /// Where a label first stands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Place {
+pub(crate) enum LabelPlace {
     /// Among the classes that the labels are matched to.
     Known,
     Line(u64),
     Index(usize),
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for LabelPlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Known => f.write_str("the training data"),
@@ -55,7 +55,7 @@ impl fmt::Display for Place {
 #[derive(Clone, Copy)]
 pub(crate) struct Spelling<'a> {
     pub text: &'a str,
-    pub place: Place,
+    pub place: LabelPlace,
     pub examples: usize,
 }
 
@@ -84,7 +84,7 @@ impl fmt::Debug for Shown<'_> {
 /// Checks the distinct labels of some examples. The `known` classes are trusted as they are.
 pub(crate) fn check(spellings: &[Spelling<'_>], known: Option<&Classes>) -> Result<()> {
     let names = known.map_or(&[][..], Classes::names);
-    let known = names.iter().map(|text| Spelling { text, place: Place::Known, examples: 0 });
+    let known = names.iter().map(|text| Spelling { text, place: LabelPlace::Known, examples: 0 });
     let mut all = memory::collect(known.chain(spellings.iter().copied()))?;
     all.sort_unstable_by_key(|label| (label.text, label.place));
     all.dedup_by(|later, first| {
@@ -100,7 +100,7 @@ pub(crate) fn check(spellings: &[Spelling<'_>], known: Option<&Classes>) -> Resu
 }
 
 fn unknown<'a, 'b>(all: &'a [Spelling<'b>]) -> impl Iterator<Item = &'a Spelling<'b>> {
-    all.iter().filter(|label| label.place != Place::Known)
+    all.iter().filter(|label| label.place != LabelPlace::Known)
 }
 
 /// The first new label that `clashes` with the earliest of those that `compare` finds equal to it.
@@ -113,7 +113,7 @@ fn first_clash<'a, K>(
     let groups = keyed.chunk_by(|a, b| compare(&a.0, &b.0).is_eq());
     let pairs = groups.flat_map(|group| group[1..].iter().map(|later| (later.1, group[0].1)));
     pairs
-        .filter(|(later, first)| later.place != Place::Known && clashes(later, first))
+        .filter(|(later, first)| later.place != LabelPlace::Known && clashes(later, first))
         .min_by_key(|pair| pair.0.place)
 }
 
@@ -158,11 +158,11 @@ fn check_words(all: &[Spelling<'_>]) -> Result<()> {
     let total: usize = all.iter().map(|label| label.examples).sum();
     let worded: usize = words().map(|word| word.examples).sum();
     let has_numbers = words().count() < all.len();
-    let has_known = all.iter().any(|label| label.place == Place::Known);
+    let has_known = all.iter().any(|label| label.place == LabelPlace::Known);
     let is_earnest = |word: &Spelling<'_>| {
         let is_common = word.examples > 1 && EARNEST_ONE_IN * word.examples >= total;
         let has_examples = word.examples >= EARNEST_SIZE || is_common || 2 * worded >= total;
-        word.place == Place::Known || (has_examples && !is_missing(word.text))
+        word.place == LabelPlace::Known || (has_examples && !is_missing(word.text))
     };
     let marked: usize = words().filter(|word| is_missing(word.text)).map(|w| w.examples).sum();
     let is_mark = |label: &&Spelling<'_>| {
@@ -193,8 +193,8 @@ fn code_digits(text: &str) -> Option<(&str, &str)> {
 /// Labels that are all numbers are compared by value, which must not merge two codes. Beside words
 /// they are compared by bytes, which must not split one number.
 fn check_numbers(all: &[Spelling<'_>]) -> Result<()> {
-    let has_known = all.iter().any(|label| label.place == Place::Known);
-    let mut deciding = all.iter().filter(|label| !has_known || label.place == Place::Known);
+    let has_known = all.iter().any(|label| label.place == LabelPlace::Known);
+    let mut deciding = all.iter().filter(|label| !has_known || label.place == LabelPlace::Known);
     let by_value = deciding.all(|label| number(label.text).is_some());
     let compared = all.iter().filter(|label| !by_value || code_digits(label.text).is_some());
     let keyed = memory::collect(compared.filter_map(|label| Some((number(label.text)?, label))))?;
@@ -217,7 +217,7 @@ fn check_case(all: &[Spelling<'_>]) -> Result<()> {
     let compare = |a: &&str, b: &&str| {
         a.chars().flat_map(char::to_lowercase).cmp(b.chars().flat_map(char::to_lowercase))
     };
-    match first_clash(keyed, compare, |_, first| first.place == Place::Known) {
+    match first_clash(keyed, compare, |_, first| first.place == LabelPlace::Known) {
         Some((label, first)) => Err(label.clash(first, "differ only in case", "write them alike")),
         None => Ok(()),
     }

@@ -66,14 +66,14 @@ impl RobustLoss {
 
 /// The non-zero weights, group by group. A column's `rank` is its place among the non-zero columns.
 struct Support {
-    entries: Vec<Weight>,
+    entries: Vec<RankedWeight>,
     columns: Vec<usize>,
     p: Exponent,
     q: Exponent,
 }
 
 #[derive(Clone, Copy)]
-struct Weight {
+struct RankedWeight {
     group: usize,
     feature: usize,
     rank: usize,
@@ -88,18 +88,18 @@ impl Support {
         for (rank, &column) in columns.iter().enumerate() {
             for &(feature, value) in &weights[column] {
                 let group = if norm.by() == Grouping::Class { rank } else { feature };
-                memory::push(&mut entries, Weight { group, feature, rank, value })?;
+                memory::push(&mut entries, RankedWeight { group, feature, rank, value })?;
             }
         }
         entries.sort_unstable_by_key(|weight| (weight.group, weight.feature, weight.rank));
         Ok(Self { entries, columns, p: Exponent::new(norm.p()), q: Exponent::new(norm.q()) })
     }
 
-    fn groups(&self) -> impl Iterator<Item = &[Weight]> + Clone {
+    fn groups(&self) -> impl Iterator<Item = &[RankedWeight]> + Clone {
         self.entries.chunk_by(|a, b| a.group == b.group)
     }
 
-    fn group_norm(&self, group: &[Weight], chosen: &impl Fn(usize) -> bool) -> f64 {
+    fn group_norm(&self, group: &[RankedWeight], chosen: &impl Fn(usize) -> bool) -> f64 {
         self.p.norm(group.iter().filter(|weight| chosen(weight.rank)).map(|weight| weight.value))
     }
 
@@ -109,7 +109,7 @@ impl Support {
     }
 
     /// The non-zero entries of the dual maximiser of `W_A`.
-    fn dual_maximiser(&self, chosen: impl Fn(usize) -> bool) -> Result<Vec<Weight>> {
+    fn dual_maximiser(&self, chosen: impl Fn(usize) -> bool) -> Result<Vec<RankedWeight>> {
         let mut shares =
             memory::collect(self.groups().map(|group| self.group_norm(group, &chosen)))?;
         self.q.maximise(&mut shares);
@@ -119,7 +119,10 @@ impl Support {
                 memory::collect(group.iter().map(|w| if chosen(w.rank) { w.value } else { 0.0 }))?;
             self.p.maximise(&mut values);
             maximiser.extend(
-                group.iter().zip(values).map(|(&w, value)| Weight { value: share * value, ..w }),
+                group
+                    .iter()
+                    .zip(values)
+                    .map(|(&w, value)| RankedWeight { value: share * value, ..w }),
             );
         }
         maximiser.retain(|weight| weight.value != 0.0);

@@ -27,7 +27,7 @@ pub(super) enum Part {
 
 /// Working space for one entry.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Entry {
+pub(super) struct CurveEntry {
     /// `ln(|v| / top)`; on a polyhedral curve, `|v| / top − 1`.
     shortfall: f64,
     division: Option<Division>,
@@ -35,28 +35,28 @@ pub(super) struct Entry {
 
 /// `ln S` and its derivative, at a logit.
 #[derive(Clone, Copy)]
-struct Spread {
+struct LogSpread {
     logit: f64,
     value: f64,
     slope: f64,
 }
 
 pub(super) struct Curve<'a> {
-    entries: &'a mut [Entry],
+    entries: &'a mut [CurveEntry],
     /// The largest magnitude.
     top: f64,
     p: Balance,
     /// The larger of `p` and `p*`. Exchanging them exchanges `x` and `u`.
     steep: Balance,
     swapped: bool,
-    spread: Spread,
+    spread: LogSpread,
     /// The current point.
     point: Division,
 }
 
 impl<'a> Curve<'a> {
     /// The curve of `v`, which `entries` must match in length.
-    pub fn new(p: Exponent, v: &[f64], entries: &'a mut [Entry]) -> Self {
+    pub fn new(p: Exponent, v: &[f64], entries: &'a mut [CurveEntry]) -> Self {
         let swapped = p.get() < 2.0;
         let mut curve = Self {
             entries,
@@ -64,7 +64,7 @@ impl<'a> Curve<'a> {
             p: Balance::new(p),
             steep: Balance::new(if swapped { p.dual() } else { p }),
             swapped,
-            spread: Spread { logit: f64::NAN, value: 0.0, slope: 0.0 },
+            spread: LogSpread { logit: f64::NAN, value: 0.0, slope: 0.0 },
             point: Division::at(0.0),
         };
         let (top, polyhedral) = (curve.top, curve.is_polyhedral());
@@ -75,7 +75,7 @@ impl<'a> Curve<'a> {
         for (entry, x) in curve.entries.iter_mut().zip(v) {
             let shortfall =
                 if polyhedral { (x.abs() - top) / top } else { log_ratio(x.abs(), top) };
-            *entry = Entry { shortfall, division: None };
+            *entry = CurveEntry { shortfall, division: None };
         }
         curve
     }
@@ -131,7 +131,7 @@ impl<'a> Curve<'a> {
             (_, true) => -slope / sum,
             (_, false) => slope / sum,
         };
-        self.spread = Spread { logit, value: libm::log(sum), slope };
+        self.spread = LogSpread { logit, value: libm::log(sum), slope };
     }
 
     /// `S` and its derivative for an infinite exponent, where `u = (u_top + shortfall)₊`.

@@ -37,28 +37,30 @@ pub(crate) fn check_size(name: &str, value: f64) -> Result<()> {
 
 /// Where the groups lie: entry `j` of group `g` is at `g * spacing + j * stride`.
 #[derive(Clone, Copy)]
-pub(crate) struct Layout {
+pub(crate) struct GroupLayout {
     pub count: usize,
     pub size: usize,
     spacing: usize,
     stride: usize,
 }
 
-impl Layout {
+impl GroupLayout {
     pub fn positions(self, group: usize) -> impl Iterator<Item = usize> + Clone {
         (0..self.size).map(move |entry| group * self.spacing + entry * self.stride)
     }
 }
 
 impl Grouping {
-    pub(crate) fn layout(self, length: usize, columns: usize) -> Layout {
+    pub(crate) fn layout(self, length: usize, columns: usize) -> GroupLayout {
         let rows = length / columns;
         match self {
             // An empty matrix has no groups, however many columns it claims.
             Self::Class => {
-                Layout { count: columns.min(length), size: rows, spacing: 1, stride: columns }
+                GroupLayout { count: columns.min(length), size: rows, spacing: 1, stride: columns }
             }
-            Self::Feature => Layout { count: rows, size: columns, spacing: columns, stride: 1 },
+            Self::Feature => {
+                GroupLayout { count: rows, size: columns, spacing: columns, stride: 1 }
+            }
         }
     }
 

@@ -5,7 +5,7 @@
 //! `u` is the strength; that `u` is the projection on the dual ball.
 
 use super::balance::Balance;
-use super::curve::{Curve, Entry, Part};
+use super::curve::{Curve, CurveEntry, Part};
 use super::groups::{check_matrix, check_size};
 use super::level::{Level, LevelEquation};
 use super::root::find_root;
@@ -33,7 +33,7 @@ impl MixedNorm {
             (self.p, self.by, columns)
         };
         by.update(w, columns, |_, group| {
-            memory::resize(&mut entries, group.len(), Entry::default())?;
+            memory::resize(&mut entries, group.len(), CurveEntry::default())?;
             let mut curve = Curve::new(p, group, &mut entries);
             curve.settle(q, target, 1.0);
             curve.write(Part::Kept, group);
@@ -100,7 +100,7 @@ impl MixedNorm {
     /// [`Self::divide`] for `q > 1`, where the groups share the strength.
     fn divide_jointly(&self, w: &mut [f64], columns: usize, t: f64, part: Part) -> Result<()> {
         let layout = self.by.layout(w.len(), columns);
-        let mut entries = memory::filled(w.len(), Entry::default())?;
+        let mut entries = memory::filled(w.len(), CurveEntry::default())?;
         let mut spaces = entries.chunks_exact_mut(layout.size);
         let mut curves = memory::with_capacity(layout.count)?;
         self.by.update(w, columns, |_, group| {
@@ -169,7 +169,7 @@ fn divide_groups(
     let mut entries = Vec::new();
     by.update(w, columns, |_, group| {
         if p.dual().norm(group.iter().copied()) > t {
-            memory::resize(&mut entries, group.len(), Entry::default())?;
+            memory::resize(&mut entries, group.len(), CurveEntry::default())?;
             let mut curve = Curve::new(p, group, &mut entries);
             curve.settle(Balance::new(Exponent::ONE), 0.0, t);
             curve.write(part, group);

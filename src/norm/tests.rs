@@ -2,7 +2,7 @@
 //! So these tests count work, which is the same on every machine.
 
 use super::balance::{Balance, Division};
-use super::curve::{Curve, Entry};
+use super::curve::{Curve, CurveEntry};
 use super::level::LevelEquation;
 use super::root::find_root;
 use super::vector::Exponent;
@@ -101,7 +101,7 @@ fn a_balance_is_solved_to_rounding_in_a_few_steps() {
 
 #[test]
 fn a_curve_reports_its_true_derivative() {
-    let (v, mut entries) = (normals(7), [Entry::default(); 7]);
+    let (v, mut entries) = (normals(7), [CurveEntry::default(); 7]);
     for (p, q) in EXPONENTS.into_iter().flat_map(|p| [1.0, 1.5, 4.0, INFINITY].map(|q| (p, q))) {
         let (mut curve, q) =
             (Curve::new(Exponent::new(p), &v, &mut entries), Balance::new(Exponent::new(q)));

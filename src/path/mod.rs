@@ -1,6 +1,8 @@
 //! A path of fits: plan the lambdas, then solve each from the last.
 
 mod plan;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use plan::Plan;
 

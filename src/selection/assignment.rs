@@ -64,13 +64,15 @@ impl Assignment {
     }
 
     /// How each class's examples of positive weight are spread over the folds.
-    pub fn spread(&self, data: &Dataset<'_>, shares: &[f64]) -> Result<Vec<Spread>> {
-        let mut classes = memory::filled(data.classes.len(), Spread::default())?;
+    pub fn spread(&self, data: &Dataset<'_>, shares: &[f64]) -> Result<Vec<ClassPlacement>> {
+        let mut classes = memory::filled(data.classes.len(), ClassPlacement::default())?;
         for row in (0..shares.len()).filter(|&row| shares[row] > 0.0) {
             let (class, fold) = (&mut classes[data.labels[row] as usize], self.ids[row] as usize);
             let is_confined = class.examples == 0 || class.only_fold == Some(fold);
-            *class =
-                Spread { examples: class.examples + 1, only_fold: is_confined.then_some(fold) };
+            *class = ClassPlacement {
+                examples: class.examples + 1,
+                only_fold: is_confined.then_some(fold),
+            };
         }
         Ok(classes)
     }
@@ -78,7 +80,7 @@ impl Assignment {
 
 /// Where the examples of one class are.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Spread {
+pub(super) struct ClassPlacement {
     pub examples: usize,
     /// The fold that holds out all of them, and so is fitted without the class.
     pub only_fold: Option<usize>,

@@ -1,6 +1,6 @@
 //! Reasons to doubt the folds of a cross-validation.
 
-use super::assignment::Spread;
+use super::assignment::ClassPlacement;
 use super::{FoldScores, Warning, WarningKind};
 use crate::{Classes, Model, Result};
 use core::fmt;
@@ -11,7 +11,10 @@ fn warning(kind: WarningKind, message: fmt::Arguments<'_>) -> Result<Option<Warn
 
 /// Names the classes that some fold is fitted without. A class that is merely absent from some
 /// held-out parts does no harm: each of its examples is still judged once, by a fit that knows it.
-pub(super) fn untrained_classes(classes: &Classes, spread: &[Spread]) -> Result<Option<Warning>> {
+pub(super) fn untrained_classes(
+    classes: &Classes,
+    spread: &[ClassPlacement],
+) -> Result<Option<Warning>> {
     let list = Confined(classes, spread);
     let (subject, owner) = match spread.iter().filter(|class| class.only_fold.is_some()).count() {
         0 => return Ok(None),
@@ -25,13 +28,13 @@ pub(super) fn untrained_classes(classes: &Classes, spread: &[Spread]) -> Result<
 }
 
 /// The list of the classes that lie within one fold.
-struct Confined<'a>(&'a Classes, &'a [Spread]);
+struct Confined<'a>(&'a Classes, &'a [ClassPlacement]);
 
 impl fmt::Display for Confined<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let classes = self.0.names().iter().zip(self.1);
         let mut confined = classes.filter(|(_, class)| class.only_fold.is_some()).enumerate();
-        confined.try_for_each(|(at, (name, &Spread { examples, .. }))| {
+        confined.try_for_each(|(at, (name, &ClassPlacement { examples, .. }))| {
             let separator = if at == 0 { "" } else { ", " };
             let noun = if examples == 1 { "example" } else { "examples" };
             write!(f, "{separator}{name:?} ({examples} {noun})")

@@ -1,6 +1,6 @@
 //! The steps of a cross-validation: deal the folds, score each, and combine the scores.
 
-use super::assignment::{Assignment, Spread};
+use super::assignment::{Assignment, ClassPlacement};
 use super::held_out::HeldOut;
 use super::pooled::Pool;
 use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings};
@@ -26,7 +26,7 @@ pub struct Folds<'a> {
     assignment: Assignment,
     /// How much each fold counts: its share of the weight, or 0 where its measure is undefined.
     weights: Vec<f64>,
-    spread: Vec<Spread>,
+    spread: Vec<ClassPlacement>,
     /// For macro-F1, whose folds are pooled and not averaged.
     pool: Option<Pool>,
 }

@@ -45,7 +45,7 @@ pub fn is_error_value(word: &[u8]) -> bool {
 
 /// Where a comment's `#` stands.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Position {
+pub(super) enum HashPosition {
     Alone,
     AfterSpace,
     InLabel,
@@ -63,7 +63,7 @@ struct Suspect {
 
 #[derive(Default)]
 pub(super) struct Comments {
-    open: Option<Position>,
+    open: Option<HashPosition>,
     /// The start of the open comment, with its `#`.
     start: Vec<u8>,
     any_seen: bool,
@@ -80,7 +80,7 @@ impl Comments {
     }
 
     /// Starts a comment, unless one is open.
-    pub fn open(&mut self, position: Position) {
+    pub fn open(&mut self, position: HashPosition) {
         self.open.get_or_insert(position);
     }
 
@@ -93,7 +93,7 @@ impl Comments {
 
     /// Whether indices start at 0, if the open comment is scikit-learn's line on that.
     pub fn stated_base(&self) -> Option<bool> {
-        let text = self.start.get(1..).filter(|_| self.open == Some(Position::Alone))?;
+        let text = self.start.get(1..).filter(|_| self.open == Some(HashPosition::Alone))?;
         match text.trim_ascii() {
             b"Column indices are zero-based" => Some(true),
             b"Column indices are one-based" => Some(false),
@@ -120,11 +120,11 @@ impl Comments {
         let is_repeat =
             self.suspects.last().is_some_and(|last| last.word == first && last.is_long >= is_long);
         match self.open.take().filter(|_| has_rest && only_pairs) {
-            Some(Position::Alone) if has_name && !is_repeat && !labels.contains(name) => {
+            Some(HashPosition::Alone) if has_name && !is_repeat && !labels.contains(name) => {
                 let word = memory::copied(first)?;
                 memory::push(&mut self.suspects, Suspect { line, word, is_long })?;
             }
-            Some(at) if at == Position::InLabel || (at == Position::InPair && has_name) => {
+            Some(at) if at == HashPosition::InLabel || (at == HashPosition::InPair && has_name) => {
                 return Err(error!(
                     InvalidInput,
                     "line {line}: {shown} would turn the features after it into a comment; remove \

@@ -2,7 +2,7 @@
 
 use super::diagnosis::Quoted;
 use super::number;
-use crate::data::spelling::{self, Place, Spelling, is_missing};
+use crate::data::spelling::{self, LabelPlace, Spelling, is_missing};
 use crate::error::{ensure, error};
 use crate::{Classes, Result, memory};
 use alloc::string::String;
@@ -96,7 +96,7 @@ impl Labels {
         let (classes, positions) = Classes::from_distinct(&self.spellings)?;
         let spellings = memory::collect(self.iter().map(|(text, usage)| Spelling {
             text,
-            place: Place::Line(usage.first_line),
+            place: LabelPlace::Line(usage.first_line),
             examples: usage.examples,
         }))?;
         spelling::check(&spellings, known)?;

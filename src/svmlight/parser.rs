@@ -1,6 +1,6 @@
 //! A parser that takes its text in pieces. Only an unfinished token is ever carried over.
 
-use super::comment::{Comments, Position};
+use super::comment::{Comments, HashPosition};
 use super::diagnosis::{self, BYTE_ORDER_MARK, Quoted};
 use super::labels::Labels;
 use super::reader::{Known, MatchingReader};
@@ -83,9 +83,9 @@ impl<'a> Parser<'a> {
             } else if self.comments.is_open() || byte == b'#' {
                 let length = text[at..].iter().take_while(|&&byte| !ends_line(byte)).count();
                 self.comments.open(if self.in_row {
-                    Position::AfterSpace
+                    HashPosition::AfterSpace
                 } else {
-                    Position::Alone
+                    HashPosition::Alone
                 });
                 self.comments.extend(&text[at..at + length])?;
                 at += length;
@@ -104,7 +104,11 @@ impl<'a> Parser<'a> {
                 self.token(token)?;
                 if self.in_row && token.len() < word.len() {
                     let is_label = starts_row && !self.is_unlabelled;
-                    self.comments.open(if is_label { Position::InLabel } else { Position::InPair });
+                    self.comments.open(if is_label {
+                        HashPosition::InLabel
+                    } else {
+                        HashPosition::InPair
+                    });
                 }
                 at += token.len();
             }

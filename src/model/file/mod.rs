@@ -6,6 +6,7 @@ mod checksum;
 #[cfg(feature = "std")]
 mod disk;
 mod field;
+mod options;
 mod records;
 mod selection;
 mod validity;

@@ -1,16 +1,17 @@
 //! The layout of each part of a model. These never change: a new field gets a new section.
 
 use super::field::{Field, get, put, put_list};
+use super::options::StoredOptions;
 use super::selection::StoredSelection;
 use crate::model::{Deviations, Warning};
 use crate::solution::{Point, SparseWeights};
-use crate::{Classes, LabelKind, LocalCertificate, Loss, Options, Penalty, Result, memory};
+use crate::{Classes, LabelKind, LocalCertificate, Loss, Penalty, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 
-/// Stores a structure's fields in the order listed. Those after `;` are not stored.
+/// Stores a structure's fields in the order listed.
 macro_rules! record {
-    ($type:ty: $($field:ident),+ $(; $unstored:ident = $value:expr)?) => {
+    ($type:ty: $($field:ident),+ ) => {
         impl Field for $type {
             fn put(&self, out: &mut Vec<u8>) -> Result<()> {
                 put!(out, $(self.$field),+);
@@ -18,15 +19,15 @@ macro_rules! record {
             }
 
             fn get(input: &mut &[u8]) -> Result<Self> {
-                Ok(Self { $($field: get(input)?,)+ $($unstored: $value)? })
+                Ok(Self { $($field: get(input)?,)+ })
             }
         }
     };
 }
 
-record!(Options: penalty, loss, solver, alpha, intercept, standardize, penalty_factors, lambdas,
+record!(StoredOptions: penalty, loss, solver, alpha, intercept, standardize, penalty_factors, lambdas,
     n_lambda, lambda_min_ratio, tol, max_iter, memory_limit, gamma, norm_bound, trace,
-    check_curvature; threads = 1);
+    check_curvature);
 record!(Point: lambda, objective, loss, gap, certificate, status, iterations, trace, intercepts,
     weights);
 record!(LocalCertificate: stationarity, coordinate_minimum, beats_null, min_eigenvalue, power_sum);
