@@ -35,6 +35,8 @@ pub(crate) struct Monitor<'a> {
     pub progress: Progress,
     stopped: bool,
     work: usize,
+    #[cfg(test)]
+    pub total_work: usize,
     #[cfg(feature = "std")]
     last_report: std::time::Instant,
 }
@@ -49,6 +51,8 @@ impl<'a> Monitor<'a> {
             progress: Progress::default(),
             stopped: false,
             work: 0,
+            #[cfg(test)]
+            total_work: 0,
             #[cfg(feature = "std")]
             last_report: std::time::Instant::now(),
         }
@@ -65,6 +69,10 @@ impl<'a> Monitor<'a> {
 
     /// Counts about `work` multiply-adds, calls back if it is time, and says whether to stop.
     pub fn should_stop(&mut self, work: usize) -> bool {
+        #[cfg(test)]
+        {
+            self.total_work = self.total_work.saturating_add(work);
+        }
         self.work = self.work.saturating_add(work);
         if self.work >= Self::WORK_BETWEEN_CHECKS {
             self.work = 0;

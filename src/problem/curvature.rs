@@ -6,6 +6,9 @@ use crate::loss::log::probability;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
+/// Examples that are transposed at a time, which keeps both layouts' lines in cache.
+const TRANSPOSED: usize = 64;
+
 /// Where a Newton model takes its gradient, and where its Hessian.
 #[derive(Clone, Copy)]
 pub(crate) struct Slopes<'a> {
@@ -70,10 +73,15 @@ impl Curvature {
         let (nu, targets) = (problem.nu(), problem.targets);
         self.weights = memory::collect(targets.shares.iter().map(|share| nu * share))?;
         memory::resize(&mut self.entries, slopes.len(), 0.0)?;
-        for (row, &label) in targets.labels.iter().enumerate() {
+        for (block, labels) in targets.labels.chunks(TRANSPOSED).enumerate() {
             for class in 0..problem.columns {
-                let p = probability(slopes[class * problem.rows + row], label as usize == class);
-                self.entries[class * across + row * down] = p;
+                let slopes = &problem.part(slopes, class)[block * TRANSPOSED..];
+                let entries = self.entries[class * across + block * TRANSPOSED * down..]
+                    .iter_mut()
+                    .step_by(down);
+                for (entry, (&slope, &label)) in entries.zip(slopes.iter().zip(labels)) {
+                    *entry = probability(slope, label as usize == class);
+                }
             }
         }
         Ok(())

@@ -37,8 +37,15 @@ pub fn fit_with_progress(
     options: &Options,
     progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
 ) -> Result<Model> {
+    fit_monitored(data, options, &mut Monitor::new(progress))
+}
+
+pub(crate) fn fit_monitored(
+    data: &Dataset<'_>,
+    options: &Options,
+    monitor: &mut Monitor<'_>,
+) -> Result<Model> {
     check(data, options)?;
-    let monitor = &mut Monitor::new(progress);
     let design = Design::new(data, options.intercept)?;
     let view = AnyProblem::view(&design, data, options)?;
     let problem = AnyProblem::from_options(&view, options);
@@ -63,3 +70,6 @@ pub(crate) fn check(data: &Dataset<'_>, options: &Options) -> Result<()> {
     data.check_trainable()?;
     options.validate_for(data.x.columns(), data.classes.len())
 }
+
+#[cfg(test)]
+mod tests;

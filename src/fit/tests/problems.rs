@@ -1,0 +1,140 @@
+//! Seeded problems, each of which takes the solvers down other branches.
+
+use crate::random::Random;
+use crate::{Classes, Dataset, Matrix, Options};
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+pub struct Fixture {
+    pub name: String,
+    /// Column after column.
+    x: Vec<f64>,
+    labels: Vec<u32>,
+    classes: Classes,
+    weights_and_offsets: Option<(Vec<f64>, Vec<f64>)>,
+    /// How many of the first features are unpenalised.
+    free: usize,
+}
+
+impl Fixture {
+    /// `value(random, row, feature, signal)` gets a signal of 1 where the feature marks the row's class.
+    fn new(
+        name: &str,
+        [rows, features, classes]: [usize; 3],
+        mut value: impl FnMut(&mut Random, usize, usize, f64) -> f64,
+    ) -> Self {
+        let random = &mut Random::new(rows as u64);
+        let label = |row: usize| if row < classes { row } else { random.below(classes + 1) % classes } as u32;
+        let labels: Vec<u32> = (0..rows).map(label).collect();
+        let entry = |at: usize| {
+            let (row, feature) = (at % rows, at / rows);
+            value(
+                random,
+                row,
+                feature,
+                f64::from(u8::from(feature % (2 * classes) == labels[row] as usize)),
+            )
+        };
+        let x = (0..rows * features).map(entry).collect();
+        let (name, classes) = (format!("{name} of {classes}"), Classes::numbered(classes).unwrap());
+        Self { name, x, labels, classes, weights_and_offsets: None, free: 0 }
+    }
+
+    /// Dense columns of unequal centres and scales.
+    pub fn table(classes: usize) -> Self {
+        Self::new("table", [70, 9, classes], |random, _, feature, signal| {
+            (1.0 + 0.5 * (feature % 3) as f64) * (signal + random.normal()) + feature as f64
+        })
+    }
+
+    pub fn small(classes: usize) -> Self {
+        Self::new("small", [24, 3, classes], |random, _, _, signal| {
+            0.7 * signal + random.normal() + 3.0
+        })
+    }
+
+    /// Sparse counts, with rarer words further on.
+    pub fn words(classes: usize) -> Self {
+        Self::new("words", [120, 60, classes], |random, _, feature, signal| {
+            let chance = (1.0 + 3.0 * signal) / (6.0 + 0.5 * feature as f64);
+            if random.uniform() < chance { 1.0 + random.below(3) as f64 } else { 0.0 }
+        })
+    }
+
+    /// Enough examples for a sampled Hessian.
+    pub fn tall() -> Self {
+        Self::new("tall", [4200, 5, 3], |random, _, feature, signal| {
+            if feature % 2 == 0 || random.uniform() < 0.6 {
+                3.0 * signal + random.normal()
+            } else {
+                0.0
+            }
+        })
+    }
+
+    /// Columns that nearly repeat one another, which defeats sweeps.
+    pub fn correlated() -> Self {
+        Self::new("correlated", [60, 12, 3], |random, row, _, signal| {
+            libm::sin(row as f64) + 0.02 * (signal + random.normal())
+        })
+    }
+
+    /// More features than examples, some with heavy tails.
+    pub fn separable() -> Self {
+        Self::new("separable", [20, 30, 2], |random, _, feature, signal| {
+            (signal + random.normal()) * libm::exp((feature % 2) as f64 * random.normal())
+        })
+    }
+
+    /// Unpenalised: a full set of indicators, one of them rare, and two nearly equal columns.
+    pub fn indicators(classes: usize) -> Self {
+        let problem = Self::new("indicators", [36, 7, classes], |random, row, feature, signal| {
+            let level = if row < 2 { 2 } else { row % 2 };
+            match feature {
+                0..3 => f64::from(u8::from(level == feature)),
+                3 => (row % 5) as f64,
+                4 => (row % 5) as f64 + 1e-4 * (row % 3) as f64,
+                _ => signal + random.normal(),
+            }
+        });
+        Self { free: 5, ..problem }
+    }
+
+    pub fn weighted(self) -> Self {
+        let (random, rows) = (&mut Random::new(0), self.labels.len());
+        let weights = (0..rows).map(|_| 0.2 + random.uniform()).collect();
+        let offsets = (0..rows * self.classes.columns()).map(|_| 0.5 * random.normal()).collect();
+        Self {
+            name: self.name + " weighted",
+            weights_and_offsets: Some((weights, offsets)),
+            ..self
+        }
+    }
+
+    pub fn with_free(self) -> Self {
+        Self { name: self.name + " with a free feature", free: 1, ..self }
+    }
+
+    fn features(&self) -> usize {
+        self.x.len() / self.labels.len()
+    }
+
+    pub fn data(&self) -> Dataset<'_> {
+        let x = Matrix::column_major(self.labels.len(), self.features(), &self.x).unwrap();
+        let data = Dataset::new(x, &self.labels, &self.classes).unwrap();
+        let Some((weights, offsets)) = &self.weights_and_offsets else { return data };
+        data.with_weights(weights).unwrap().with_offsets(offsets).unwrap()
+    }
+
+    pub fn with_factors(&self, options: &Options) -> Options {
+        let factor =
+            |feature: usize| if feature < self.free { 0.0 } else { 1.0 + (feature % 2) as f64 };
+        match self.free {
+            0 => options.clone(),
+            _ => options
+                .clone()
+                .with_penalty_factors((0..self.features()).map(factor).collect::<Vec<_>>()),
+        }
+    }
+}
