@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Makes small wrong changes to the core, and lists those that no test notices.
+#
+#     scripts/mutants.sh SET SHARD [OPTION...]
+#
+# SET is `solvers`, `certificates` or `operators`. SHARD `0/9` takes every ninth change, and `0/1`
+# all. The options, such as `--jobs 2`, go to cargo-mutants. Its reports go to target/mutants-SET.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+case ${1:-}:${2:+shard} in
+solvers:shard) files=('solver/**' 'norm/**' 'kernel/**') ;;
+certificates:shard)
+    files=('solver/certificate/**' 'solver/unpenalised/**' solver/delivery.rs solver/hinge/proof.rs
+        solver/hinge/penalty.rs loss/log/dual.rs penalty/regulariser.rs penalty/thresholds.rs rounding.rs)
+    ;;
+operators:shard) files=('penalty/**' 'loss/**' guarantee/bounds.rs guarantee/lq_bound.rs) ;;
+*)
+    echo "usage: scripts/mutants.sh solvers|certificates|operators SHARD [OPTION...]" >&2
+    exit 2
+    ;;
+esac
+report=target/mutants-$1 shard=$2
+shift 2
+options=("$@")
+cargo mutants --version >/dev/null 2>&1 || cargo install --locked --debug cargo-mutants
+mkdir -p "$report"
+# A wrong size must fail to allocate, and not fill the machine.
+ulimit -v $((8 << 20))
+
+# Status 2 means that some survived, and 3 that some ran out of time.
+mutate() {
+    cargo mutants --package proxfit --profile mutants "${options[@]}" "$@" || [[ $? == [23] ]]
+}
+
+# The quickest tests catch most. Only their survivors meet the slower ones.
+mutate "${files[@]/#/--file=src/}" --shard "$shard" --sharding round-robin --output "$report/quick" \
+    --timeout 10 --cargo-arg=--lib -- -- --skip path::
+mapfile -t survivors < <(sed 's/[][\.*^$+?(){}|]/\\&/g; s/.*/--re=^&$/' "$report/quick/mutants.out/missed.txt")
+if ((${#survivors[@]})); then
+    mutate "${survivors[@]}" --output "$report/slow" --timeout 30 \
+        --cargo-arg=--lib --cargo-arg=--test=operators --cargo-arg=--test=guarantees -- -- --skip fit::
+fi
