@@ -28,14 +28,17 @@ mkdir -p "$report"
 # A wrong size must fail to allocate, and not fill the machine.
 ulimit -v $((8 << 20))
 
-# Status 2 means that some survived, and 3 that some ran out of time.
+# The tests end at their first failure, which is an unstable option of the harness. Status 2 means
+# that some changes survived, and 3 that some ran out of time.
 mutate() {
-    cargo mutants --package proxfit --profile mutants "${options[@]}" "$@" || [[ $? == [23] ]]
+    cargo mutants --package proxfit --profile mutants "${options[@]}" \
+        --cargo-arg="--config=target.'cfg(all())'.runner=['env','RUSTC_BOOTSTRAP=1']" \
+        "$@" -Zunstable-options --fail-fast || [[ $? == [23] ]]
 }
 
 # The quickest tests catch most. Only their survivors meet the slower ones.
 mutate "${files[@]/#/--file=src/}" --shard "$shard" --sharding round-robin --output "$report/quick" \
-    --timeout 10 --cargo-arg=--lib -- -- --skip path::
+    --timeout 6 --cargo-arg=--lib -- -- --skip path::
 mapfile -t survivors < <(sed 's/[][\.*^$+?(){}|]/\\&/g; s/.*/--re=^&$/' "$report/quick/mutants.out/missed.txt")
 if ((${#survivors[@]})); then
     mutate "${survivors[@]}" --output "$report/slow" --timeout 30 \

@@ -48,25 +48,25 @@ fn figures(problem: &Fixture, options: &Options, least_gap: f64) -> [f64; 6] {
 fn check(name: &str, problems: &[Fixture], options: &[(&str, Options)], least_gap: f64) {
     let cases =
         problems.iter().flat_map(|problem| options.iter().map(move |named| (problem, named)));
-    let found: Vec<(String, [f64; 6])> = cases
-        .map(|(problem, (name, options))| {
+    let found = || {
+        cases.clone().map(|(problem, (name, options))| {
             (format!("{}, {name}", problem.name), figures(problem, options, least_gap))
         })
-        .collect();
+    };
     let path = format!("{}/src/fit/tests/{name}.txt", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("PROXFIT_RECORD").is_some() {
-        let line = |(name, figures): &(String, [f64; 6])| {
+        let line = |(name, figures): (String, [f64; 6])| {
             format!("{name}: {}\n", figures.map(|figure| format!("{figure:.3e}")).join(" "))
         };
-        std::fs::write(&path, format!("{HEADER}\n{}", found.iter().map(line).collect::<String>()))
+        std::fs::write(&path, format!("{HEADER}\n{}", found().map(line).collect::<String>()))
             .unwrap();
     }
     let record = std::fs::read_to_string(path).unwrap();
-    assert_eq!(record.lines().count(), 1 + found.len());
-    for ((name, figures), line) in found.iter().zip(record.lines().skip(1)) {
+    assert_eq!(record.lines().count(), 1 + problems.len() * options.len());
+    for ((name, figures), line) in found().zip(record.lines().skip(1)) {
         let recorded = line.strip_prefix(&format!("{name}: ")).unwrap().split(' ');
         let is_near =
-            |(old, new): (&str, &f64)| (old.parse::<f64>().unwrap() - new).abs() <= ALLOWED * new;
+            |(old, new): (&str, f64)| (old.parse::<f64>().unwrap() - new).abs() <= ALLOWED * new;
         assert!(recorded.zip(figures).all(is_near), "{figures:?}, where the record has\n{line}");
     }
 }
