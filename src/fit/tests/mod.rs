@@ -12,7 +12,6 @@ use crate::progress::Monitor;
 use crate::{Grouping, Loss, MixedNorm, Options, PathPoint, Penalty, Solver};
 use alloc::format;
 use alloc::string::String;
-use alloc::vec::Vec;
 use core::ops::ControlFlow;
 use problems::Fixture;
 

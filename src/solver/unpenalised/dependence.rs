@@ -13,8 +13,8 @@ use alloc::vec::Vec;
 const DEPENDENT: f64 = 8.0 * f64::EPSILON;
 /// A coefficient this far below the unknown's own is the regression's rounding error.
 const NOISE: f64 = 1e-12;
-/// Pairs spoil a dependence if they miss it by at least this share of the worst miss.
-const SPOILING: f64 = 1e-3;
+/// Pairs are exceptions to a dependence if they miss it by at least this share of the worst miss.
+const NOTABLE_MISS: f64 = 1e-3;
 
 /// For each pair of the support, what is left of an unknown's direction after its regression on
 /// the others, with the sum of the terms' sizes.
@@ -91,13 +91,13 @@ impl Remainder {
 
     /// The pairs that miss the dependence most, both for their terms' size and outright. They also
     /// bend the regression a little, which makes small misses elsewhere.
-    pub fn spoilers(&self) -> impl Iterator<Item = usize> {
-        let least = DEPENDENT.max(SPOILING * self.worst);
+    pub fn exceptions(&self) -> impl Iterator<Item = usize> {
+        let least = DEPENDENT.max(NOTABLE_MISS * self.worst);
         let missing =
             (0..self.entries.len()).filter(move |&pair| miss(&self.entries[pair]) > least);
         let value = |pair: usize| self.entries[pair].value.abs();
         let largest = missing.clone().map(value).fold(0.0, f64::max);
-        missing.filter(move |&pair| value(pair) > SPOILING * largest)
+        missing.filter(move |&pair| value(pair) > NOTABLE_MISS * largest)
     }
 
     /// For two classes, the remainder as a column of the basis.

@@ -116,8 +116,8 @@ fn condition(
             let remainder = Remainder::new(&system, column)?;
             if remainder.is_rounding() {
                 memory::push(&mut removed, column)?;
-            } else if metric.weight_of(remainder.spoilers()) <= light {
-                remainder.spoilers().for_each(|pair| pairs.release_row(pair / 2));
+            } else if metric.weight_of(remainder.exceptions()) <= light {
+                remainder.exceptions().for_each(|pair| pairs.release_row(pair / 2));
             } else {
                 memory::push(&mut removed, column)?;
                 memory::push(&mut added, remainder.to_column()?)?;
@@ -176,8 +176,8 @@ fn examine_weights(
         if remainder.is_rounding() {
             continue;
         }
-        if system.metric.weight_of(remainder.spoilers()) <= light {
-            remainder.spoilers().for_each(|pair| pairs.release(pair));
+        if system.metric.weight_of(remainder.exceptions()) <= light {
+            remainder.exceptions().for_each(|pair| pairs.release(pair));
             finding = Finding::Released;
         } else if matches!(finding, Finding::Sound) {
             finding = Finding::Unclear;
