@@ -42,5 +42,5 @@ mutate "${files[@]/#/--file=src/}" --shard "$shard" --sharding round-robin --out
 mapfile -t survivors < <(sed 's/[][\.*^$+?(){}|]/\\&/g; s/.*/--re=^&$/' "$report/quick/mutants.out/missed.txt")
 if ((${#survivors[@]})); then
     mutate "${survivors[@]}" --output "$report/slow" --timeout 30 \
-        --cargo-arg=--lib --cargo-arg=--test=operators --cargo-arg=--test=guarantees -- -- --skip fit::
+        --cargo-arg=--lib --cargo-arg=--test=operators --cargo-arg=--test=guarantees -- -- --skip effort::
 fi

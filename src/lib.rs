@@ -41,6 +41,8 @@ pub mod selection;
 mod solution;
 mod solver;
 pub mod svmlight;
+#[cfg(test)]
+mod tests;
 mod threads;
 
 pub use data::{Classes, Dataset, Indices, LabelKind, Matrix};

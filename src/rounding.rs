@@ -52,3 +52,33 @@ impl Slack {
         (self.relative * mass).min(self.total * largest)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Slack, UNIT, of_sum};
+
+    #[test]
+    fn the_unit_is_half_a_step_above_1() {
+        assert_eq!((1.0 + UNIT, 1.0 + 1.001 * UNIT), (1.0, 1.0 + f64::EPSILON));
+        assert_eq!(of_sum(100), 132.0 * UNIT);
+    }
+
+    #[test]
+    fn a_slack_covers_twice_the_imbalance_and_its_rounding() {
+        let slack = Slack::of_imbalance(-3.0, 48.0);
+        assert_eq!(slack.total, 6.0 + 96.0 * UNIT);
+        assert_eq!([slack.relative, slack.dilution], [slack.total / 24.0; 2]);
+        assert_eq!(Slack::of_imbalance(0.0, 0.0).relative, 0.0);
+    }
+
+    #[test]
+    fn columns_add_their_totals_and_a_product_takes_the_better_bound() {
+        let both = Slack { relative: 0.5, total: 3.0, dilution: 0.1 }.beside(Slack {
+            relative: 0.25,
+            total: 4.0,
+            dilution: 0.2,
+        });
+        assert_eq!((both.relative, both.total, both.dilution), (0.5, 7.0, 0.2));
+        assert_eq!((both.of_product(6.0, 3.0), both.of_product(60.0, 3.0)), (3.0, 21.0));
+    }
+}

@@ -147,3 +147,75 @@ fn recompute(problem: AnyProblem<'_>, point: &Iterate) -> Result<BoundedLoss> {
         most: (totals[1] + problem.loss.underflow()) * (1.0 + rounding),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{deliver, quick_bound, recompute};
+    use crate::problem::{Coefficients, Iterate, Outcome};
+    use crate::tests::{Fixture, assert_close, record};
+    use crate::{Loss, Options, Penalty, Status};
+    use alloc::vec::Vec;
+    use alloc::{format, vec};
+
+    /// Where the solver's bound is the objective itself, the gap is all allowance.
+    #[test]
+    fn the_bounds_keep_all_their_terms() {
+        let losses = [Loss::log(0.5, 3.0).unwrap(), Loss::HINGE];
+        let fixtures = [Fixture::small(3).weighted(), Fixture::lopsided(2).with_free()];
+        let cases =
+            fixtures.iter().flat_map(|f| losses.map(|loss| (f, loss))).map(|(fixture, loss)| {
+                let options = &Options::new().with_loss(loss).with_penalty(Penalty::LASSO);
+                let figures = fixture.viewed(options, |problem| {
+                    let weights =
+                        (0..2 * problem.columns).map(|at| [2.7, -5.1, 0.0, 0.9][at % 4]).collect();
+                    let iterate = &Iterate {
+                        features: vec![0, 2],
+                        weights,
+                        intercepts: [0.3, -1.7, 0.6][..problem.columns].into(),
+                    };
+                    let coefficients = Coefficients::new(problem, iterate).unwrap();
+                    let close = recompute(problem, &coefficients.scaled).unwrap();
+                    let quick = quick_bound(problem, close.value, iterate, &coefficients).unwrap();
+                    let objective = close.value
+                        + coefficients
+                            .scaled
+                            .penalty(problem.view, &problem.regulariser.times(0.7))
+                            .unwrap();
+                    let fit = |bound: f64, tol: f64| {
+                        let (loss, status, trace) = (close.value, Status::Converged, Vec::new());
+                        let outcome = Outcome {
+                            objective,
+                            loss,
+                            bound: Some(bound),
+                            certificate: None,
+                            status,
+                            iterations: 1,
+                            trace,
+                        };
+                        deliver(problem, &options.clone().with_tol(tol), 0.7, outcome, iterate)
+                            .unwrap()
+                    };
+                    let (loose, tight) = (fit(objective, 1e-4), fit(objective, 1e-15));
+                    assert_eq!((loose.status, tight.status), (Status::Converged, Status::Stalled));
+                    assert_close(loose.objective, objective);
+                    assert!((fit(0.5, 1e-4).gap.unwrap() - (objective - 0.5)).abs() < 1e-9);
+                    let status = |gap: f64| fit((1.0 - gap) * objective, 1e-4).status;
+                    assert_eq!(
+                        [0.999e-4, 1.001e-4].map(status),
+                        [Status::Converged, Status::Stalled]
+                    );
+                    [
+                        close.value,
+                        quick.most - quick.value,
+                        close.most - close.value,
+                        loose.gap.unwrap(),
+                        tight.gap.unwrap(),
+                    ]
+                });
+                (format!("{}, {}", fixture.name, loss.kind()), figures)
+            });
+        let headings =
+            ["loss", "quick allowance", "close allowance", "gap at 1e-4", "gap at 1e-15"];
+        record::check("delivery", headings, record::PORTABLE, cases);
+    }
+}

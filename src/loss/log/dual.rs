@@ -184,3 +184,89 @@ fn take_excess(
         }
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use super::slack_of_totals;
+    use crate::random::Random;
+    use crate::tests::{Fixture, assert_close, record};
+    use crate::{Loss, Options, kernel};
+    use alloc::vec::Vec;
+    use alloc::{format, vec};
+
+    fn random(count: usize) -> Vec<f64> {
+        let random = &mut Random::new(3);
+        (0..count).map(|_| random.normal()).collect()
+    }
+
+    /// The Fenchel-Young equality, over more than one block of examples.
+    #[test]
+    fn the_dual_value_of_true_slopes_closes_the_gap() {
+        for fixture in [Fixture::small(2), Fixture::tall()] {
+            fixture.viewed(&Options::new().with_loss(Loss::log(0.7, 2.0).unwrap()), |problem| {
+                let (problem, targets) = (problem.smooth().unwrap(), problem.targets);
+                let scores = random(problem.rows * problem.columns);
+                let mut slopes = scores.clone();
+                let loss = problem.mean_loss(&scores, &mut slopes);
+                let linear = kernel::dot(&scores, &slopes) / problem.rows as f64;
+                slopes.iter_mut().for_each(|slope| *slope *= 4.0);
+                assert_close(problem.loss.dual_value(targets, &slopes, 0.25), loss - linear);
+            });
+        }
+    }
+
+    #[test]
+    fn clamped_slopes_are_those_of_probabilities() {
+        Fixture::tall().viewed(&Options::new(), |problem| {
+            let given = random(3 * problem.rows);
+            let mut slopes = given.clone();
+            super::clamp(problem.targets, &mut slopes);
+            for (row, &label) in problem.targets.labels.iter().enumerate() {
+                let wrong = |k: usize| {
+                    if k == label as usize {
+                        0.0
+                    } else {
+                        given[k * problem.rows + row].clamp(0.0, 1.0)
+                    }
+                };
+                let total: f64 = (0..3).map(wrong).sum();
+                for k in 0..3 {
+                    let slope = if k == label as usize { -total } else { wrong(k) };
+                    assert_close(slopes[k * problem.rows + row], slope / total.max(1.0));
+                }
+            }
+        });
+    }
+
+    /// The imbalances run from rounding to far above it, past the change of rule.
+    #[test]
+    fn the_slack_of_the_totals_keeps_all_its_terms() {
+        let cases = [2, 3]
+            .into_iter()
+            .flat_map(|classes| [0.0, 1e-12, -1e-12, 1e-3, -1e-3].map(|miss| (classes, miss)));
+        let cases = cases.map(|(classes, miss)| {
+            let slack = Fixture::small(classes).weighted().viewed(&Options::new(), |problem| {
+                let (problem, targets) = (problem.smooth().unwrap(), problem.targets);
+                let scores = random(problem.rows * problem.columns);
+                let (mut source, mut slopes, mut means) =
+                    (scores.clone(), scores.clone(), vec![0.0; problem.columns]);
+                problem.mean_loss(&scores, &mut source);
+                problem.loss.balance_intercepts(targets, &source, &mut slopes).unwrap();
+                targets.means(&slopes, &mut means);
+                assert!(kernel::largest(&means) < 1e-15);
+                slopes.iter_mut().step_by(problem.rows).for_each(|slope| *slope *= 1.0 + miss);
+                slack_of_totals(targets, &slopes).unwrap()
+            });
+            (
+                format!("{classes} classes, miss {miss}"),
+                [slack.relative, slack.total, slack.dilution],
+            )
+        });
+        record::check(
+            "intercept_slack",
+            ["relative", "total", "dilution"],
+            record::PORTABLE,
+            cases,
+        );
+    }
+}

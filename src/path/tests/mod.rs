@@ -3,7 +3,7 @@
 
 mod ranks;
 mod sorted_l1;
-mod squared_hinge;
+pub mod squared_hinge;
 mod starts;
 
 use super::Path;

@@ -6,7 +6,7 @@ use crate::loss::hinge::sign;
 use crate::loss::{ScoreLoss, SmoothLoss};
 use crate::{Classes, Dataset, Grouping, Matrix, MixedNorm, Options, Penalty, rounding};
 
-struct SquaredHinge;
+pub struct SquaredHinge;
 
 /// `y`, for a place in an array over examples.
 fn sign_at(targets: &Targets<'_>, at: usize) -> f64 {

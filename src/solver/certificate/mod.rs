@@ -8,6 +8,8 @@
 mod allowance;
 mod repair;
 mod screen;
+#[cfg(test)]
+mod tests;
 
 use crate::design::{Residuals, View};
 use crate::kernel::{self, vectorized};

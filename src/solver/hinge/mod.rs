@@ -21,6 +21,8 @@ mod scaling;
 mod splitting;
 mod sweep;
 mod task;
+#[cfg(test)]
+mod tests;
 
 use super::{Method, Start};
 use crate::design::RowMajor;

@@ -19,6 +19,8 @@ mod gram;
 mod pairs;
 mod separation;
 mod system;
+#[cfg(test)]
+mod tests;
 
 use crate::design::View;
 use crate::progress::Monitor;

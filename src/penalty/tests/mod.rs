@@ -1,3 +1,5 @@
+mod regulariser;
+
 use super::operator::simplified;
 use super::{ElasticNet, Operator, Penalty, PenaltyKind};
 use crate::Grouping::{Class, Feature};

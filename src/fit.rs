@@ -70,6 +70,3 @@ pub(crate) fn check(data: &Dataset<'_>, options: &Options) -> Result<()> {
     data.check_trainable()?;
     options.validate_for(data.x.columns(), data.classes.len())
 }
-
-#[cfg(test)]
-mod tests;

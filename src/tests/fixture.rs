@@ -1,5 +1,7 @@
 //! Seeded problems, each of which takes the solvers down other branches.
 
+use crate::design::Design;
+use crate::problem::AnyProblem;
 use crate::random::Random;
 use crate::{Classes, Dataset, Matrix, Options};
 use alloc::format;
@@ -54,6 +56,13 @@ impl Fixture {
         })
     }
 
+    /// One column lies far from zero, and another is so large that its penalty is lost in rounding.
+    pub fn lopsided(classes: usize) -> Self {
+        Self::new("lopsided", [24, 3, classes], |random, _, feature, signal| {
+            [1.0, 1e6, 1.0][feature] * (0.7 * signal + random.normal()) + [1e5, 0.0, 0.0][feature]
+        })
+    }
+
     /// Sparse counts, with rarer words further on.
     pub fn words(classes: usize) -> Self {
         Self::new("words", [120, 60, classes], |random, _, feature, signal| {
@@ -101,6 +110,31 @@ impl Fixture {
         Self { free: 5, ..problem }
     }
 
+    /// Two unpenalised columns that agree to six digits.
+    pub fn nearly_equal(classes: usize) -> Self {
+        let problem = Self::new("nearly equal", [20, 2, classes], |_, row, feature, _| {
+            libm::sin(row as f64) + 1e-6 * (feature * (row % 3)) as f64
+        });
+        Self { free: 2, ..problem }
+    }
+
+    /// Unpenalised: two proportions, the rest of 1, a copy of one that is off by the share `miss`, and a
+    /// sparse column far from zero.
+    pub fn dependent(classes: usize, miss: f64) -> Self {
+        let problem =
+            Self::new(&format!("dependent to {miss:e}"), [30, 5, classes], |_, row, feature, _| {
+                let (a, b) = ((row % 7) as f64 / 21.0, (row % 4) as f64 / 9.0);
+                [
+                    a,
+                    b,
+                    1.0 - a - b,
+                    a * (1.0 + miss * (row % 3) as f64),
+                    if row % 5 == 0 { 1e3 + b } else { 0.0 },
+                ][feature]
+            });
+        Self { free: 5, ..problem }
+    }
+
     pub fn weighted(self) -> Self {
         let (random, rows) = (&mut Random::new(0), self.labels.len());
         let weights = (0..rows).map(|_| 0.2 + random.uniform()).collect();
@@ -125,6 +159,13 @@ impl Fixture {
         let data = Dataset::new(x, &self.labels, &self.classes).unwrap();
         let Some((weights, offsets)) = &self.weights_and_offsets else { return data };
         data.with_weights(weights).unwrap().with_offsets(offsets).unwrap()
+    }
+
+    /// Runs a job on the view that the options ask for.
+    pub fn viewed<T>(&self, options: &Options, job: impl FnOnce(AnyProblem<'_>) -> T) -> T {
+        let (data, options) = (&self.data(), &self.with_factors(options));
+        let design = Design::new(data, options.intercept).unwrap();
+        job(AnyProblem::from_options(&AnyProblem::view(&design, data, options).unwrap(), options))
     }
 
     pub fn with_factors(&self, options: &Options) -> Options {
