@@ -8,11 +8,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+others=()
 case ${1:-}:${2:+shard} in
 solvers:shard) files=('solver/**' 'norm/**' 'kernel/**') ;;
 certificates:shard)
     files=('solver/certificate/**' 'solver/unpenalised/**' solver/delivery.rs solver/hinge/proof.rs
         solver/hinge/penalty.rs loss/log/dual.rs penalty/regulariser.rs penalty/thresholds.rs rounding.rs)
+    # These functions of those files only steer the solvers.
+    others=(--exclude-re '\b(in_units_of|keeps_every_feature|sees_l1_norms_of_features|first_lambda|typical_slope|nearly_free|violations|observe|release_one_sided)\b')
     ;;
 operators:shard) files=('penalty/**' 'loss/**' guarantee/bounds.rs guarantee/lq_bound.rs) ;;
 *)
@@ -37,7 +40,7 @@ mutate() {
 }
 
 # The quickest tests catch most. Only their survivors meet the slower ones.
-mutate "${files[@]/#/--file=src/}" --shard "$shard" --sharding round-robin --output "$report/quick" \
+mutate "${files[@]/#/--file=src/}" "${others[@]}" --shard "$shard" --sharding round-robin --output "$report/quick" \
     --timeout 6 --cargo-arg=--lib -- -- --skip path::
 mapfile -t survivors < <(sed 's/[][\.*^$+?(){}|]/\\&/g; s/.*/--re=^&$/' "$report/quick/mutants.out/missed.txt")
 if ((${#survivors[@]})); then

@@ -13,7 +13,8 @@ use alloc::vec::Vec;
 /// Slopes that are a share `miss` of the way from feasible ones to those of no model at all.
 fn slopes(problem: AnyProblem<'_>, miss: f64) -> Vec<f64> {
     let problem = problem.smooth().unwrap();
-    let fitted = monitored(|monitor| null::fit(problem, monitor)).unwrap().slopes;
+    let mut fitted = monitored(|monitor| null::fit(problem, monitor)).unwrap().slopes;
+    monitored(|monitor| balance(problem.view, &problem.view.free, &mut fitted, monitor)).unwrap();
     let unfitted = Position::new(problem, Iterate::zero(problem.columns).unwrap()).unwrap().slopes;
     fitted
         .iter()
