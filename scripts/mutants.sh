@@ -3,8 +3,9 @@
 #
 #     scripts/mutants.sh SET SHARD [OPTION...]
 #
-# SET is `solvers`, `certificates` or `operators`. SHARD `0/9` takes every ninth change, and `0/1`
-# all. The options, such as `--jobs 2`, go to cargo-mutants. Its reports go to target/mutants-SET.
+# SET is `solvers`, `certificates`, `models` or `operators`. SHARD `0/9` takes every ninth change,
+# and `0/1` all. The options, such as `--jobs 2`, go to cargo-mutants. Its reports go to
+# target/mutants-SET, where slow/mutants.out/missed.txt lists the survivors.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,13 +14,15 @@ case ${1:-}:${2:+shard} in
 solvers:shard) files=('solver/**' 'norm/**' 'kernel/**') ;;
 certificates:shard)
     files=('solver/certificate/**' 'solver/unpenalised/**' solver/delivery.rs solver/hinge/proof.rs
-        solver/hinge/penalty.rs loss/log/dual.rs penalty/regulariser.rs penalty/thresholds.rs rounding.rs)
+        solver/hinge/penalty.rs loss/log/dual.rs penalty/regulariser.rs penalty/thresholds.rs rounding.rs
+        linear/pivoted.rs problem/coefficients.rs)
     # These functions of those files only steer the solvers.
-    others=(--exclude-re '\b(in_units_of|keeps_every_feature|sees_l1_norms_of_features|first_lambda|typical_slope|nearly_free|violations|observe|release_one_sided)\b')
+    others=(--exclude-re '\b(in_units_of|keeps_every_feature|sees_l1_norms_of_features|first_lambda|typical_slope|violations|observe|release_one_sided)\b')
     ;;
+models:shard) files=('design/**' 'problem/**' 'quadratic/**' 'linear/**') ;;
 operators:shard) files=('penalty/**' 'loss/**' guarantee/bounds.rs guarantee/lq_bound.rs) ;;
 *)
-    echo "usage: scripts/mutants.sh solvers|certificates|operators SHARD [OPTION...]" >&2
+    echo "usage: scripts/mutants.sh solvers|certificates|models|operators SHARD [OPTION...]" >&2
     exit 2
     ;;
 esac
@@ -27,6 +30,7 @@ report=target/mutants-$1 shard=$2
 shift 2
 options=("$@")
 cargo mutants --version >/dev/null 2>&1 || cargo install --locked --debug cargo-mutants
+rm -rf "$report"
 mkdir -p "$report"
 # A wrong size must fail to allocate, and not fill the machine.
 ulimit -v $((8 << 20))

@@ -5,5 +5,5 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-tools.sh
-env -u PROXFIT_LIBRARY bindings/r/test.sh checkout git tarball
+bindings/r/test.sh checkout git tarball
 PROXFIT_CASES=20000 cargo test --locked --release --test audit -- --nocapture

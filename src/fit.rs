@@ -1,6 +1,5 @@
 //! From data to a model.
 
-use crate::design::Design;
 use crate::path::Path;
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
@@ -46,7 +45,7 @@ pub(crate) fn fit_monitored(
     monitor: &mut Monitor<'_>,
 ) -> Result<Model> {
     check(data, options)?;
-    let design = Design::new(data, options.intercept)?;
+    let design = AnyProblem::design(data, options)?;
     let view = AnyProblem::view(&design, data, options)?;
     let problem = AnyProblem::from_options(&view, options);
     let mut path = Path::start(problem, options, monitor)?;

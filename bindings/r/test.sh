@@ -8,8 +8,7 @@
 #   git        remotes::install_git of the last commit
 #   tarball    make the release tarball, and install it offline
 #
-# `check` and `torture` use the workspace's test build. The last three each compile their own, as a
-# user's install does, unless PROXFIT_LIBRARY names a libproxfit.a.
+# `check` and `torture` use the workspace's test build. The last three each compile their own.
 set -euo pipefail
 package=$(cd "$(dirname "$0")" && pwd)
 root=$(cd "$package/../.." && pwd)
@@ -91,6 +90,7 @@ step_tarball() {
     try_installed
 }
 
+unset PROXFIT_LIBRARY
 for step in "${@:-check}"; do
     if ! declare -F "step_$step" >/dev/null; then
         echo "there is no step '$step'; see the top of $0" >&2

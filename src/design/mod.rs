@@ -58,8 +58,4 @@ impl Design {
         let ones = memory::filled(examples.len(), 1.0)?;
         Ok(Self { columns, examples, scalings, ones, intercept })
     }
-
-    pub fn rows(&self) -> usize {
-        self.examples.len()
-    }
 }

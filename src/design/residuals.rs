@@ -12,8 +12,6 @@ const BLOCK: usize = 128;
 const BATCH_ENTRIES: usize = 1 << 17;
 /// Examples that are transposed at a time, which keeps both layouts' lines in cache.
 const TRANSPOSED: usize = 64;
-/// The partial sums that [`kernel::dots`] keeps for each feature.
-const TILE_LANES: usize = 8;
 
 /// Residuals, laid out for products with the transposed data.
 ///
@@ -37,7 +35,7 @@ impl Residuals {
     pub fn depth(view: &View<'_>, feature: usize) -> usize {
         let rows = view.targets.rows;
         let own = match view.is_dense() {
-            true => rows.min(TILE) / TILE_LANES + rows / TILE + TILE_LANES,
+            true => rows.min(TILE) / kernel::DOTS_LANES + rows / TILE + kernel::DOTS_LANES,
             false => view.column(feature).len(),
         };
         own + view.targets.reduction.depth()

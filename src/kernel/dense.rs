@@ -79,18 +79,21 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     sum_of(a, b, |a, b| a * b)
 }
 
+/// The partial sums that [`dots`] keeps for each product.
+pub(crate) const DOTS_LANES: usize = 8;
+
 /// The products of `x` with `N` vectors, reading `x` once.
 #[inline(always)]
 pub(crate) fn dots<const N: usize>(x: &[f64], others: [&[f64]; N]) -> [f64; N] {
-    let (blocks, rest) = x.as_chunks::<8>();
+    let (blocks, rest) = x.as_chunks::<DOTS_LANES>();
     let mut other_blocks = [blocks; N];
     for k in 0..N {
-        other_blocks[k] = &others[k].as_chunks::<8>().0[..blocks.len()];
+        other_blocks[k] = &others[k].as_chunks::<DOTS_LANES>().0[..blocks.len()];
     }
-    let mut lanes = [[0.0; 8]; N];
+    let mut lanes = [[0.0; DOTS_LANES]; N];
     for (at, block) in blocks.iter().enumerate() {
         for k in 0..N {
-            for lane in 0..8 {
+            for lane in 0..DOTS_LANES {
                 lanes[k][lane] += block[lane] * other_blocks[k][at][lane];
             }
         }

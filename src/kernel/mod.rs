@@ -15,8 +15,8 @@ mod tests;
 pub(crate) use aligned::Aligned;
 pub(crate) use compensated::{Sum, accurate_sum_of};
 pub(crate) use dense::{
-    LANES, add_four, add_scaled, add_scaled_f32, dot, dot_f32, dots, largest, short_sum_of,
-    square_roots, sum, sum_of,
+    DOTS_LANES, LANES, add_four, add_scaled, add_scaled_f32, dot, dot_f32, dots, largest,
+    short_sum_of, square_roots, sum, sum_of,
 };
 pub(crate) use elementary::{exp, ln, ln_1p};
 pub(crate) use rows::{GATHER_SLACK, combine_rows};

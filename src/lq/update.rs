@@ -1,6 +1,5 @@
 //! One step of Kabán and Durrant's Method 2.
 
-use crate::design::Design;
 use crate::error::{check_finite, check_length, check_number, ensure, error};
 use crate::norm::groups::check_size;
 use crate::problem::{AnyProblem, Coefficients, Iterate};
@@ -60,7 +59,7 @@ pub fn variational_update(
     check_number("intercept", bias)?;
 
     let options = Options::new().with_penalty(penalty).with_intercept(intercept.is_some());
-    let design = Design::new(data, options.intercept)?;
+    let design = AnyProblem::design(data, &options)?;
     let view = AnyProblem::view(&design, data, &options)?;
     let general = AnyProblem::from_options(&view, &options);
     let problem = general.smooth().ok_or_else(|| error!(Unsupported, "the loss is not smooth"))?;

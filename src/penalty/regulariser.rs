@@ -86,7 +86,8 @@ impl<'a> Regulariser<'a> {
         !matches!(self.structure, Structure::Concave { .. })
     }
 
-    /// Whether most features stay out, each by a test of its own gradient. See [`Thresholds`].
+    /// Whether most features stay out, each by a test of its own gradient. See
+    /// [`Thresholds`](super::Thresholds).
     pub fn allows_screening(&self) -> bool {
         matches!(
             self.structure,

@@ -72,12 +72,17 @@ impl<'a, L: ScoreLoss + ?Sized> Problem<'a, L> {
 }
 
 impl<'a> AnyProblem<'a> {
-    /// The view that the options ask for, of a design made from `data`. They must have been
-    /// validated for it. A class may have no weight.
+    /// The design that the options ask for, unless its problem would not fit in memory. They must
+    /// have been validated for this data. A class may have no weight.
+    pub fn design(data: &Dataset<'_>, options: &Options) -> Result<Design> {
+        let rows = data.shares()?.iter().filter(|&&share| share > 0.0).count();
+        check_workspace(rows, "examples", data.classes.columns(), options)?;
+        Design::new(data, options.intercept)
+    }
+
+    /// The view that the options ask for, of a design made from `data`.
     pub fn view(design: &'a Design, data: &Dataset<'_>, options: &Options) -> Result<View<'a>> {
-        let (columns, factors) = (data.classes.columns(), options.penalty_factors());
-        check_workspace(design.rows(), "examples", columns, options)?;
-        View::new(design, data, factors, options.standardize, options.threads)
+        View::new(design, data, options.penalty_factors(), options.standardize, options.threads)
     }
 
     /// With the loss and the penalty that the options name.

@@ -4,7 +4,6 @@ use super::assignment::{Assignment, ClassPlacement};
 use super::held_out::HeldOut;
 use super::pooled::Pool;
 use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings};
-use crate::design::Design;
 use crate::error::{check_finite, check_length, ensure};
 use crate::metrics::{Estimate, Examples};
 use crate::path::Path;
@@ -121,7 +120,7 @@ impl<'a> Folds<'a> {
         let weights = memory::collect((0..data.x.rows()).map(weight))?;
         let training = Dataset { weights: Some(&weights), feature_names: None, ..*data };
         let mut held_out = HeldOut::new(data, Examples::new(data, is_held)?)?;
-        let design = Design::new(&training, options.intercept)?;
+        let design = AnyProblem::design(&training, options)?;
         let view = AnyProblem::view(&design, &training, options)?;
         let mut path = Path::start(AnyProblem::from_options(&view, options), options, monitor)?;
         let mut model = path.empty_model(&training)?;

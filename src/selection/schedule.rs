@@ -5,7 +5,6 @@
 //! beyond that is dropped, errors included, so timing never shows in the result.
 
 use super::{FoldScores, Folds, mark_stopped, was_stopped};
-use crate::design::Design;
 use crate::error::error;
 use crate::path::Path;
 use crate::problem::AnyProblem;
@@ -33,7 +32,7 @@ struct Board<'a> {
 pub(super) fn run(folds: &Folds<'_>, callback: &mut Callback<'_>) -> Result<Model> {
     let (threads, jobs) = (folds.options.threads, folds.count() + 1);
     let options = &folds.options.try_clone()?.with_threads((threads / jobs).max(1));
-    let design = Design::new(&folds.data, options.intercept)?;
+    let design = AnyProblem::design(&folds.data, options)?;
     let view = AnyProblem::view(&design, &folds.data, options)?;
     let problem = AnyProblem::from_options(&view, options);
     let mut caller = Caller { callback, stopped: false, lambda: 0.0 };

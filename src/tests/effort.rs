@@ -94,11 +94,22 @@ fn newton() {
         ("elastic net", path(Penalty::LASSO, 2, 0.003).with_alpha(0.5).with_loss(sharp())),
         ("exclusive", path(Penalty::EXCLUSIVE, 12, 0.003).with_standardize(true)),
         ("exclusive-feature", path(Penalty::EXCLUSIVE_FEATURE, 3, 0.03).with_intercept(false)),
-        ("ridge", path(Penalty::RIDGE, 4, 0.01).with_loss(sharp())),
-        ("group", path(Penalty::GROUP, 6, 0.01)),
-        ("group-class", path(Penalty::GROUP_CLASS, 3, 0.03).with_alpha(0.9)),
     ];
-    check("newton", &problems, &options, WITH_FAER);
+    check("sweeps", &problems, &options, WITH_FAER);
+    let options = [
+        ("ridge", path(Penalty::RIDGE, 4, 0.01).with_loss(sharp())),
+        ("group", path(Penalty::GROUP, 6, 0.01).with_standardize(true)),
+        ("group far down", path(Penalty::GROUP_CLASS, 2, 1e-4)),
+        ("group-class", path(Penalty::GROUP_CLASS, 3, 0.03).with_alpha(0.9)),
+        (
+            "to lambda 0",
+            Options::new()
+                .with_penalty(Penalty::RIDGE)
+                .with_lambdas([0.1, 0.01, 0.0])
+                .with_max_iter(8),
+        ),
+    ];
+    check("conjugate_gradients", &problems, &options, PORTABLE);
 }
 
 #[test]
@@ -106,15 +117,16 @@ fn newton_on_hard_problems() {
     let options = [
         ("lasso", path(Penalty::LASSO, 3, 0.01)),
         ("exclusive", path(Penalty::EXCLUSIVE, 2, 0.001)),
+        ("loose", path(Penalty::LASSO, 6, 0.02).with_tol(1e-2)),
+        ("tight", path(Penalty::LASSO, 2, 0.2).with_tol(1e-9)),
     ];
     check(
         "hard",
-        &[Fixture::tall(), Fixture::correlated(), Fixture::separable()],
+        &[Fixture::tall(), Fixture::correlated(), Fixture::separable().with_free()],
         &options,
         WITH_FAER,
     );
 }
-
 #[test]
 fn first_order() {
     let options = [
@@ -166,19 +178,21 @@ fn hinge() {
 fn lq() {
     let (lq, exclusive) = (Penalty::lq(0.5).unwrap(), |q| Penalty::exclusive_lq(q).unwrap());
     let options = [
-        ("default", path(lq, 4, 0.02).with_check_curvature(true)),
+        ("default", path(lq, 4, 0.02)),
         ("sharp", path(Penalty::lq(0.8).unwrap(), 2, 0.05).with_loss(sharp())),
-        ("exclusive", path(exclusive(0.4), 3, 0.01).with_check_curvature(true)),
-        ("exclusive 0.8", path(exclusive(0.8), 2, 0.05).with_solver(Solver::Search)),
+        ("small q", path(Penalty::lq(0.2).unwrap(), 3, 0.05).with_tol(1e-12)),
+        ("exclusive", path(exclusive(0.4), 3, 0.01)),
+        ("exclusive 0.8", path(exclusive(0.8), 2, 0.02)),
+    ];
+    let problems = [Fixture::table(2).weighted(), Fixture::table(3).with_free(), Fixture::words(2)];
+    check("lq", &problems, &options, PORTABLE);
+    let options = [
+        ("curvature", path(exclusive(0.4), 2, 0.01).with_check_curvature(true)),
         ("linear-bound", path(lq, 2, 0.03).with_solver(Solver::LinearBound)),
         ("search", path(lq, 2, 0.1).with_solver(Solver::Search)),
+        ("exclusive search", path(exclusive(0.8), 2, 0.05).with_solver(Solver::Search)),
     ];
-    check(
-        "lq",
-        &[Fixture::table(2).weighted(), Fixture::table(3).with_free(), Fixture::words(2)],
-        &options,
-        WITH_FAER,
-    );
+    check("lq_starts", &problems, &options, WITH_FAER);
 }
 
 #[test]
@@ -188,6 +202,12 @@ fn lq_for_two_classes() {
         ("smooth", lq(0.5, Solver::Smooth)),
         ("quadratic-bound", lq(0.7, Solver::QuadraticBound).with_loss(sharp())),
         ("q of 1", lq(1.0, Solver::QuadraticBound)),
+        ("q of 1, tight", lq(1.0, Solver::Smooth).with_tol(1e-9).with_max_iter(20)),
+        (
+            "slack norm-bound",
+            path(Penalty::lq(0.5).unwrap(), 3, 0.01).with_norm_bound(1e4).with_loss(sharp()),
+        ),
+        ("convex norm-bound", path(Penalty::lq(1.0).unwrap(), 4, 0.01).with_norm_bound(1.5)),
         ("fista", lq(0.7, Solver::Fista).with_max_iter(200)),
         ("norm-bound", path(Penalty::lq(0.5).unwrap(), 8, 0.01).with_norm_bound(6.0)),
     ];
@@ -197,6 +217,13 @@ fn lq_for_two_classes() {
         &options,
         WITH_FAER,
     );
+}
+
+#[test]
+fn lq_by_conjugate_gradients() {
+    let options =
+        path(Penalty::lq(0.7).unwrap(), 2, 0.05).with_solver(Solver::Smooth).with_max_iter(8);
+    check("lq_wide", &[Fixture::wide().with_free()], &[("smooth", options)], PORTABLE);
 }
 
 /// Where a fit is as close as doubles allow, its gap is all allowance. At a tolerance of 1e-11 that

@@ -110,6 +110,22 @@ impl Fixture {
         Self { free: 5, ..problem }
     }
 
+    /// Two equal columns, the first of them unpenalised.
+    pub fn twins() -> Self {
+        Self::new("twins", [20, 2, 2], |_, row, _, _| libm::sin(row as f64)).with_free()
+    }
+
+    /// Sparse, and too large for a dense ridge system to pay.
+    pub fn wide() -> Self {
+        Self::new("wide", [260, 300, 2], |random, _, _, signal| {
+            if random.uniform() < 0.015 * (1.0 + 2.0 * signal) {
+                0.5 + random.uniform()
+            } else {
+                0.0
+            }
+        })
+    }
+
     /// Two unpenalised columns that agree to six digits.
     pub fn nearly_equal(classes: usize) -> Self {
         let problem = Self::new("nearly equal", [20, 2, classes], |_, row, feature, _| {

@@ -131,3 +131,21 @@ fn thresholds_that_follow_the_weights_give_the_conjugate() {
         );
     }
 }
+
+#[test]
+fn overflow_gives_an_upper_bound() {
+    for penalty in penalties() {
+        let (regulariser, huge) = (at(&penalty, 0.6, 0.3), [1.0, f64::INFINITY, 0.0]);
+        let results = [
+            regulariser.conjugate(&huge).unwrap(),
+            regulariser.dual_norm(&huge).unwrap(),
+            regulariser.convex_value(&huge),
+        ];
+        assert_eq!(results, [f64::INFINITY; 3]);
+        assert_eq!(at(&penalty, 0.6, 0.0).convex_value(&huge), 0.0);
+    }
+    assert_eq!(
+        at(&Penalty::LASSO, 0.5, 1e-300).conjugate(&[1e20, 0.0, 0.0]).unwrap(),
+        f64::INFINITY
+    );
+}

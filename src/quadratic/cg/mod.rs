@@ -28,6 +28,11 @@ const SHALLOWEST_CUT: f64 = 0.25;
 const CROSSING_INTERVAL: usize = 4;
 /// Keeps the inverse of a curvature finite.
 const LEAST_CURVATURE: f64 = 1e-200;
+/// About the multiply-adds that turning the direction, and preconditioning, take for each weight.
+/// The first is so light that its blocks of parallel work are so many times as long.
+const WORK_TO_TURN: usize = 4;
+const WORK_TO_PRECONDITION: usize = 16;
+const LONG_BLOCKS: usize = 16;
 
 /// What a step is for.
 #[derive(Clone, Copy)]
@@ -187,11 +192,15 @@ impl NewtonCg {
             return Ok(None);
         }
         let next = self.advance(problem, length)?;
-        let (keep, block) = (next / size, 16 * BLOCK * problem.columns);
+        let (keep, block) = (next / size, LONG_BLOCKS * BLOCK * problem.columns);
         let blocks = self.direction.chunks_mut(block).zip(self.product.chunks(block));
-        problem.view.threads.for_each(4 * self.product.len(), blocks, |(direction, z)| {
-            vectorized!(direction.iter_mut().zip(z).for_each(|(p, z)| *p = z + keep * *p));
-        });
+        problem.view.threads.for_each(
+            WORK_TO_TURN * self.product.len(),
+            blocks,
+            |(direction, z)| {
+                vectorized!(direction.iter_mut().zip(z).for_each(|(p, z)| *p = z + keep * *p));
+            },
+        );
         Ok(next.is_finite().then_some(next))
     }
 
@@ -257,7 +266,7 @@ impl NewtonCg {
             .zip(self.step.chunks_mut(block));
         let blocks = vectors.zip(self.partials.chunks_mut(columns + 1)).enumerate();
         problem.view.threads.for_each(
-            16 * split,
+            WORK_TO_PRECONDITION * split,
             blocks,
             |(at, (((residual, product), step), partial))| {
                 vectorized!({

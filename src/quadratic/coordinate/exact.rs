@@ -5,7 +5,7 @@
 
 use super::active_set::Quadratic;
 use super::{Coordinate, CoordinateModel, L1Rule};
-use crate::design::Column;
+use crate::design::{Column, View};
 use crate::kernel::{self, vectorized};
 use crate::linear::Symmetric;
 use crate::loss::log::probability;
@@ -39,6 +39,45 @@ struct Term<'a> {
     mean: f64,
 }
 
+/// The model's unknowns, each with its term and its gradient, and each class's span of them.
+#[derive(Default)]
+struct Expansion<'a> {
+    unknowns: Vec<Coordinate>,
+    terms: Vec<Term<'a>>,
+    gradient: Vec<f64>,
+    spans: Vec<Range<usize>>,
+}
+
+impl<'a> Expansion<'a> {
+    fn add_class(
+        &mut self,
+        view: &View<'a>,
+        coordinates: &[Coordinate],
+        slopes: &[f64],
+        curvatures: &[f64],
+    ) -> Result<()> {
+        let residuals =
+            memory::collect(slopes.iter().zip(&view.targets.shares).map(|(r, s)| r * s))?;
+        let (start, pull, total) =
+            (self.unknowns.len(), kernel::sum(&residuals), kernel::sum(curvatures));
+        for coordinate in coordinates {
+            let x = view.column(coordinate.feature as usize);
+            let mean = if view.intercept && total > 0.0 { x.dot(curvatures) / total } else { 0.0 };
+            self.push(*coordinate, Term { x: Some(x), mean }, x.dot(&residuals) - mean * pull)?;
+        }
+        if view.intercept {
+            self.push(Coordinate::default(), Term { x: None, mean: 0.0 }, pull)?;
+        }
+        memory::push(&mut self.spans, start..self.unknowns.len())
+    }
+
+    fn push(&mut self, unknown: Coordinate, term: Term<'a>, gradient: f64) -> Result<()> {
+        memory::push(&mut self.unknowns, unknown)?;
+        memory::push(&mut self.terms, term)?;
+        memory::push(&mut self.gradient, gradient)
+    }
+}
+
 impl CoordinateModel {
     /// What a lambda's exact steps would cost, in the units of [`Self::work`].
     pub fn exact_cost(&self, problem: Problem<'_>) -> f64 {
@@ -57,42 +96,23 @@ impl CoordinateModel {
         rule: &mut L1Rule,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
-        let (mut unknowns, mut terms, mut gradient) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut spans, mut curvatures) = (Vec::new(), memory::zeros(slopes.gradient.len())?);
+        let (mut expansion, mut curvatures) =
+            (Expansion::default(), memory::zeros(slopes.hessian.len())?);
+        Curvature::diagonal(problem, slopes.hessian, &mut curvatures);
         for (column, curvatures) in curvatures.chunks_mut(problem.rows).enumerate() {
-            let own = problem.part(slopes.gradient, column);
-            let residuals =
-                memory::collect(own.iter().zip(&problem.targets.shares).map(|(r, s)| r * s))?;
-            let terms_of_rows =
-                problem.part(slopes.hessian, column).iter().zip(&problem.targets.shares);
-            Curvature::diagonal(problem, problem.part(slopes.hessian, column), curvatures);
-            for (h, (&slope, share)) in curvatures.iter_mut().zip(terms_of_rows) {
+            let rows = problem.part(slopes.hessian, column).iter().zip(&problem.targets.shares);
+            for (h, (&slope, share)) in curvatures.iter_mut().zip(rows) {
                 *h = h.max(LEAST_RELATIVE_CURVATURE * problem.nu() * share * slope.abs());
             }
-            let (start, pull, total) =
-                (unknowns.len(), kernel::sum(&residuals), kernel::sum(curvatures));
-            for coordinate in &self.coordinates[self.classes[column].coordinates.clone()] {
-                let feature = coordinate.feature as usize;
-                let centres = problem.view.intercept && total > 0.0;
-                let mean = if centres {
-                    problem.view.column(feature).dot(curvatures) / total
-                } else {
-                    0.0
-                };
-                memory::push(&mut unknowns, *coordinate)?;
-                memory::push(&mut terms, Term { x: Some(problem.view.column(feature)), mean })?;
-                memory::push(
-                    &mut gradient,
-                    problem.view.column(feature).dot(&residuals) - mean * pull,
-                )?;
-            }
-            if problem.view.intercept {
-                memory::push(&mut unknowns, Coordinate::default())?;
-                memory::push(&mut terms, Term { x: None, mean: 0.0 })?;
-                memory::push(&mut gradient, pull)?;
-            }
-            memory::push(&mut spans, start..unknowns.len())?;
+            let coordinates = &self.coordinates[self.classes[column].coordinates.clone()];
+            expansion.add_class(
+                problem.view,
+                coordinates,
+                problem.part(slopes.gradient, column),
+                curvatures,
+            )?;
         }
+        let Expansion { unknowns, terms, gradient, spans } = expansion;
         let mut hessian = hessian(problem, slopes.hessian, &curvatures, &terms, &spans, monitor)?;
         // Where an unpenalised weight separates its examples, nothing else would bound its step.
         let floor = DAMPING * kernel::sum(&curvatures);

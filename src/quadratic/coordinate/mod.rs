@@ -136,7 +136,8 @@ impl CoordinateModel {
         }
         let (coordinates, sample) = (&self.coordinates, &self.sample);
         let length = |c: &Coordinate| problem.view.column(c.feature as usize).len();
-        let work = coordinates.iter().map(length).sum::<usize>() + 8 * slopes.gradient.len();
+        let work = coordinates.iter().map(length).sum::<usize>()
+            + class::WORK_PER_EXAMPLE * slopes.gradient.len();
         let share = self.classes.len().div_ceil(problem.view.threads.blocks_for(work));
         problem.view.threads.for_each(work, self.classes.chunks_mut(share), |classes| {
             let mut scratch = class::Scratch::default();

@@ -91,7 +91,7 @@ impl Allowance {
     }
 
     /// The error in the loss's part of the dual objective: a concave term of this
-    /// [magnitude](SmoothLoss::dual_magnitude), plus a term linear in the offsets.
+    /// [magnitude](crate::loss::SmoothLoss::dual_magnitude), plus a term linear in the offsets.
     pub fn of_dual_loss(&self, problem: Problem<'_>, magnitude: f64) -> f64 {
         let reduction = problem.targets.reduction;
         let offsets = reduction.sum_of(kernel::dot(&self.offsets, &self.masses));

@@ -188,3 +188,39 @@ fn a_point_that_is_not_repaired_gives_no_bound() {
         assert!(rough == 0.0 && thorough > 0.0 && thorough <= null_position(problem).loss);
     });
 }
+
+/// The share of the null model's loss that a thorough bound lacks, at the point `null`.
+fn shortfall_of_bound(problem: Problem<'_>, null: &Position, lambda: f64) -> f64 {
+    let regulariser = &problem.regulariser.times(lambda);
+    let request = Request { position: null, objective: null.loss, regulariser, thorough: true };
+    let bound =
+        monitored(|monitor| Certifier::new(problem, 1e-4)?.lower_bound(problem, &request, monitor));
+    1.0 - bound.unwrap() / null.loss
+}
+
+#[test]
+fn a_penalty_that_is_lost_in_rounding_counts_as_none() {
+    let with_factor = |factor| {
+        Options::new().with_penalty(Penalty::LASSO).with_penalty_factors([0.0, factor, 1.0])
+    };
+    let fixture = Fixture::small(2);
+    let null =
+        fixture.viewed(&with_factor(0.0), |problem| null_position(problem.smooth().unwrap()));
+    fixture.viewed(&with_factor(1e-25), |problem| {
+        assert!((0.0..1e-12).contains(&shortfall_of_bound(problem.smooth().unwrap(), &null, 10.0)));
+    });
+}
+
+/// The twin's gradient is 0 as computed, so it is not listed. Its rounding error of about 1e-15 is
+/// still a thousandth of its threshold.
+#[test]
+fn an_unlisted_features_error_is_paid_for() {
+    Fixture::twins().viewed(&Options::new().with_penalty(Penalty::LASSO), |problem| {
+        let problem = problem.smooth().unwrap();
+        assert!((1e-4..1e-2).contains(&shortfall_of_bound(
+            problem,
+            &null_position(problem),
+            1e-12
+        )));
+    });
+}

@@ -34,7 +34,10 @@ impl Block {
     const PATIENCE: usize = 20;
     /// A feature is a candidate once its slope is this share of what would move it from zero.
     const NEAR: f64 = 0.8;
-    /// A working set may grow by half, and by so many features more.
+    /// Features may leave the working set once the gap has fallen to this share.
+    const PRUNING_FALL: f64 = 0.5;
+    /// It may grow by one feature for every so many that it keeps, and by some to spare.
+    const KEPT_PER_NEW: usize = 2;
     const SPARE_FEATURES: usize = 10;
     /// A round on some of the features cuts their gap to this share of the whole problem's.
     const CUT: f64 = 0.1;
@@ -188,7 +191,7 @@ impl Block {
         else {
             return memory::collect(allowed);
         };
-        let prunes = self.gap() <= 0.5 * self.pruned_at;
+        let prunes = self.gap() <= Self::PRUNING_FALL * self.pruned_at;
         if prunes {
             self.pruned_at = self.gap();
         }
@@ -201,7 +204,8 @@ impl Block {
         }
         let waiting =
             allowed.filter(|&t| !chosen[t as usize] && violations[t as usize] > Self::NEAR);
-        let (mut waiting, room) = (memory::collect(waiting)?, Self::SPARE_FEATURES + kept / 2);
+        let (mut waiting, room) =
+            (memory::collect(waiting)?, Self::SPARE_FEATURES + kept / Self::KEPT_PER_NEW);
         if room < waiting.len() {
             waiting.select_nth_unstable_by(room, |&a, &b| {
                 violations[b as usize].total_cmp(&violations[a as usize])

@@ -49,6 +49,8 @@ pub(crate) struct Hinge<'a> {
 
 impl<'a> Hinge<'a> {
     const MAX_ITERATIONS: usize = 200;
+    /// The null model is fitted to this share of the tolerance, so that it converges at lambda_max too.
+    const NULL_TOLERANCE: f64 = 0.5;
 
     pub fn new(problem: AnyProblem<'a>, options: &'a Options) -> Result<Self> {
         let (view, count) = (problem.view, features_with_intercept(problem.view));
@@ -153,7 +155,7 @@ fn total(blocks: &[Block], part: impl Fn(&Block) -> f64) -> f64 {
 
 impl Method for Hinge<'_> {
     fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
-        let tol = 0.5 * self.options.tolerance();
+        let tol = Self::NULL_TOLERANCE * self.options.tolerance();
         let null_loss = self.minimise(f64::INFINITY, tol, monitor)?.loss;
         self.collect()?;
         let slope = self.null_slope(tol, &mut Meter::new(monitor))?;

@@ -29,6 +29,8 @@ const WIDEST_RETUNING: f64 = 1e2;
 /// these rounding would swallow the moves that bring it back.
 const STEP_RANGE: (f64, f64) = (1e-5, 1e6);
 const LONGEST_STEP: f64 = 1e250;
+/// A batch of sweeps gets this multiple of the work of the last checks.
+const SWEEPS_WORK_PER_CHECK: u64 = 2;
 
 /// Where the iteration stands.
 pub(super) struct SplittingState {
@@ -65,48 +67,83 @@ pub(super) fn run(
 ) -> Result<usize> {
     let (task, mut checks_began) = (set.task, meter.work);
     let first = check(set, set.pair(state)?, best, meter)?;
-    let (mut anchor_gap, mut last_gap) = (first.gap(), f64::INFINITY);
+    let (mut restarts, mut batches) = (RestartRule::new(first.gap()), Batches::default());
     let (mut epoch, mut shortfalls) = (Epoch::new(first.pair)?, first.shortfalls);
-    let (mut total, mut moved) = (0, 0);
     loop {
-        // Sweep for twice the work of the last checks.
-        let until = meter.work + 2 * (meter.work - checks_began);
-        let before = memory::copied(&epoch.now.duals)?;
-        let mut active = active::unsettled(task, &before, &shortfalls, moved, set.features.len())?;
-        let mut gradient = set.gradient(&before, meter)?;
-        for done in 0..(total + FIRST_BATCH).min(BATCH.1) {
-            if meter.stopped || (done >= BATCH.0 && meter.work >= until) {
-                break;
-            }
-            set.sweep(&mut epoch, &mut gradient, &mut active, state, meter)?;
-            total += 1;
-        }
+        let work = SWEEPS_WORK_PER_CHECK * (meter.work - checks_began);
+        batches.sweep(set, &mut epoch, &shortfalls, state, work, meter)?;
         if meter.stopped || !kernel::sum(&epoch.now.z).is_finite() {
             state.weights = best.weights.on(&set.features, task.penalty.width)?;
-            return Ok(total);
+            return Ok(batches.sweeps);
         }
-        moved = active::moved(task, &before, &epoch.now.duals);
-
         checks_began = meter.work;
         let last = check(set, epoch.now.copy()?, best, meter)?;
         let mean = check(set, set.mean(&epoch, &state.steps, meter)?, best, meter)?;
         shortfalls = memory::copied(&last.shortfalls)?;
         let chosen = if mean.gap() <= last.gap() { mean } else { last };
-        let gap = chosen.gap();
-        let done = best.value.objective() - chosen.bound <= goal(best) || total >= limit;
-        let restarts = gap <= SUFFICIENT_DECAY * anchor_gap
-            || (gap <= NECESSARY_DECAY * anchor_gap && gap > last_gap)
-            || epoch.sweeps as f64 >= LONGEST_EPOCH * total as f64;
-        last_gap = gap;
-        if restarts || done {
+        if best.value.objective() - chosen.bound <= goal(best) || batches.sweeps >= limit {
             retune(set, &mut state.steps, &epoch.anchor, &chosen.pair);
-            if done {
-                (state.weights, state.duals) = (set.weights(&chosen.pair.z)?, chosen.pair.duals);
-                return Ok(total);
-            }
-            (anchor_gap, last_gap) = (gap, f64::INFINITY);
+            (state.weights, state.duals) = (set.weights(&chosen.pair.z)?, chosen.pair.duals);
+            return Ok(batches.sweeps);
+        }
+        if restarts.is_due(chosen.gap(), epoch.sweeps, batches.sweeps) {
+            retune(set, &mut state.steps, &epoch.anchor, &chosen.pair);
+            restarts = RestartRule::new(chosen.gap());
             (epoch, shortfalls) = (Epoch::new(chosen.pair)?, chosen.shortfalls);
         }
+    }
+}
+
+/// The sweeps so far, and how many duals the last batch of them moved to or from their upper limit.
+#[derive(Default)]
+struct Batches {
+    sweeps: usize,
+    moved: usize,
+}
+
+impl Batches {
+    /// Sweeps over the unsettled examples, for about this much work.
+    fn sweep(
+        &mut self,
+        set: &WorkingSet<'_>,
+        epoch: &mut Epoch,
+        shortfalls: &[f64],
+        state: &mut SplittingState,
+        work: u64,
+        meter: &mut Meter<'_, '_>,
+    ) -> Result<()> {
+        let (until, before) = (meter.work + work, memory::copied(&epoch.now.duals)?);
+        let mut active =
+            active::unsettled(set.task, &before, shortfalls, self.moved, set.features.len())?;
+        let mut gradient = set.gradient(&before, meter)?;
+        for done in 0..(self.sweeps + FIRST_BATCH).min(BATCH.1) {
+            if meter.stopped || (done >= BATCH.0 && meter.work >= until) {
+                break;
+            }
+            set.sweep(epoch, &mut gradient, &mut active, state, meter)?;
+            self.sweeps += 1;
+        }
+        self.moved = active::moved(set.task, &before, &epoch.now.duals);
+        Ok(())
+    }
+}
+
+/// The gaps at the last restart and at the last check.
+struct RestartRule {
+    anchor_gap: f64,
+    last_gap: f64,
+}
+
+impl RestartRule {
+    fn new(anchor_gap: f64) -> Self {
+        Self { anchor_gap, last_gap: f64::INFINITY }
+    }
+
+    fn is_due(&mut self, gap: f64, epoch_sweeps: usize, all_sweeps: usize) -> bool {
+        let is_rising = gap > core::mem::replace(&mut self.last_gap, gap);
+        gap <= SUFFICIENT_DECAY * self.anchor_gap
+            || (gap <= NECESSARY_DECAY * self.anchor_gap && is_rising)
+            || epoch_sweeps as f64 >= LONGEST_EPOCH * all_sweeps as f64
     }
 }
 

@@ -51,30 +51,8 @@ pub(crate) fn fit_within(
     let smooth =
         problem.smooth().ok_or_else(|| error!(Unsupported, "norm-bound needs the log loss"))?;
     let mut method = LqMethod::new(smooth, options)?;
-    let lambda = method.start(monitor)?.lambda.unwrap_or(1.0);
-    let (state, trace) = (method.null.try_clone()?, Vec::new());
-    let size = power(bound, state.shape.q);
-    let mut best = Fit { state, lambda, status: Status::Converged, iterations: 0, trace };
-    let mut outside = None;
-    for &lambda in lambdas {
-        monitor.progress.lambda = lambda;
-        let mut run = method.run(lambda, monitor);
-        let (state, status) = method.minimise(&mut run)?;
-        if state.size() > size {
-            outside = Some(state);
-            break;
-        }
-        let fitted = state.loss < least_loss;
-        if state.loss <= best.state.loss {
-            let (iterations, trace) = (run.iterations, run.trace.unwrap_or_default());
-            best = Fit { state, lambda, status, iterations, trace };
-        }
-        monitor.progress.done += 1;
-        monitor.report();
-        if fitted || monitor.should_stop(0) {
-            break;
-        }
-    }
+    let size = power(bound, method.null.shape.q);
+    let (mut best, outside) = walk_to_sphere(&mut method, size, lambdas, least_loss, monitor)?;
     let mut starts = memory::with_capacity(4)?;
     starts.push(best.state.try_clone()?);
     if let Some(outside) = outside {
@@ -98,6 +76,38 @@ pub(crate) fn fit_within(
     let run = LqRun { iterations, trace: Some(trace), ..method.run(lambda, monitor) };
     let outcome = method.conclude(&state, status, run)?;
     deliver(problem, options, lambda, outcome, method.iterate())
+}
+
+/// Returns the best penalised fit within `size`, and the first one beyond it.
+fn walk_to_sphere<'a>(
+    method: &mut LqMethod<'a>,
+    size: f64,
+    lambdas: &[f64],
+    least_loss: f64,
+    monitor: &mut Monitor<'_>,
+) -> Result<(Fit<'a>, Option<LqPoint<'a>>)> {
+    let lambda = method.start(monitor)?.lambda.unwrap_or(1.0);
+    let (state, trace) = (method.null.try_clone()?, Vec::new());
+    let mut best = Fit { state, lambda, status: Status::Converged, iterations: 0, trace };
+    for &lambda in lambdas {
+        monitor.progress.lambda = lambda;
+        let mut run = method.run(lambda, monitor);
+        let (state, status) = method.minimise(&mut run)?;
+        if state.size() > size {
+            return Ok((best, Some(state)));
+        }
+        let fitted = state.loss < least_loss;
+        if state.loss <= best.state.loss {
+            let (iterations, trace) = (run.iterations, run.trace.unwrap_or_default());
+            best = Fit { state, lambda, status, iterations, trace };
+        }
+        monitor.progress.done += 1;
+        monitor.report();
+        if fitted || monitor.should_stop(0) {
+            break;
+        }
+    }
+    Ok((best, None))
 }
 
 /// A point's largest weights: as many as fit within `size`, and one more. At a small `q` a few

@@ -10,6 +10,7 @@ use super::run::LqRun;
 use crate::penalty::lq::power;
 use crate::problem::{Iterate, Problem};
 use crate::{Result, memory};
+use alloc::vec::Vec;
 
 /// A weight that moves no score by more than this is dead, and leaves the system.
 const DEAD: f64 = 1e-14;
@@ -28,54 +29,71 @@ struct Reached {
     smooth_size: f64,
 }
 
-/// Iterates until the gains are small, and returns the point reached.
-pub(super) fn iterate<'a>(
-    null: &LqPoint<'a>,
-    gamma: f64,
-    run: &mut LqRun<'_, '_>,
-) -> Result<LqPoint<'a>> {
-    let (problem, q, lambda) = (null.problem, null.shape.q, run.lambda);
-    let (root, mut slopes) = (libm::sqrt(gamma), memory::zeros(problem.rows)?);
-    let mut scores = memory::copied(&null.scores)?;
-    let mut advance = |last: &Iterate, eta: &dyn Fn(f64) -> f64, run: &mut LqRun<'_, '_>| {
+/// What stays the same from step to step, and the scores at which the loss's bound touches.
+struct Majoriser<'a> {
+    problem: Problem<'a>,
+    q: f64,
+    /// `√γ`.
+    root: f64,
+    scores: Vec<f64>,
+    slopes: Vec<f64>,
+}
+
+impl Majoriser<'_> {
+    /// Minimises the bound that touches at the last scores, and at `eta` of each weight of `last`.
+    fn step(
+        &mut self,
+        last: &Iterate,
+        eta: impl Fn(f64) -> f64,
+        run: &mut LqRun<'_, '_>,
+    ) -> Result<Reached> {
+        let Self { problem, q, root, .. } = *self;
         let spreads = memory::collect(last.rows().map(|(feature, row)| {
             let factor = problem.view.factors[feature];
-            spread(eta(factor * row[0]), factor, lambda, q)
+            spread(eta(factor * row[0]), factor, run.lambda, q)
         }))?;
-        let mut point = last.try_clone()?;
-        RidgeBound::new(problem, last, &scores, spreads)?.minimise(
-            &mut point,
-            REDUCTION,
-            run.monitor,
-        )?;
-        if gamma == 0.0 {
+        let (bound, mut point) =
+            (RidgeBound::new(problem, last, &self.scores, spreads)?, last.try_clone()?);
+        bound.minimise(&mut point, REDUCTION, run.monitor)?;
+        if root == 0.0 {
             drop_dead(problem, &mut point)?;
         }
-        problem.scores(&point, &mut scores);
+        problem.scores(&point, &mut self.scores);
         let (mut size, mut smooth_size, floor) = (0.0, 0.0, power(root, q));
         for weight in point.penalised(problem.view)? {
             size += power(weight, q);
             smooth_size += power(libm::hypot(weight, root), q) - floor;
         }
         run.monitor
-            .should_stop(WORK_PER_WEIGHT * point.weights.len() + WORK_PER_SCORE * scores.len());
-        Result::Ok(Reached {
-            loss: problem.mean_loss(&scores, &mut slopes),
+            .should_stop(WORK_PER_WEIGHT * point.weights.len() + WORK_PER_SCORE * problem.rows);
+        Ok(Reached {
+            loss: problem.mean_loss(&self.scores, &mut self.slopes),
             point,
             size,
             smooth_size,
         })
-    };
+    }
+}
+
+/// Iterates until the gains are small, and returns the point reached.
+pub(super) fn iterate<'a>(
+    null: &LqPoint<'a>,
+    gamma: f64,
+    run: &mut LqRun<'_, '_>,
+) -> Result<LqPoint<'a>> {
+    let (problem, lambda, root) = (null.problem, run.lambda, libm::sqrt(gamma));
+    let (scores, slopes) = (memory::copied(&null.scores)?, memory::zeros(problem.rows)?);
+    let mut majoriser = Majoriser { problem, q: null.shape.q, root, scores, slopes };
     let mut start = null.to_iterate()?;
     start.include(&problem.view.all_features()?)?;
-    let mut last = advance(&start, &|_| 1.0, run)?;
+    let mut last = majoriser.step(&start, |_| 1.0, run)?;
     if !(last.loss + lambda * last.size).is_finite() {
         run.note(null.loss)?;
         return null.try_clone();
     }
     run.note(last.loss + lambda * last.size)?;
     loop {
-        let next = advance(&last.point, &|weight| libm::hypot(weight, root), run)?;
+        let next = majoriser.step(&last.point, |weight| libm::hypot(weight, root), run)?;
         let objective = next.loss + lambda * next.smooth_size;
         let gain = last.loss + lambda * last.smooth_size - objective;
         if gain > 0.0 {

@@ -27,6 +27,8 @@ const PATIENCE: usize = 6;
 const CLOSE_DECREMENT: f64 = 0.01;
 /// A small step should cut the gap to this share. If not, its Hessian was sampled too thinly.
 const EXPECTED_CUT: f64 = 0.3;
+/// Of every so many iterations allowed, one may go to the lambdas on the way to a distant one.
+const ITERATIONS_PER_STAGE_STEP: usize = 2;
 
 /// The share of the tolerance that Newton models are solved to. Sweeps learn it from their gaps.
 struct ModelAccuracy(f64);
@@ -168,7 +170,8 @@ impl Method for Newton<'_> {
     fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
         let mut stopping =
             Stopping::new(self.options, MAX_ITER).with_patience(PATIENCE, self.null_loss);
-        stopping.iterations = self.continue_towards(lambda, stopping.max_iter / 2, monitor)?;
+        stopping.iterations =
+            self.continue_towards(lambda, stopping.max_iter / ITERATIONS_PER_STAGE_STEP, monitor)?;
         let from = self.set_lambda(lambda, monitor)?;
         stopping.begin(self.objective())?;
         let (status, decrement) = self.descend(from, &mut stopping, monitor)?;

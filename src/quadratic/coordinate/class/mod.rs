@@ -19,6 +19,11 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use store::{Store, Stored};
 
+/// About the multiply-adds that a visit takes for each example and each coordinate, besides its
+/// two passes over the store.
+pub(super) const WORK_PER_EXAMPLE: usize = 8;
+const WORK_PER_COORDINATE: usize = 16;
+
 /// The model along one coordinate.
 #[derive(Clone, Copy, Default)]
 struct Parabola {
@@ -96,7 +101,9 @@ impl ClassModel {
     }
 
     pub fn work(&self) -> usize {
-        2 * self.store.work() + 8 * self.examples() + 16 * self.parabolas.len()
+        2 * self.store.work()
+            + WORK_PER_EXAMPLE * self.examples()
+            + WORK_PER_COORDINATE * self.parabolas.len()
     }
 
     pub fn curvatures(&self) -> impl Iterator<Item = f64> {
