@@ -157,11 +157,28 @@ mod tests {
     use alloc::vec::Vec;
     use alloc::{format, vec};
 
+    #[test]
+    fn a_loss_that_underflows_has_a_positive_bound() {
+        Fixture::apart().viewed(&Options::new(), |problem| {
+            let iterate =
+                &Iterate { features: vec![0], weights: vec![-1e5], intercepts: vec![0.0] };
+            let quick =
+                quick_bound(problem, 0.0, iterate, &Coefficients::new(problem, iterate).unwrap())
+                    .unwrap();
+            let close = recompute(problem, iterate).unwrap();
+            assert!(close.value == 0.0 && close.most > 0.0 && quick.most > 0.0);
+        });
+    }
+
     /// Where the solver's bound is the objective itself, the gap is all allowance.
     #[test]
     fn the_bounds_keep_all_their_terms() {
         let losses = [Loss::log(0.5, 3.0).unwrap(), Loss::HINGE];
-        let fixtures = [Fixture::small(3).weighted(), Fixture::lopsided(2).with_free()];
+        let fixtures = [
+            Fixture::small(3).weighted(),
+            Fixture::lopsided(2).with_free(),
+            Fixture::small(3).on_eight_ranks(),
+        ];
         let cases =
             fixtures.iter().flat_map(|f| losses.map(|loss| (f, loss))).map(|(fixture, loss)| {
                 let options = &Options::new().with_loss(loss).with_penalty(Penalty::LASSO);

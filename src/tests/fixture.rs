@@ -1,6 +1,6 @@
 //! Seeded problems, each of which takes the solvers down other branches.
 
-use crate::design::Design;
+use crate::design::{Design, Reduction};
 use crate::problem::AnyProblem;
 use crate::random::Random;
 use crate::{Classes, Dataset, Matrix, Options};
@@ -17,6 +17,26 @@ pub struct Fixture {
     weights_and_offsets: Option<(Vec<f64>, Vec<f64>)>,
     /// How many of the first features are unpenalised.
     free: usize,
+    ranks: Copies,
+}
+
+/// So many ranks that all hold the same examples.
+struct Copies(usize);
+
+impl Reduction for Copies {
+    fn ranks(&self) -> usize {
+        self.0
+    }
+
+    fn is_first(&self) -> bool {
+        true
+    }
+
+    fn sum(&self, block: &mut [f64]) {
+        block.iter_mut().for_each(|value| *value *= self.0 as f64);
+    }
+
+    fn max(&self, _: &mut [f64]) {}
 }
 
 impl Fixture {
@@ -40,7 +60,7 @@ impl Fixture {
         };
         let x = (0..rows * features).map(entry).collect();
         let (name, classes) = (format!("{name} of {classes}"), Classes::numbered(classes).unwrap());
-        Self { name, x, labels, classes, weights_and_offsets: None, free: 0 }
+        Self { name, x, labels, classes, weights_and_offsets: None, free: 0, ranks: Copies(1) }
     }
 
     /// Dense columns of unequal centres and scales.
@@ -110,6 +130,19 @@ impl Fixture {
         Self { free: 5, ..problem }
     }
 
+    /// Two unpenalised columns that share an outlier, and are otherwise unrelated.
+    pub fn shared_outlier(classes: usize) -> Self {
+        let problem = Self::new("shared outlier", [20, 2, classes], |random, row, _, _| {
+            if row == 7 { 1e17 } else { random.normal() }
+        });
+        Self { free: 2, ..problem }
+    }
+
+    /// One column, which is 1 in the first class and −1 in the second.
+    pub fn apart() -> Self {
+        Self::new("apart", [20, 1, 2], |_, _, _, signal| 2.0 * signal - 1.0)
+    }
+
     /// Two equal columns, the first of them unpenalised.
     pub fn twins() -> Self {
         Self::new("twins", [20, 2, 2], |_, row, _, _| libm::sin(row as f64)).with_free()
@@ -162,6 +195,11 @@ impl Fixture {
         }
     }
 
+    /// For [`Self::viewed`].
+    pub fn on_eight_ranks(self) -> Self {
+        Self { name: self.name + " on eight ranks", ranks: Copies(8), ..self }
+    }
+
     pub fn with_free(self) -> Self {
         Self { name: self.name + " with a free feature", free: 1, ..self }
     }
@@ -181,7 +219,10 @@ impl Fixture {
     pub fn viewed<T>(&self, options: &Options, job: impl FnOnce(AnyProblem<'_>) -> T) -> T {
         let (data, options) = (&self.data(), &self.with_factors(options));
         let design = Design::new(data, options.intercept).unwrap();
-        job(AnyProblem::from_options(&AnyProblem::view(&design, data, options).unwrap(), options))
+        let mut view = AnyProblem::view(&design, data, options).unwrap();
+        view.targets.shares.iter_mut().for_each(|share| *share /= self.ranks.0 as f64);
+        view.targets.reduction = &self.ranks;
+        job(AnyProblem::from_options(&view, options))
     }
 
     pub fn with_factors(&self, options: &Options) -> Options {

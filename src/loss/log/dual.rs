@@ -216,6 +216,21 @@ mod tests {
     }
 
     #[test]
+    fn a_certain_mistake_has_no_entropy() {
+        Fixture::small(2).viewed(
+            &Options::new().with_loss(Loss::log(0.7, 2.0).unwrap()),
+            |problem| {
+                let value = problem.smooth().unwrap().loss.dual_value(
+                    problem.targets,
+                    &vec![1.0; problem.rows],
+                    1.0,
+                );
+                assert!(value > 0.7 - 1e-15 && value < 0.7 + 1e-14);
+            },
+        );
+    }
+
+    #[test]
     fn clamped_slopes_are_those_of_probabilities() {
         Fixture::tall().viewed(&Options::new(), |problem| {
             let given = random(3 * problem.rows);
@@ -241,11 +256,15 @@ mod tests {
     /// The imbalances run from rounding to far above it, past the change of rule.
     #[test]
     fn the_slack_of_the_totals_keeps_all_its_terms() {
-        let cases = [2, 3]
-            .into_iter()
-            .flat_map(|classes| [0.0, 1e-12, -1e-12, 1e-3, -1e-3].map(|miss| (classes, miss)));
-        let cases = cases.map(|(classes, miss)| {
-            let slack = Fixture::small(classes).weighted().viewed(&Options::new(), |problem| {
+        let fixtures = [
+            Fixture::small(2).weighted(),
+            Fixture::small(3).weighted(),
+            Fixture::small(3).on_eight_ranks(),
+        ];
+        let cases =
+            fixtures.iter().flat_map(|f| [0.0, 1e-12, -1e-12, 1e-3, -1e-3].map(|miss| (f, miss)));
+        let cases = cases.map(|(fixture, miss)| {
+            let slack = fixture.viewed(&Options::new(), |problem| {
                 let (problem, targets) = (problem.smooth().unwrap(), problem.targets);
                 let scores = random(problem.rows * problem.columns);
                 let (mut source, mut slopes, mut means) =
@@ -258,7 +277,7 @@ mod tests {
                 slack_of_totals(targets, &slopes).unwrap()
             });
             (
-                format!("{classes} classes, miss {miss}"),
+                format!("{}, miss {miss:e}", fixture.name),
                 [slack.relative, slack.total, slack.dilution],
             )
         });

@@ -162,3 +162,22 @@ fn absorb_squares(totals: &mut [f64], values: &[f64], unit: f64, add: bool) {
         pairs.for_each(|(total, square)| *total = kernel::max(*total, square));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Screen;
+    use crate::tests::Fixture;
+    use crate::{Options, rounding};
+
+    #[test]
+    fn a_limit_allows_for_the_rounding_of_its_distance() {
+        let mut screen = Screen::default();
+        Fixture::small(3)
+            .viewed(&Options::new(), |problem| screen.measure_columns(problem.smooth().unwrap()))
+            .unwrap();
+        screen.distances = [4.0, 8.0];
+        screen.record(1, Screen::LEVEL);
+        let kept = 1.0 - rounding::of_sum(24 + 3);
+        assert_eq!([screen.limits[0][1], screen.limits[1][1]], [4.0 * kept, 8.0 * kept]);
+    }
+}

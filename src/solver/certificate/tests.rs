@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 /// The levels that a feature passes through. Only at the last must it be looked at.
-const LEVELS: [f64; 4] = [0.5, 0.9, 1.0 - 3.0 * Screen::MARGIN, 1.0 - 1.5 * Screen::MARGIN];
+const LEVELS: [f64; 5] = [0.5, 0.5, 0.9, 1.0 - 3.0 * Screen::MARGIN, 1.0 - 1.5 * Screen::MARGIN];
 const WATCHED: usize = 1;
 
 /// Moves the residuals along `shape(x)` in a way that attains one of the screen's bounds, beside a
@@ -42,7 +42,7 @@ fn watch_screen(problem: Problem<'_>, shape: fn(f64) -> f64, bias: f64, detour: 
     }
     is_due(&mut screen, 0.3);
     screen.record(WATCHED, 0.3);
-    assert_eq!(LEVELS.map(|level| is_due(&mut screen, level)), [false, false, false, true]);
+    assert_eq!(LEVELS.map(|level| is_due(&mut screen, level)), [false, false, false, false, true]);
 }
 
 #[test]
@@ -72,7 +72,11 @@ fn allowances_keep_all_their_terms() {
         Slack { relative: 1e-3, total: 1.0, dilution: 0.0 },
         Slack { relative: 1.0, total: 1e-3, dilution: 2e-3 },
     ];
-    let fixtures = [Fixture::small(3).weighted(), Fixture::words(2).weighted().with_free()];
+    let fixtures = [
+        Fixture::small(3).weighted(),
+        Fixture::words(2).weighted().with_free(),
+        Fixture::small(3).on_eight_ranks(),
+    ];
     let cases =
         fixtures.iter().flat_map(|f| [0, 1, 2].map(|at| [(f, at, false), (f, at, true)])).flatten();
     let cases = cases.map(|(fixture, at, is_squared_hinge)| {

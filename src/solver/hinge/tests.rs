@@ -81,3 +81,11 @@ fn the_proof_keeps_all_its_terms() {
     });
     record::check("hinge_proof", ["raised slope", "lowered bound"], record::PORTABLE, cases);
 }
+
+#[test]
+fn duals_that_are_not_proved_feasible_give_no_bound() {
+    let options = hinge(Penalty::LASSO, 1.0).with_lambdas([1.0]).with_max_iter(1);
+    let fixture = Fixture::dependent(2, 2e-14);
+    let model = crate::fit(&fixture.data(), &fixture.with_factors(&options)).unwrap();
+    assert!(model.default_point().gap().unwrap() >= model.default_point().objective());
+}

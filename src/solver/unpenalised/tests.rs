@@ -1,12 +1,12 @@
 use super::balance;
-use super::basis::Basis;
+use super::basis::{Basis, SizedValue};
 use super::pairs::Pairs;
 use super::system::{System, Unknowns};
-use crate::Options;
 use crate::problem::{AnyProblem, Iterate, Position};
 use crate::rounding::Slack;
 use crate::solver::null;
 use crate::tests::{Fixture, monitored, record};
+use crate::{Options, kernel};
 use alloc::format;
 use alloc::vec::Vec;
 
@@ -33,6 +33,7 @@ fn the_proof_bounds_the_step_that_is_left() {
     let fixtures = [
         Fixture::small(2).weighted().with_free(),
         Fixture::small(3).with_free(),
+        Fixture::small(4).with_free(),
         Fixture::nearly_equal(2),
     ];
     let errors = [
@@ -76,13 +77,14 @@ fn the_proof_bounds_the_step_that_is_left() {
 }
 
 #[test]
-fn balanced_slopes_are_valid_and_leave_no_gradient() {
-    let fixtures = [2, 3].map(|classes| {
+fn balanced_slopes_are_valid_and_their_slack_covers_their_gradient() {
+    let fixtures = [2, 3, 4].map(|classes| {
         [
             Fixture::small(classes).weighted().with_free(),
             Fixture::lopsided(classes).with_free(),
             Fixture::indicators(classes),
             Fixture::nearly_equal(classes),
+            Fixture::shared_outlier(classes),
             Fixture::dependent(classes, 4e-16),
             Fixture::dependent(classes, 2e-14),
             Fixture::dependent(classes, 1e-10),
@@ -103,11 +105,71 @@ fn balanced_slopes_are_valid_and_leave_no_gradient() {
             {
                 let gradient =
                     |slopes| view.column(feature).accurate_dot(&problem.targets.shares, slopes);
-                assert!(slopes.chunks(problem.rows).all(|slopes| gradient(slopes).abs() < 1e-12));
+                let gradients: Vec<f64> = slopes.chunks(problem.rows).map(gradient).collect();
+                assert!(
+                    kernel::largest(&gradients) <= slack.total,
+                    "{}, {miss}, {intercept}: {gradients:?} under {slack:?}",
+                    fixture.name
+                );
             }
             Some(slack)
         });
         (format!("{}, miss {miss}, intercept {intercept}", fixture.name), figures(slack))
     });
     record::check("balance", ["relative", "total", "dilution"], record::PORTABLE, cases);
+}
+
+#[test]
+fn pairs_are_released_and_kept_within_their_limits() {
+    let probabilities = [0.0, 1.5, 0.5, 0.25, 0.0, 0.25, 0.5, 0.5, 0.0].into();
+    let mut pairs = Pairs {
+        classes: 3,
+        rows: [0, 1, 2].into(),
+        labels: [0, 1, 2].into(),
+        shares: [0.5, 0.25, 0.25].into(),
+        probabilities,
+    };
+    pairs.shrink_to_limits();
+    assert_eq!((pairs.of(0), pairs.total_mass()), (&[0.0, 0.75, 0.25][..], 0.6875));
+    pairs.release_row(2);
+    pairs.release(1);
+    assert_eq!(pairs.probabilities, [0.0, 0.0, 0.25, 0.125, 0.0, 0.125, 0.0, 0.0, 0.0]);
+    let support = pairs.metric().unwrap().equalised().unwrap();
+    assert_eq!(support.weight_of(0..9), 3.0);
+}
+
+#[test]
+fn nothing_is_proved_from_one_ranks_examples() {
+    Fixture::small(2).with_free().on_eight_ranks().viewed(&Options::new(), |problem| {
+        let mut slopes =
+            Position::new(problem.smooth().unwrap(), Iterate::zero(1).unwrap()).unwrap().slopes;
+        assert!(
+            monitored(|monitor| balance(problem.view, &[0], &mut slopes, monitor))
+                .unwrap()
+                .is_none()
+        );
+    });
+}
+
+#[test]
+fn a_column_whose_square_underflows_proves_nothing() {
+    Fixture::small(2).with_free().viewed(&Options::new().with_intercept(false), |problem| {
+        let [usual, tiny] = [1.0, 1e-145].map(|scale| {
+            let pairs = Pairs::new(problem.view, &slopes(problem, 0.0)).unwrap();
+            let basis = Basis::new(problem.view, &[0], &pairs.rows).unwrap();
+            let scaled = |row: usize| {
+                let entry = basis.row(row).entries().next().unwrap().1;
+                SizedValue { value: scale * entry.value, size: scale * entry.size }
+            };
+            let basis = basis.revised(&[0], &[(0..basis.rows()).map(scaled).collect()]).unwrap();
+            let metric = pairs.metric().unwrap();
+            let unknowns = Unknowns::new(&basis, &metric).unwrap();
+            monitored(|monitor| {
+                let system = System::new(&basis, &metric, &unknowns, 0.0, monitor)?.unwrap();
+                system.prove(&pairs, &system.residual(&pairs)?, monitor)
+            })
+            .unwrap()
+        });
+        assert!(usual.is_some() && tiny.is_none());
+    });
 }
