@@ -28,7 +28,7 @@ impl Predictor {
         from: f64,
         to: f64,
     ) -> Result<f64> {
-        let mut penalty = position.iterate.penalty(problem.view, &regulariser)?;
+        let mut penalty = position.iterate.penalty(problem.view, regulariser)?;
         if to >= from || to == 0.0 {
             return Ok(penalty);
         }
@@ -38,7 +38,7 @@ impl Predictor {
             guess.include(&position.iterate.features)?;
             position.iterate.include(&guess.features)?;
             self.extrapolate(problem, position, &mut guess, reach);
-            let guessed = guess.penalty(problem.view, &regulariser)?;
+            let guessed = guess.penalty(problem.view, regulariser)?;
             if position.try_move(problem, &mut guess, position.loss + penalty - guessed) {
                 core::mem::swap(&mut self.scores, &mut position.trial_scores);
                 guess.prune();
