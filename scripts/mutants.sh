@@ -38,13 +38,13 @@ ulimit -v $((8 << 20))
 # The tests end at their first failure, which is an unstable option of the harness. Status 2 means
 # that some changes survived, and 3 that some ran out of time.
 mutate() {
-    cargo mutants --package proxfit --profile mutants "${options[@]}" \
+    cargo mutants --package proxfit --profile mutants "${files[@]/#/--file=src/}" "${options[@]}" \
         --cargo-arg="--config=target.'cfg(all())'.runner=['env','RUSTC_BOOTSTRAP=1']" \
         "$@" -Zunstable-options --fail-fast || [[ $? == [23] ]]
 }
 
 # The quickest tests catch most. Only their survivors meet the slower ones.
-mutate "${files[@]/#/--file=src/}" "${others[@]}" --shard "$shard" --sharding round-robin --output "$report/quick" \
+mutate "${others[@]}" --shard "$shard" --sharding round-robin --output "$report/quick" \
     --timeout 6 --cargo-arg=--lib -- -- --skip path::
 mapfile -t survivors < <(sed 's/[][\.*^$+?(){}|]/\\&/g; s/.*/--re=^&$/' "$report/quick/mutants.out/missed.txt")
 if ((${#survivors[@]})); then
