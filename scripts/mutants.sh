@@ -45,9 +45,9 @@ mutate() {
 
 # The quickest tests catch most. Only their survivors meet the slower ones.
 mutate "${others[@]}" --shard "$shard" --sharding round-robin --output "$report/quick" \
-    --timeout 6 --cargo-arg=--lib -- -- --skip path::
+    --timeout 20 --cargo-arg=--lib -- -- --skip path::
 mapfile -t survivors < <(sed 's/[][\.*^$+?(){}|]/\\&/g; s/.*/--re=^&$/' "$report/quick/mutants.out/missed.txt")
 if ((${#survivors[@]})); then
-    mutate "${survivors[@]}" --output "$report/slow" --timeout 30 \
+    mutate "${survivors[@]}" --output "$report/slow" --timeout 60 \
         --cargo-arg=--lib --cargo-arg=--test=operators --cargo-arg=--test=guarantees -- -- --skip effort::
 fi
