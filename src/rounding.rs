@@ -11,6 +11,9 @@ pub(crate) const ROUNDINGS_SHARE: f64 = 0.02;
 /// Solvers leave that share for the rounding of their own point.
 pub(crate) const SOLVERS_SHARE: f64 = 1.0 - ROUNDINGS_SHARE;
 
+/// After so many halvings a step is below the rounding of any weight.
+pub(crate) const MOST_HALVINGS: usize = 60;
+
 /// The error of a result that sums of this depth lead to, relative to the sizes of their terms.
 pub(crate) fn of_sum(depth: usize) -> f64 {
     (depth + SURROUNDING_OPERATIONS) as f64 * UNIT

@@ -23,7 +23,7 @@ pub(crate) use targets::{ROW_BLOCK, Targets};
 pub(crate) use view::View;
 
 use crate::data::Columns;
-use crate::{Dataset, Result, memory};
+use crate::{Matrix, Result, memory};
 use alloc::vec::Vec;
 
 /// Examples in one tile of a dense product. Four features' tiles fit in the nearest cache.
@@ -37,6 +37,7 @@ pub(crate) struct Design {
     columns: Columns,
     /// The caller's index of each row, rising.
     examples: Vec<u32>,
+    shares: Vec<f64>,
     scalings: Vec<scaling::Scaling>,
     /// The intercept's column.
     ones: Vec<f64>,
@@ -45,17 +46,24 @@ pub(crate) struct Design {
 }
 
 impl Design {
-    pub fn new(data: &Dataset<'_>, intercept: bool) -> Result<Self> {
-        let mut shares = data.shares()?;
+    /// `shares` are the [example weights](crate::Dataset::shares), one for each row of `x`.
+    pub fn new(x: &Matrix<'_>, mut shares: Vec<f64>, intercept: bool) -> Result<Self> {
         let examples =
-            memory::collect((0..data.x.rows() as u32).filter(|&row| shares[row as usize] > 0.0))?;
+            memory::collect((0..x.rows() as u32).filter(|&row| shares[row as usize] > 0.0))?;
         shares.retain(|&share| share > 0.0);
-        let mut columns = Columns::new(&data.x, &examples)?;
-        let scalings = memory::collect((0..columns.len()).map(|column| {
+        let mut columns = Columns::new(x, &examples)?;
+        let mut scalings = memory::with_capacity(columns.len())?;
+        for column in 0..columns.len() {
+            let index = columns.features()[column];
             let (rows, values) = columns.get_mut(column);
-            scaling::normalise(values, rows.is_none().then_some(&shares), intercept)
-        }))?;
+            scalings.push(scaling::normalise(
+                index,
+                values,
+                rows.is_none().then_some(&shares),
+                intercept,
+            )?);
+        }
         let ones = memory::filled(examples.len(), 1.0)?;
-        Ok(Self { columns, examples, scalings, ones, intercept })
+        Ok(Self { columns, examples, shares, scalings, ones, intercept })
     }
 }

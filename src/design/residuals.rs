@@ -2,7 +2,7 @@
 
 use super::{TILE, View};
 use crate::data::Entries;
-use crate::kernel::{self, Aligned, vectorized};
+use crate::kernel::{self, Aligned, TRANSPOSED, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -10,8 +10,6 @@ use alloc::vec::Vec;
 const BLOCK: usize = 128;
 /// The entries of a gradient in one batch: a megabyte.
 const BATCH_ENTRIES: usize = 1 << 17;
-/// Examples that are transposed at a time, which keeps both layouts' lines in cache.
-const TRANSPOSED: usize = 64;
 
 /// Residuals, laid out for products with the transposed data.
 ///

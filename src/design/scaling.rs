@@ -1,5 +1,7 @@
 //! Centres and scales one column.
 
+use crate::Result;
+use crate::error::ensure;
 use crate::kernel::{self, vectorized};
 
 /// A column is constant if its values differ by at most this share of their size: a few roundings.
@@ -10,8 +12,10 @@ const OUTLYING: f64 = 100.0;
 /// Outliers of up to so many different sizes are set aside in turn.
 const MOST_TRIMMINGS: usize = 4;
 
-/// A scale is at most this power of two, or its inverse, so that both are normal numbers.
-const WIDEST_EXPONENT: i32 = 1000;
+/// No value is larger, so that a centred column's scale and its inverse are both normal numbers.
+const LARGEST_VALUE: f64 = 1e307;
+/// Nor does a smaller power of two scale a column.
+const LEAST_EXPONENT: i32 = -1000;
 
 /// The caller's column is `centre + scale·x`. The scale is a power of two.
 #[derive(Clone, Copy)]
@@ -21,20 +25,33 @@ pub(super) struct Scaling {
     pub is_constant: bool,
 }
 
-/// Rewrites a column's stored values. `shares` is given if it has one for every example.
-pub(super) fn normalise(values: &mut [f64], shares: Option<&[f64]>, intercept: bool) -> Scaling {
+/// Rewrites the stored values of the caller's column `index`. `shares` is given if it has one for
+/// every example.
+pub(super) fn normalise(
+    index: u32,
+    values: &mut [f64],
+    shares: Option<&[f64]>,
+    intercept: bool,
+) -> Result<Scaling> {
+    let largest = vectorized!(kernel::largest(values));
+    ensure!(
+        largest <= LARGEST_VALUE,
+        InvalidInput,
+        "column {index} of x (counting from 0) has a value of size {largest:e}, \
+         and the limit is {LARGEST_VALUE:e}; rescale it"
+    );
     let is_constant = shares.is_some() && is_constant(values);
-    let (mut centre, mut scale) = (0.0, vectorized!(shrink_to_unit(values)));
+    let (mut centre, mut scale) = (0.0, vectorized!(shrink_to_unit(values, largest)));
     // A column with zeros has a mean within about √n deviations of 0, and stays sparse.
     if let Some(shares) = shares.filter(|_| intercept && !is_constant) {
         vectorized!({
             let mean = centre_of(values, shares);
             values.iter_mut().for_each(|value| *value -= mean);
             centre = mean * scale;
-            scale *= shrink_to_unit(values);
+            scale *= shrink_to_unit(values, kernel::largest(values));
         });
     }
-    Scaling { centre, scale, is_constant }
+    Ok(Scaling { centre, scale, is_constant })
 }
 
 fn is_constant(values: &[f64]) -> bool {
@@ -70,8 +87,8 @@ fn centre_of(values: &[f64], shares: &[f64]) -> f64 {
 
 /// Divides by a power of two, which is exact, so that the largest value is near 1. Returns it.
 #[inline(always)]
-fn shrink_to_unit(values: &mut [f64]) -> f64 {
-    let exponent = libm::frexp(kernel::largest(values)).1.clamp(-WIDEST_EXPONENT, WIDEST_EXPONENT);
+fn shrink_to_unit(values: &mut [f64], largest: f64) -> f64 {
+    let exponent = libm::frexp(largest).1.max(LEAST_EXPONENT);
     let inverse = libm::ldexp(1.0, -exponent);
     values.iter_mut().for_each(|value| *value *= inverse);
     1.0 / inverse

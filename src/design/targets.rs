@@ -1,5 +1,6 @@
 //! What a fit knows of each example besides its features.
 
+use super::Design;
 use super::reduction::{OneRank, Reduction};
 use crate::kernel::{self, Sum, vectorized};
 use crate::{Dataset, Result, memory};
@@ -22,9 +23,10 @@ pub(crate) struct Targets<'a> {
 }
 
 impl Targets<'_> {
-    /// Of the caller's rows `examples`.
-    pub(super) fn new(data: &Dataset<'_>, examples: &[u32]) -> Result<Self> {
-        let (shares, rows, columns) = (data.shares()?, examples.len(), data.classes.columns());
+    /// Of the rows of `data` that are in its design.
+    pub(super) fn new(data: &Dataset<'_>, design: &Design) -> Result<Self> {
+        let Design { examples, shares, .. } = design;
+        let (rows, columns) = (examples.len(), data.classes.columns());
         let offsets = data.offsets.map(|offsets| {
             let at = |k: usize| offsets[examples[k % rows] as usize * columns + k / rows];
             memory::collect((0..rows * columns).map(at))
@@ -33,7 +35,7 @@ impl Targets<'_> {
             rows,
             columns,
             labels: memory::collect(examples.iter().map(|&row| data.labels[row as usize]))?,
-            shares: memory::collect(examples.iter().map(|&row| shares[row as usize]))?,
+            shares: memory::collect(shares.iter().copied())?,
             offsets: offsets.transpose()?,
             reduction: &OneRank,
             total_share: shares.iter().copied().sum(),

@@ -41,7 +41,7 @@ impl<'a> View<'a> {
             factors: memory::zeros(subset.len())?,
             subset,
             entries: 0,
-            targets: Targets::new(data, &design.examples)?,
+            targets: Targets::new(data, design)?,
             intercept: design.intercept,
             free: Vec::new(),
             threads: Threads::new(threads),

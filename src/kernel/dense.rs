@@ -164,3 +164,10 @@ pub(crate) fn add_scaled_f32(y: &mut [f32], scale: f32, x: &[i16]) {
         *y += scale * f32::from(x);
     }
 }
+
+/// Raises each column's entry of `maxima` to the largest magnitude in that column of `rows`.
+pub(crate) fn raise_to_column_maxima(maxima: &mut [f64], rows: &[f64]) {
+    for row in rows.chunks(maxima.len()) {
+        maxima.iter_mut().zip(row).for_each(|(top, value)| *top = super::max(*top, value.abs()));
+    }
+}

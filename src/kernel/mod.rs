@@ -16,11 +16,14 @@ pub(crate) use aligned::Aligned;
 pub(crate) use compensated::{Sum, accurate_sum_of};
 pub(crate) use dense::{
     DOTS_LANES, LANES, add_four, add_scaled, add_scaled_f32, dot, dot_f32, dots, largest,
-    short_sum_of, square_roots, sum, sum_of,
+    raise_to_column_maxima, short_sum_of, square_roots, sum, sum_of,
 };
 pub(crate) use elementary::{exp, ln, ln_1p};
 pub(crate) use rows::{GATHER_SLACK, combine_rows};
 pub(crate) use sparse::{gather_dot, gather_dot_f32, scatter_add_f32};
+
+/// Examples that are transposed at a time, which keeps both layouts' lines in cache.
+pub(crate) const TRANSPOSED: usize = 64;
 
 /// Evaluates an expression with the widest vector instructions that the processor has. Only code
 /// inlined into it gains from them. What it captures is read through a reference, which can keep a

@@ -49,7 +49,7 @@ impl Thresholds {
     pub fn observe(&mut self, gradient: &[f64]) {
         if self.follow_weights() {
             self.stand_ins.iter_mut().for_each(|largest| *largest *= STAND_IN_FALL);
-            raise_to_column_maxima(&mut self.stand_ins, gradient);
+            kernel::raise_to_column_maxima(&mut self.stand_ins, gradient);
         }
     }
 
@@ -96,7 +96,7 @@ impl Thresholds {
         unlisted_level: f64,
     ) -> Result<f64> {
         let mut maxima = memory::collect(self.values.iter().map(|t| unlisted_level * t))?;
-        raise_to_column_maxima(&mut maxima, gradient);
+        kernel::raise_to_column_maxima(&mut maxima, gradient);
         let half_square = |value: f64, strength: f64| 0.5 * value * (value / strength);
         let mut total = 0.0;
         for (column, (&largest, &threshold)) in maxima.iter().zip(&self.values).enumerate() {
@@ -110,11 +110,5 @@ impl Thresholds {
             total += term;
         }
         Ok(total)
-    }
-}
-
-fn raise_to_column_maxima(maxima: &mut [f64], gradient: &[f64]) {
-    for row in gradient.chunks(maxima.len()) {
-        maxima.iter_mut().zip(row).for_each(|(top, g)| *top = kernel::max(*top, g.abs()));
     }
 }

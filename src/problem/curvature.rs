@@ -1,13 +1,10 @@
 //! The loss's Hessian in the scores, with the examples' shares in it.
 
 use super::Problem;
-use crate::kernel::{self, vectorized};
+use crate::kernel::{self, TRANSPOSED, vectorized};
 use crate::loss::log::probability;
 use crate::{Result, memory};
 use alloc::vec::Vec;
-
-/// Examples that are transposed at a time, which keeps both layouts' lines in cache.
-const TRANSPOSED: usize = 64;
 
 /// Where a Newton model takes its gradient, and where its Hessian.
 #[derive(Clone, Copy)]

@@ -75,9 +75,10 @@ impl<'a> AnyProblem<'a> {
     /// The design that the options ask for, unless its problem would not fit in memory. They must
     /// have been validated for this data. A class may have no weight.
     pub fn design(data: &Dataset<'_>, options: &Options) -> Result<Design> {
-        let rows = data.shares()?.iter().filter(|&&share| share > 0.0).count();
+        let shares = data.shares()?;
+        let rows = shares.iter().filter(|&&share| share > 0.0).count();
         check_workspace(rows, "examples", data.classes.columns(), options)?;
-        Design::new(data, options.intercept)
+        Design::new(&data.x, shares, options.intercept)
     }
 
     /// The view that the options ask for, of a design made from `data`.

@@ -3,14 +3,13 @@
 use super::{Iterate, Problem};
 use crate::design::ROW_BLOCK;
 use crate::kernel::{self, vectorized};
+use crate::rounding::MOST_HALVINGS;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::mem::swap;
 
 /// Armijo's rule takes a step that gains this share of what its slope promises.
 const SUFFICIENT_DECREASE: f64 = 1e-4;
-/// After so many halvings a step is below the rounding of any weight.
-const MOST_HALVINGS: usize = 60;
 /// The rounding error of an objective, relative to its size and its sensitivity to the scores.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 

@@ -33,11 +33,7 @@ pub(crate) fn deliver(
     iterate: &Iterate,
 ) -> Result<Point> {
     let Outcome { objective, loss, bound, certificate, mut status, iterations, trace } = outcome;
-    ensure!(
-        objective.is_finite(),
-        InvalidInput,
-        "the objective overflows at lambda {lambda:e}; rescale x or the offsets"
-    );
+    check_objective(objective, lambda)?;
     let (coefficients, regulariser) =
         (Coefficients::new(problem, iterate)?, problem.regulariser.times(lambda));
     let penalty = match bound {
@@ -61,6 +57,7 @@ pub(crate) fn deliver(
     if misses_tolerance(loss) {
         status = Status::Stalled;
     }
+    check_objective(loss.value + penalty, lambda)?;
     let Coefficients { intercepts, weights, .. } = coefficients;
     let (objective, gap, loss) =
         (loss.value + penalty, gap(loss).map(|gap| gap.min(f64::MAX)), loss.value);
@@ -76,6 +73,15 @@ pub(crate) fn deliver(
         intercepts,
         weights,
     })
+}
+
+fn check_objective(objective: f64, lambda: f64) -> Result<()> {
+    ensure!(
+        objective.is_finite(),
+        InvalidInput,
+        "the objective overflows at lambda {lambda:e}; rescale x or the offsets"
+    );
+    Ok(())
 }
 
 /// Bounds the exact loss from the solver's, without a pass over the data: no value there is above 1.

@@ -1,6 +1,6 @@
 //! Seeded problems, each of which takes the solvers down other branches.
 
-use crate::design::{Design, Reduction};
+use crate::design::Reduction;
 use crate::problem::AnyProblem;
 use crate::random::Random;
 use crate::{Classes, Dataset, Matrix, Options};
@@ -218,7 +218,7 @@ impl Fixture {
     /// Runs a job on the view that the options ask for.
     pub fn viewed<T>(&self, options: &Options, job: impl FnOnce(AnyProblem<'_>) -> T) -> T {
         let (data, options) = (&self.data(), &self.with_factors(options));
-        let design = Design::new(data, options.intercept).unwrap();
+        let design = AnyProblem::design(data, options).unwrap();
         let mut view = AnyProblem::view(&design, data, options).unwrap();
         view.targets.shares.iter_mut().for_each(|share| *share /= self.ranks.0 as f64);
         view.targets.reduction = &self.ranks;

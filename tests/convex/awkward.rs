@@ -31,6 +31,23 @@ fn scaling_the_data_scales_lambda() {
 }
 
 #[test]
+fn values_up_to_the_limit_are_fitted_and_larger_ones_refused() {
+    let with = |low: f64, high: f64| {
+        let x = [[1.0, 3.0], [2.0, high], [3.0, 5.0], [1.0, low], [0.5, 1.0]];
+        Problem::new(x.map(Vec::from).into(), &[0, 1, 0, 1, 0]).with(|o| o.with_standardize(true))
+    };
+    for penalty in NAMED {
+        let solve = |size: f64| with(-size, 0.5 * size).penalised(penalty).at(0.01).solve();
+        assert_same_minimum(solve(1e307).default_point(), solve(1e100).default_point(), "huge");
+    }
+    assert_eq!(
+        with(-f64::MAX, 2.0).try_fit().unwrap_err().message(),
+        "column 1 of x (counting from 0) has a value of size 1.7976931348623157e308, \
+         and the limit is 1e307; rescale it"
+    );
+}
+
+#[test]
 fn columns_of_very_different_scales_converge() {
     let mut problem = mixture(40, 5, 3);
     for row in &mut problem.x {

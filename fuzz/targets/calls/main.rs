@@ -120,7 +120,7 @@ impl Program<'_> {
     fn copy_model(&mut self) {
         let (model, mut count) = (self.model.0, 0);
         let sized = call!(proxfit_model_to_bytes(model, null_mut(), 0, &mut count));
-        assert_eq!(sized, !model.is_null());
+        assert_eq!(sized, !model.is_null(), "a model cannot be saved");
         let write = |out: *mut u8| call!(proxfit_model_to_bytes(model, out.cast(), count, &mut 0));
         let Some(bytes) = filled(count, write) else { return };
         self.options.replace(|out| call!(proxfit_model_options(model, out)));

@@ -1,24 +1,20 @@
 //! The options that format 1 stores. A newer option goes in a section of its own.
 
-use super::field::{Field, get};
+use super::field::{Field, get, put};
 use crate::{Loss, Options, Penalty, Result, Solver};
 use alloc::vec::Vec;
 
+/// Stores these fields in this order. The types are spelt out, so a change of one cannot compile.
 macro_rules! stored_options {
     ($($field:ident: $type:ty,)+) => {
-        pub(super) struct StoredOptions {
-            $(pub $field: $type,)+
-        }
-
         impl Field for Options {
             fn put(&self, out: &mut Vec<u8>) -> Result<()> {
-                let Self { $($field,)+ .. } = self.try_clone()?;
-                StoredOptions { $($field,)+ }.put(out)
+                put!(out, $(self.$field),+);
+                Ok(())
             }
 
             fn get(input: &mut &[u8]) -> Result<Self> {
-                let StoredOptions { $($field,)+ } = get(input)?;
-                Ok(Self { $($field,)+ ..Self::new() })
+                Ok(Self { $($field: get::<$type>(input)?,)+ ..Self::new() })
             }
         }
     };

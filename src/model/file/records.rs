@@ -1,7 +1,6 @@
 //! The layout of each part of a model. These never change: a new field gets a new section.
 
 use super::field::{Field, get, put, put_list};
-use super::options::StoredOptions;
 use super::selection::StoredSelection;
 use crate::model::{Deviations, Warning};
 use crate::solution::{Point, SparseWeights};
@@ -25,9 +24,6 @@ macro_rules! record {
     };
 }
 
-record!(StoredOptions: penalty, loss, solver, alpha, intercept, standardize, penalty_factors, lambdas,
-    n_lambda, lambda_min_ratio, tol, max_iter, memory_limit, gamma, norm_bound, trace,
-    check_curvature);
 record!(Point: lambda, objective, loss, gap, certificate, status, iterations, trace, intercepts,
     weights);
 record!(LocalCertificate: stationarity, coordinate_minimum, beats_null, min_eigenvalue, power_sum);

@@ -7,7 +7,7 @@ pub mod squared_hinge;
 mod starts;
 
 use super::Path;
-use crate::design::{Design, View};
+use crate::design::View;
 use crate::loss::ScoreLoss;
 use crate::penalty::{Operator, Regulariser};
 use crate::problem::{AnyProblem, Iterate};
@@ -78,7 +78,7 @@ impl<'a> Objective<'a> {
     }
 
     fn fit(self, data: &Dataset<'_>, options: &Options) -> Point {
-        let design = Design::new(data, options.intercept).unwrap();
+        let design = AnyProblem::design(data, options).unwrap();
         self.fit_view(&AnyProblem::view(&design, data, options).unwrap(), options, None)
     }
 

@@ -1,7 +1,7 @@
 //! Two ranks in one process. Each has the whole design, and gives the other's examples no share.
 
 use super::{Examples, Objective, assert_agree, coefficients};
-use crate::design::{Design, Reduction};
+use crate::design::Reduction;
 use crate::problem::AnyProblem;
 use crate::{Options, Penalty, Solver};
 use alloc::vec::Vec;
@@ -65,7 +65,8 @@ fn two_ranks_reach_one_ranks_minimum_and_agree_to_the_bit() {
         let options = &Options::new().with_penalty(penalty).with_solver(solver).with_tol(1e-7);
         // Offsets would take the null model through sweeps, which need all the examples.
         let data = &crate::Dataset { offsets: None, ..examples.data() };
-        let (design, objective) = (&Design::new(data, true).unwrap(), Objective::of(options, 0.03));
+        let (design, objective) =
+            (&AnyProblem::design(data, options).unwrap(), Objective::of(options, 0.03));
         let fit_as = |rank: Rank| {
             let mut view = AnyProblem::view(design, data, options).unwrap();
             // The first rank has all of one class, and the second none of it.

@@ -1,7 +1,6 @@
 //! A solver that starts from a caller's coefficients.
 
 use super::{Examples, FEATURES, Objective, ROUNDING, coefficients};
-use crate::design::Design;
 use crate::problem::{AnyProblem, Iterate};
 use crate::{Loss, Options, Penalty, Solver, Status};
 
@@ -24,7 +23,7 @@ fn every_solver_begins_at_the_given_coefficients() {
             .with_solver(solver)
             .with_trace(true);
         let (data, objective) = (&examples.data(), Objective::of(options, 0.02));
-        let design = Design::new(data, true).unwrap();
+        let design = AnyProblem::design(data, options).unwrap();
         let view = &AnyProblem::view(&design, data, options).unwrap();
         let cold = objective.fit_view(view, options, None);
 

@@ -7,6 +7,7 @@
 use crate::kernel::{self, vectorized};
 use crate::penalty::{Regulariser, Structure};
 use crate::problem::{Iterate, Problem};
+use crate::quadratic::ENTRY_MARGIN;
 use crate::{Grouping, Result, memory};
 use alloc::vec::Vec;
 
@@ -15,8 +16,6 @@ const STIFFEST: f64 = 1e250;
 /// The share of the rank-one term that is kept. The rest keeps a step finite where two groups have
 /// the same column, and the objective is linear in the trade between them.
 const RADIAL: f64 = 1.0 - 1e-7;
-/// A zero group enters if its gradient is over the strength by this share, which is above rounding.
-const ENTRY_MARGIN: f64 = 1e-13;
 
 #[derive(Default)]
 pub(super) struct Groups {

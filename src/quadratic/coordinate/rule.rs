@@ -2,12 +2,9 @@
 
 use super::Coordinate;
 use crate::penalty::{Regulariser, Structure};
+use crate::quadratic::ENTRY_MARGIN;
 use crate::{Grouping, Result, memory};
 use alloc::vec::Vec;
-
-/// A weight enters if its gradient is over its threshold by this share. That keeps one at exactly
-/// lambda_max from entering on rounding error.
-const ENTRY_MARGIN: f64 = 1e-13;
 
 pub(crate) trait Rule {
     /// Starts a sweep from the weights `origin + step`. Returns the penalty there.

@@ -26,9 +26,7 @@ pub(super) fn proven(null: &LqPoint<'_>, gradient: &[f64]) -> Result<Start> {
         lq::power(largest, p) * lq::power(loss, 1.0 - p) / c
     } else {
         let mut maxima = memory::zeros(null.problem.columns)?;
-        for row in gradient.chunks(maxima.len()) {
-            maxima.iter_mut().zip(row).for_each(|(top, g)| *top = top.max(g.abs()));
-        }
+        kernel::raise_to_column_maxima(&mut maxima, gradient);
         // Each class gains at most (1 − 1/p) g (g/(c lambda p))^(1/(p−1)).
         let classes: f64 = maxima.iter().map(|g| lq::power(g / largest, p / (p - 1.0))).sum();
         let allowed = Regulariser::START_GAP * loss;

@@ -8,6 +8,7 @@ use crate::kernel::{self, vectorized};
 use crate::linear::{ConjugateGradients, LinearMap};
 use crate::problem::Curvature;
 use crate::progress::Monitor;
+use crate::rounding::MOST_HALVINGS;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -21,8 +22,6 @@ const DEEPEST_CUT: f64 = 1e-4;
 const SHALLOWEST_CUT: f64 = 0.1;
 /// A step to a zero goes this share past it, so that rounding cannot stop it short.
 const OVERSHOOT: f64 = 1e-9;
-/// After so many halvings a step is below the rounding of any weight.
-const MOST_HALVINGS: usize = 60;
 /// A gain is hidden if it is within so many times the objective's rounding.
 const HIDDEN: f64 = 16.0;
 
