@@ -88,6 +88,15 @@ impl Column<'_> {
         }
     }
 
+    /// [`Self::add_to`] for several scales, each with its own entry in every row.
+    #[inline(always)]
+    pub(super) fn add_to_strip<const N: usize>(self, rows: &mut [[f64; N]], scales: [f64; N]) {
+        self.for_each(
+            #[inline(always)]
+            |row, x| rows[row] = core::array::from_fn(|k| rows[row][k] + scales[k] * x),
+        );
+    }
+
     /// Writes `x − centre` for the rows from `start` on, zeros included.
     pub fn read(self, start: usize, centre: f64, out: &mut [f64]) {
         match self.0 {

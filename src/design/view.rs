@@ -2,10 +2,13 @@
 
 use super::{Column, Design, Targets};
 use crate::data::Entries;
-use crate::kernel::{self, vectorized};
+use crate::kernel::{self, Aligned, vectorized};
 use crate::threads::Threads;
 use crate::{Dataset, Result, memory};
 use alloc::vec::Vec;
+
+/// The classes whose scores fill a cache line.
+const STRIP: usize = 8;
 
 /// A *feature* is a position among the view's columns. The position after the last is the
 /// intercept's column of ones.
@@ -157,6 +160,36 @@ impl<'a> View<'a> {
         });
     }
 
+    /// `X·weights`, with the weights of one class after another. On sparse data a stored value
+    /// meets a strip of classes at once.
+    pub fn product(&self, features: &[u32], weights: &[f64], classes: usize) -> Result<Vec<f64>> {
+        let (rows, count) = (self.targets.rows, features.len());
+        let mut scores = memory::zeros(rows * classes)?;
+        if classes == 1 || self.is_dense() {
+            for (class, scores) in scores.chunks_mut(rows).enumerate() {
+                self.add_columns(features, weights[class * count..].iter().copied(), scores);
+            }
+            return Ok(scores);
+        }
+        let mut sums = Aligned::default();
+        sums.resize(rows * STRIP)?;
+        let sums = sums.as_chunks_mut::<STRIP>().0;
+        for (strip, scores) in scores.chunks_mut(STRIP * rows).enumerate() {
+            sums.fill([0.0; STRIP]);
+            for (slot, &feature) in features.iter().enumerate() {
+                let weight = |k| weights.get((STRIP * strip + k) * count + slot).copied();
+                let scales = core::array::from_fn(|k| weight(k).unwrap_or(0.0));
+                if scales != [0.0; STRIP] {
+                    vectorized!(self.column(feature as usize).add_to_strip(sums, scales));
+                }
+            }
+            for (k, scores) in scores.chunks_mut(rows).enumerate() {
+                scores.iter_mut().zip(&*sums).for_each(|(score, sums)| *score = sums[k]);
+            }
+        }
+        Ok(scores)
+    }
+
     /// `values += Σ scale·x`, with a scale for each of `features`. Dense columns go four to a pass.
     pub fn add_columns(
         &self,
@@ -179,5 +212,26 @@ impl<'a> View<'a> {
         for (&scale, x) in held_scales.iter().zip(held).take(waiting) {
             vectorized!(kernel::add_scaled(values, scale, x));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Options;
+    use crate::tests::Fixture;
+    use alloc::vec::Vec;
+
+    #[test]
+    fn a_product_by_strips_is_that_of_each_class_alone() {
+        Fixture::words(2).viewed(&Options::new(), |problem| {
+            let features = [0, 3, 7, 30];
+            let weight =
+                |at: usize| if at % 4 == 2 || at % 7 == 0 { 0.0 } else { libm::sin(at as f64) };
+            let weights: Vec<f64> = (0..19 * features.len()).map(weight).collect();
+            let alone = |weights| problem.view.product(&features, weights, 1).unwrap();
+            let expected: Vec<f64> = weights.chunks(features.len()).flat_map(alone).collect();
+            assert!(expected.iter().any(|&score| score != 0.0));
+            assert_eq!(problem.view.product(&features, &weights, 19).unwrap(), expected);
+        });
     }
 }

@@ -127,15 +127,12 @@ impl<'a> Task<'a> {
 
     /// `target − y·score` for each example: its loss, where positive.
     pub fn shortfalls(&self, weights: &Weights, meter: &mut Meter<'_, '_>) -> Result<Vec<f64>> {
-        let mut values = memory::zeros(self.signs.len())?;
-        for (class, scores) in values.chunks_mut(self.shares.len()).enumerate() {
-            let (features, weights) = (&weights.features, weights.class(class));
-            self.view.add_columns(features, weights.iter().copied(), scores);
-            let used = features.iter().zip(weights).filter(|(_, weight)| **weight != 0.0);
-            meter.add(
-                used.fold(scores.len(), |work, (&t, _)| work + self.view.column(t as usize).len()),
-            );
-        }
+        let features = &weights.features;
+        let mut values = self.view.product(features, &weights.values, self.penalty.width)?;
+        let used = features.iter().cycle().zip(&weights.values).filter(|(_, w)| **w != 0.0);
+        meter.add(
+            used.fold(values.len(), |work, (&t, _)| work + self.view.column(t as usize).len()),
+        );
         let terms = self.signs.iter().zip(self.targets);
         vectorized!(values.iter_mut().zip(terms).for_each(|(z, (y, c))| *z = c - y * *z));
         Ok(values)
