@@ -49,5 +49,5 @@ mutate "${others[@]}" --shard "$shard" --sharding round-robin --output "$report/
 mapfile -t survivors < <(sed 's/[][\.*^$+?(){}|]/\\&/g; s/.*/--re=^&$/' "$report/quick/mutants.out/missed.txt")
 if ((${#survivors[@]})); then
     mutate "${survivors[@]}" --output "$report/slow" --timeout 60 \
-        --cargo-arg=--lib --cargo-arg=--test=operators --cargo-arg=--test=guarantees -- -- --skip effort::
+        --cargo-arg=--lib --cargo-arg=--test=operators --cargo-arg=--test=guarantees -- -- --skip effort:: --skip varied::
 fi

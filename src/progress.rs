@@ -37,6 +37,9 @@ pub(crate) struct Monitor<'a> {
     work: usize,
     #[cfg(test)]
     pub total_work: usize,
+    /// The total work after which it says stop, as a caller might at any time.
+    #[cfg(test)]
+    pub most_work: usize,
     #[cfg(feature = "std")]
     last_report: std::time::Instant,
 }
@@ -53,6 +56,8 @@ impl<'a> Monitor<'a> {
             work: 0,
             #[cfg(test)]
             total_work: 0,
+            #[cfg(test)]
+            most_work: usize::MAX,
             #[cfg(feature = "std")]
             last_report: std::time::Instant::now(),
         }
@@ -72,6 +77,7 @@ impl<'a> Monitor<'a> {
         #[cfg(test)]
         {
             self.total_work = self.total_work.saturating_add(work);
+            self.stopped |= self.total_work > self.most_work;
         }
         self.work = self.work.saturating_add(work);
         if self.work >= Self::WORK_BETWEEN_CHECKS {

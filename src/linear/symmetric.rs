@@ -1,12 +1,13 @@
 //! Dense symmetric matrices and their Cholesky factors, through faer on one thread.
 //!
-//! Without `std`, plain loops replace faer, whose products abort if they cannot allocate.
+//! Without `std`, plain loops replace faer, whose products abort if they cannot allocate. They do so
+//! in the core's own tests too, whose records need the same rounding on every processor.
 
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
-#[cfg(feature = "std")]
+#[cfg(all(feature = "std", not(test)))]
 use faer::{
     Accum, MatMut, MatRef, Par,
     dyn_stack::{MemBuffer, MemStack},
@@ -32,7 +33,7 @@ impl Symmetric {
         &mut self.values[column * self.size..][..self.size]
     }
 
-    #[cfg(feature = "std")]
+    #[cfg(all(feature = "std", not(test)))]
     fn view(&mut self) -> MatMut<'_, f64> {
         MatMut::from_column_major_slice_mut(&mut self.values, self.size, self.size)
     }
@@ -50,7 +51,7 @@ impl Symmetric {
     }
 
     /// Adds `vv'` for each of the vectors `v`, which are stored one after another.
-    #[cfg(feature = "std")]
+    #[cfg(all(feature = "std", not(test)))]
     pub fn add_outer_products(&mut self, vectors: &[f64]) {
         let count = vectors.len().checked_div(self.size).unwrap_or(0);
         let panel = MatRef::from_column_major_slice(vectors, self.size, count);
@@ -59,7 +60,7 @@ impl Symmetric {
     }
 
     /// `None` unless the matrix is positive definite.
-    #[cfg(feature = "std")]
+    #[cfg(all(feature = "std", not(test)))]
     pub fn factor(mut self) -> Result<Option<Cholesky>> {
         let needs = cholesky_in_place_scratch::<f64>(self.size, Par::Seq, Default::default());
         let mut scratch =
@@ -101,7 +102,7 @@ impl Symmetric {
     }
 }
 
-#[cfg(not(feature = "std"))]
+#[cfg(any(not(feature = "std"), test))]
 impl Symmetric {
     pub fn add_outer_products(&mut self, vectors: &[f64]) {
         for j in 0..self.size {

@@ -239,6 +239,6 @@ mod tests {
             });
         let headings =
             ["loss", "quick allowance", "close allowance", "gap at 1e-4", "gap at 1e-15"];
-        record::check("delivery", headings, record::PORTABLE, cases);
+        record::check("delivery", headings, cases);
     }
 }

@@ -4,25 +4,14 @@
 //! the minimum, only later. And a rounding allowance is so far above the usual error that no true
 //! gap shows a missing term. Both show here.
 
-use super::{Fixture, monitored, record};
+use super::{Fixture, mixed, monitored, record};
 use crate::fit::fit_monitored;
-use crate::{Grouping, Loss, MixedNorm, Options, PathPoint, Penalty, ProximalGradient, Solver};
+use crate::{Grouping, Loss, Options, PathPoint, Penalty, ProximalGradient, Solver};
 use alloc::format;
 use core::ops::ControlFlow;
 
-/// How far a figure may move, and the least share of the objective that counts as a gap.
-#[derive(Clone, Copy)]
-struct Precision {
-    allowed: f64,
-    least_gap: f64,
-}
-
-const PORTABLE: Precision = Precision { allowed: record::PORTABLE, least_gap: 0.0 };
-/// For solvers that may call faer, which rounds differently on each processor.
-const WITH_FAER: Precision = Precision { allowed: 0.02, least_gap: 1e-10 };
-
-/// Sums over a path. Gaps are shares of their objectives, and count from `least_gap` up.
-fn figures(problem: &Fixture, options: &Options, least_gap: f64) -> [f64; 7] {
+/// Sums over a path. Gaps are shares of their objectives.
+fn figures(problem: &Fixture, options: &Options) -> [f64; 7] {
     let (model, work) = monitored(|monitor| {
         let model = fit_monitored(&problem.data(), &problem.with_factors(options), monitor);
         (model.unwrap(), monitor.total_work)
@@ -30,7 +19,7 @@ fn figures(problem: &Fixture, options: &Options, least_gap: f64) -> [f64; 7] {
     let sum = |term: &dyn Fn(PathPoint<'_>) -> f64| model.path().map(term).sum();
     let error = |fit: PathPoint<'_>| match fit.certificate() {
         Some(local) => local.min_eigenvalue().map_or(0.0, f64::abs),
-        None => (fit.gap().unwrap() / fit.objective()).max(least_gap),
+        None => fit.gap().unwrap() / fit.objective(),
     };
     [
         model.point(0).unwrap().lambda(),
@@ -50,10 +39,10 @@ fn figures(problem: &Fixture, options: &Options, least_gap: f64) -> [f64; 7] {
 }
 
 /// Fits each problem with each of the named options.
-fn check(name: &str, problems: &[Fixture], options: &[(&str, Options)], precision: Precision) {
+fn check(name: &str, problems: &[Fixture], options: &[(&str, Options)]) {
     let cases = problems.iter().flat_map(|problem| {
         options.iter().map(move |(name, options)| {
-            (format!("{}, {name}", problem.name), figures(problem, options, precision.least_gap))
+            (format!("{}, {name}", problem.name), figures(problem, options))
         })
     });
     let headings = [
@@ -65,16 +54,12 @@ fn check(name: &str, problems: &[Fixture], options: &[(&str, Options)], precisio
         "objectives",
         "coefficients",
     ];
-    record::check(name, headings, precision.allowed, cases);
+    record::check(name, headings, cases);
 }
 
 fn path(penalty: Penalty, count: usize, ratio: f64) -> Options {
     let ratio = libm::pow(ratio, penalty.power().max(1.0));
     Options::new().with_penalty(penalty).with_n_lambda(count).with_lambda_min_ratio(ratio)
-}
-
-fn mixed(p: f64, q: f64, by: Grouping) -> Penalty {
-    Penalty::mixed(MixedNorm::new(p, q, by).unwrap())
 }
 
 fn sharp() -> Loss {
@@ -95,7 +80,7 @@ fn newton() {
         ("exclusive", path(Penalty::EXCLUSIVE, 12, 0.003).with_standardize(true)),
         ("exclusive-feature", path(Penalty::EXCLUSIVE_FEATURE, 3, 0.03).with_intercept(false)),
     ];
-    check("sweeps", &problems, &options, WITH_FAER);
+    check("sweeps", &problems, &options);
     let options = [
         ("ridge", path(Penalty::RIDGE, 4, 0.01).with_loss(sharp())),
         ("group", path(Penalty::GROUP, 6, 0.01).with_standardize(true)),
@@ -109,7 +94,7 @@ fn newton() {
                 .with_max_iter(8),
         ),
     ];
-    check("conjugate_gradients", &problems, &options, PORTABLE);
+    check("conjugate_gradients", &problems, &options);
 }
 
 #[test]
@@ -124,9 +109,9 @@ fn newton_on_hard_problems() {
         "hard",
         &[Fixture::tall(), Fixture::correlated(), Fixture::separable().with_free()],
         &options,
-        WITH_FAER,
     );
 }
+
 #[test]
 fn first_order() {
     let options = [
@@ -139,12 +124,7 @@ fn first_order() {
         ),
         ("standardised", path(mixed(2.0, 4.0, Grouping::Feature), 2, 0.5).with_standardize(true)),
     ];
-    check(
-        "first_order",
-        &[Fixture::table(2).weighted(), Fixture::table(3).with_free()],
-        &options,
-        PORTABLE,
-    );
+    check("first_order", &[Fixture::table(2).weighted(), Fixture::table(3).with_free()], &options);
 }
 
 #[test]
@@ -170,7 +150,6 @@ fn hinge() {
         "hinge",
         &problems,
         &options.map(|(name, options)| (name, options.with_loss(Loss::HINGE).with_max_iter(6))),
-        PORTABLE,
     );
 }
 
@@ -185,14 +164,14 @@ fn lq() {
         ("exclusive 0.8", path(exclusive(0.8), 2, 0.02)),
     ];
     let problems = [Fixture::table(2).weighted(), Fixture::table(3).with_free(), Fixture::words(2)];
-    check("lq", &problems, &options, PORTABLE);
+    check("lq", &problems, &options);
     let options = [
         ("curvature", path(exclusive(0.4), 2, 0.01).with_check_curvature(true)),
         ("linear-bound", path(lq, 2, 0.03).with_solver(Solver::LinearBound)),
         ("search", path(lq, 2, 0.1).with_solver(Solver::Search)),
         ("exclusive search", path(exclusive(0.8), 2, 0.05).with_solver(Solver::Search)),
     ];
-    check("lq_starts", &problems, &options, WITH_FAER);
+    check("lq_starts", &problems, &options);
 }
 
 #[test]
@@ -211,19 +190,14 @@ fn lq_for_two_classes() {
         ("fista", lq(0.7, Solver::Fista).with_max_iter(200)),
         ("norm-bound", path(Penalty::lq(0.5).unwrap(), 8, 0.01).with_norm_bound(6.0)),
     ];
-    check(
-        "lq_two_classes",
-        &[Fixture::table(2).weighted(), Fixture::separable()],
-        &options,
-        WITH_FAER,
-    );
+    check("lq_two_classes", &[Fixture::table(2).weighted(), Fixture::separable()], &options);
 }
 
 #[test]
 fn lq_by_conjugate_gradients() {
     let options =
         path(Penalty::lq(0.7).unwrap(), 2, 0.05).with_solver(Solver::Smooth).with_max_iter(8);
-    check("lq_wide", &[Fixture::wide().with_free()], &[("smooth", options)], PORTABLE);
+    check("lq_wide", &[Fixture::wide().with_free()], &[("smooth", options)]);
 }
 
 /// Where a fit is as close as doubles allow, its gap is all allowance. At a tolerance of 1e-11 that
@@ -264,7 +238,6 @@ fn rounding_allowances() {
             name,
             &problems,
             &options.clone().map(|(name, options)| (name, options.with_tol(tol))),
-            PORTABLE,
         );
     }
 }
@@ -318,10 +291,5 @@ fn a_callers_own_function() {
             [end.iterations() as f64, calls, end.objective(), end.residual()],
         )
     });
-    record::check(
-        "own_function",
-        ["iterations", "calls", "objective", "residual"],
-        record::PORTABLE,
-        cases,
-    );
+    record::check("own_function", ["iterations", "calls", "objective", "residual"], cases);
 }

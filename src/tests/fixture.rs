@@ -1,5 +1,6 @@
 //! Seeded problems, each of which takes the solvers down other branches.
 
+use super::pick;
 use crate::design::Reduction;
 use crate::problem::AnyProblem;
 use crate::random::Random;
@@ -182,6 +183,30 @@ impl Fixture {
                 ][feature]
             });
         Self { free: 5, ..problem }
+    }
+
+    /// Any small shape, with untidy columns, and at times weights, offsets or unpenalised features.
+    pub fn drawn(random: &mut Random, most_classes: usize) -> Self {
+        let classes = 2 + random.below(most_classes - 1);
+        let (rows, features) = (classes + 4 + random.below(30), pick(random, &[1, 2, 3, 5, 8, 19]));
+        let (strength, fill) = (pick(random, &[0.3, 1.0, 2.5]), pick(random, &[1.0, 1.0, 0.2]));
+        let columns: Vec<_> = (0..features)
+            .map(|_| (random.below(10), pick(random, &[1.0, 1.0, 1.0, 1.0, 0.03, 40.0, 1e7])))
+            .collect();
+        let problem = Self::new("drawn", [rows, features, classes], |_, row, feature, signal| {
+            let ((kind, scale), x) = (columns[feature], strength * signal + random.normal());
+            let value = match kind {
+                0 => libm::round(x),
+                1 => f64::from(u8::from(x > 0.5)),
+                2 => x * libm::exp(2.0 * random.normal()),
+                3 => libm::sin(row as f64) + 0.02 * x,
+                4 => x + 100.0,
+                _ => x,
+            };
+            if random.uniform() <= fill { scale * value } else { 0.0 }
+        });
+        let problem = Self { free: pick(random, &[0, 0, 0, 1, 2]).min(features - 1), ..problem };
+        if random.below(3) == 0 { problem.weighted() } else { problem }
     }
 
     pub fn weighted(self) -> Self {

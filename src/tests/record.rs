@@ -6,14 +6,14 @@
 use alloc::format;
 use alloc::string::String;
 
-/// The share by which a figure may move if it has the same bits on every processor.
-pub const PORTABLE: f64 = 1e-4;
+/// The share by which a figure may move. Each has the same bits on every processor.
+const ALLOWED: f64 = 1e-4;
 
 /// Compares each named case's figures with its line of `records/NAME.txt`.
 pub fn check<const N: usize>(
     name: &str,
     headings: [&str; N],
-    allowed: f64,
+
     cases: impl Iterator<Item = (String, [f64; N])>,
 ) {
     let path = format!("{}/src/tests/records/{name}.txt", env!("CARGO_MANIFEST_DIR"));
@@ -34,7 +34,7 @@ pub fn check<const N: usize>(
             .split(' ')
             .map(|number| number.parse::<f64>().unwrap());
         let is_near = |(old, new): (f64, f64)| {
-            old == new || (old - new).abs() <= allowed * old.abs().min(new.abs())
+            old == new || (old - new).abs() <= ALLOWED * old.abs().min(new.abs())
         };
         assert!(
             numbers.zip(figures).all(is_near),

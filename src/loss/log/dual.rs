@@ -188,7 +188,10 @@ fn take_excess(
 #[cfg(test)]
 mod tests {
     use super::slack_of_totals;
+    use crate::design::Reduction;
+    use crate::problem::AnyProblem;
     use crate::random::Random;
+    use crate::rounding::{UNIT, of_sum};
     use crate::tests::{Fixture, assert_close, record};
     use crate::{Loss, Options, kernel};
     use alloc::vec::Vec;
@@ -253,6 +256,48 @@ mod tests {
         });
     }
 
+    /// Eight ranks, of which half find each class's mean slope with the other sign.
+    struct Opposed;
+
+    impl Reduction for Opposed {
+        fn ranks(&self) -> usize {
+            8
+        }
+
+        fn is_first(&self) -> bool {
+            true
+        }
+
+        fn sum(&self, totals: &mut [f64]) {
+            totals.iter_mut().for_each(|total| *total *= 8.0);
+            totals.iter_mut().step_by(4).for_each(|net| *net = 0.0);
+        }
+
+        fn max(&self, _: &mut [f64]) {}
+    }
+
+    /// Only the first class has a mass, so the second has an excess of as much.
+    #[test]
+    fn the_slack_covers_the_rounding_of_shares_and_of_ranks_that_cancel() {
+        let (fixture, options) = (Fixture::small(2), &Options::new());
+        let data = &fixture.data();
+        let design = AnyProblem::design(data, options).unwrap();
+        let targets = &mut AnyProblem::view(&design, data, options).unwrap().targets;
+        targets.shares.fill(1.0 / 32.0);
+        let slopes: Vec<f64> = targets.labels.iter().map(|&y| 0.5 * f64::from(1 - y)).collect();
+        let mass = kernel::sum(&slopes) / 32.0;
+        let share = targets.labels.iter().sum::<u32>() as f64 / 32.0;
+
+        let alone = slack_of_totals(targets, &slopes).unwrap();
+        assert_eq!(alone.dilution, alone.total / share * (1.0 + of_sum(targets.rows)));
+        targets.reduction = &Opposed;
+        let of_ranks = 2.0 * 2.0 * 7.0 * (8.0 * mass);
+        let shared = slack_of_totals(targets, &slopes).unwrap();
+        assert_close(shared.total, UNIT * (5.0 * 8.0 * mass + of_ranks));
+        let excess = UNIT * 0.5 * of_ranks;
+        assert_eq!(shared.dilution, excess / (8.0 * share) * (1.0 + of_sum(targets.rows + 7)));
+    }
+
     /// The imbalances run from rounding to far above it, past the change of rule.
     #[test]
     fn the_slack_of_the_totals_keeps_all_its_terms() {
@@ -281,11 +326,6 @@ mod tests {
                 [slack.relative, slack.total, slack.dilution],
             )
         });
-        record::check(
-            "intercept_slack",
-            ["relative", "total", "dilution"],
-            record::PORTABLE,
-            cases,
-        );
+        record::check("intercept_slack", ["relative", "total", "dilution"], cases);
     }
 }

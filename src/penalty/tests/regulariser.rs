@@ -2,16 +2,12 @@
 
 use crate::penalty::{ErrorNorms, Regulariser, Thresholds};
 use crate::rounding::of_sum;
-use crate::tests::assert_close;
-use crate::{Grouping, MixedNorm, Penalty, kernel};
+use crate::tests::{assert_close, mixed};
+use crate::{Grouping, Penalty, kernel};
 use alloc::vec::Vec;
 
 const COLUMNS: usize = 3;
 const GRADIENT: [f64; 12] = [0.9, -2.0, 0.3, -1.4, 0.2, 0.5, 0.1, 1.7, -3.0, 1.3, 0.0, 2.6];
-
-fn mixed(p: f64, q: f64, by: Grouping) -> Penalty {
-    Penalty::mixed(MixedNorm::new(p, q, by).unwrap())
-}
 
 fn penalties() -> [Penalty; 7] {
     let (by_class, by_feature) =
@@ -148,4 +144,20 @@ fn overflow_gives_an_upper_bound() {
         at(&Penalty::LASSO, 0.5, 1e-300).conjugate(&[1e20, 0.0, 0.0]).unwrap(),
         f64::INFINITY
     );
+}
+
+/// An overflow must not turn into a NaN, which a maximum would pass over.
+#[test]
+fn extreme_gradients_keep_their_bounds() {
+    for penalty in penalties() {
+        let mixture = at(&penalty, 0.6, 0.3);
+        for size in [0.0, f64::INFINITY] {
+            let gradient = [size; 12];
+            assert_eq!(mixture.dual_norm(&gradient).unwrap(), size);
+            assert_eq!(mixture.conjugate(&gradient).unwrap(), size);
+        }
+        let huge = GRADIENT.map(|g| 1e200 * g);
+        assert_eq!(at(&penalty, 0.6, 1e-200).conjugate(&huge).unwrap(), f64::INFINITY);
+        assert_eq!(at(&penalty, 0.6, 0.0).value(&[f64::INFINITY; 12]), 0.0);
+    }
 }

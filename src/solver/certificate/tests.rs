@@ -111,7 +111,7 @@ fn allowances_keep_all_their_terms() {
     });
     let headings =
         ["quick", "its length", "refined", "its length", "with room", "of the loss", "gradient"];
-    record::check("allowance_terms", headings, record::PORTABLE, cases);
+    record::check("allowance_terms", headings, cases);
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn the_proof_keeps_all_its_terms() {
         });
         (format!("{}, tolerance {tol:e}, intercept {intercept}", fixture.name), figures)
     });
-    record::check("hinge_proof", ["raised slope", "lowered bound"], record::PORTABLE, cases);
+    record::check("hinge_proof", ["raised slope", "lowered bound"], cases);
 }
 
 #[test]

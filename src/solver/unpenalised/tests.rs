@@ -13,7 +13,12 @@ use alloc::vec::Vec;
 /// Slopes that are a share `miss` of the way from feasible ones to those of no model at all.
 fn slopes(problem: AnyProblem<'_>, miss: f64) -> Vec<f64> {
     let problem = problem.smooth().unwrap();
-    let mut fitted = monitored(|monitor| null::fit(problem, monitor)).unwrap().slopes;
+    // Sweeps are slow on nearly equal columns, and the balancing does the rest.
+    let rough = monitored(|monitor| {
+        monitor.most_work = 100_000;
+        null::fit(problem, monitor)
+    });
+    let mut fitted = rough.unwrap().slopes;
     monitored(|monitor| balance(problem.view, &problem.view.free, &mut fitted, monitor)).unwrap();
     let unfitted = Position::new(problem, Iterate::zero(problem.columns).unwrap()).unwrap().slopes;
     fitted
@@ -73,7 +78,7 @@ fn the_proof_bounds_the_step_that_is_left() {
             (format!("{}, miss {miss}, error {error:e}", fixture.name), figures(slack))
         },
     );
-    record::check("proof_terms", ["relative", "total", "dilution"], record::PORTABLE, cases);
+    record::check("proof_terms", ["relative", "total", "dilution"], cases);
 }
 
 #[test]
@@ -116,7 +121,7 @@ fn balanced_slopes_are_valid_and_their_slack_covers_their_gradient() {
         });
         (format!("{}, miss {miss}, intercept {intercept}", fixture.name), figures(slack))
     });
-    record::check("balance", ["relative", "total", "dilution"], record::PORTABLE, cases);
+    record::check("balance", ["relative", "total", "dilution"], cases);
 }
 
 #[test]
