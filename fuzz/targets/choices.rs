@@ -47,7 +47,17 @@ impl<'a> Choices<'a> {
     pub fn double(&mut self) -> f64 {
         match self.below(8) {
             7 => f64::from_le_bytes([(); 8].map(|()| self.byte())),
-            6 => self.pick(&[f64::MAX, -f64::MAX, 1e307, -1e307, 5e-324, 1e-160, 1e160, f64::INFINITY, f64::NAN]),
+            6 => self.pick(&[
+                f64::MAX,
+                -f64::MAX,
+                1e307,
+                -1e307,
+                5e-324,
+                1e-160,
+                1e160,
+                f64::INFINITY,
+                f64::NAN,
+            ]),
             5 => self.small() * 10f64.powi((self.byte() as i8).into()),
             _ => self.small(),
         }

@@ -95,6 +95,9 @@ impl Problem {
     fn factor(&self, feature: usize) -> f64 {
         let given = self.options.penalty_factors().map_or(1.0, |factors| factors[feature]);
         let column = || self.x[feature..].iter().step_by(self.features).zip(&self.weights);
+        // Taken from one of its values, a constant column's deviation is exactly 0.
+        let origin = column().find(|(_, s)| **s > 0.0).unwrap().0;
+        let column = || column().map(|(x, s)| (x - origin, s));
         let total: f64 = self.weights.iter().sum();
         let mean = column().map(|(x, s)| s * x).sum::<f64>() / total;
         let variance = column().map(|(x, s)| s * (x - mean).powi(2)).sum::<f64>() / total;
