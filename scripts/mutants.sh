@@ -5,7 +5,7 @@
 #
 # SET is `solvers`, `certificates`, `models` or `operators`. SHARD `0/9` takes every ninth change,
 # and `0/1` all. The options, such as `--jobs 2`, go to cargo-mutants. Its reports go to
-# target/mutants-SET, where slow/mutants.out/missed.txt lists the survivors.
+# target/mutants-SET, where survivors.txt lists the survivors.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -15,7 +15,7 @@ solvers:shard) files=('solver/**' 'norm/**' 'kernel/**') ;;
 certificates:shard)
     files=('solver/certificate/**' 'solver/unpenalised/**' solver/delivery.rs solver/hinge/proof.rs
         solver/hinge/penalty.rs loss/log/dual.rs penalty/regulariser.rs penalty/thresholds.rs rounding.rs
-        linear/pivoted.rs problem/coefficients.rs)
+        linear/pivoted.rs problem/coefficients.rs loss/traits.rs penalty/operator.rs)
     # These functions of those files only steer the solvers.
     others=(--exclude-re '\b(in_units_of|keeps_every_feature|sees_l1_norms_of_features|first_lambda|typical_slope|violations|observe|release_one_sided)\b')
     ;;
@@ -32,6 +32,7 @@ options=("$@")
 cargo mutants --version >/dev/null 2>&1 || cargo install --locked --debug cargo-mutants
 rm -rf "$report"
 mkdir -p "$report"
+: >"$report/survivors.txt"
 # A wrong size must fail to allocate, and not fill the machine.
 ulimit -v $((8 << 20))
 
@@ -50,4 +51,7 @@ mapfile -t survivors < <(sed 's/[][\.*^$+?(){}|]/\\&/g; s/.*/--re=^&$/' "$report
 if ((${#survivors[@]})); then
     mutate "${survivors[@]}" --output "$report/slow" --timeout 60 \
         --cargo-arg=--lib --cargo-arg=--test=operators --cargo-arg=--test=guarantees -- -- --skip effort:: --skip varied::
+    # No pattern can leave out the mutants that delete a field, so that round has tried some others.
+    comm -12 <(sort "$report/quick/mutants.out/missed.txt") <(sort "$report/slow/mutants.out/missed.txt") \
+        >"$report/survivors.txt"
 fi

@@ -119,3 +119,46 @@ impl PivotedCholesky {
         Ok(Some(lengths))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::PivotedCholesky;
+    use crate::kernel;
+    use crate::tests::{assert_close, monitored};
+    use alloc::vec::Vec;
+
+    /// Two that do not meet, a full one, an empty one, and one that the first two span.
+    const VECTORS: [[f64; 4]; 6] = [
+        [2.0, 0.0, 0.0, 0.0],
+        [0.0, 3.0, 1.0, 0.0],
+        [1.0, 2.0, -1.0, 5.0],
+        [0.0; 4],
+        [0.5, -1.0, 4.0, 0.3],
+        [4.0, -3.0, -1.0, 0.0],
+    ];
+
+    fn product(combination: &[f64]) -> [f64; 6] {
+        let mut sum = [0.0; 4];
+        VECTORS.iter().zip(combination).for_each(|(v, &c)| kernel::add_scaled(&mut sum, c, v));
+        VECTORS.map(|vector| kernel::dot(&vector, &sum))
+    }
+
+    #[test]
+    fn it_finds_the_rank_and_inverts_the_leading_part() {
+        let unit = |at: usize| core::array::from_fn::<_, 6, _>(|i| f64::from(u8::from(i == at)));
+        let gram: Vec<f64> = (0..6).flat_map(|at| product(&unit(at))).collect();
+        let factor = monitored(|m| PivotedCholesky::new(&gram, 6, 1e-9, m)).unwrap().unwrap();
+        assert_eq!((factor.leading.len(), factor.deficient.len()), (4, 1));
+        let lengths = monitored(|monitor| factor.inverse_lengths(monitor)).unwrap().unwrap();
+        for &at in &factor.leading {
+            let column = factor.solve(&unit(at)).unwrap();
+            assert_close(lengths[at] * lengths[at], column[at]);
+            assert!(
+                factor.leading.iter().all(|&i| (product(&column)[i] - unit(at)[i]).abs() < 1e-12)
+            );
+        }
+        let spanned = factor.deficient[0];
+        let nearest = product(&factor.regression(spanned).unwrap());
+        assert!(nearest.iter().zip(product(&unit(spanned))).all(|(a, b)| (a - b).abs() < 1e-12));
+    }
+}

@@ -102,3 +102,44 @@ fn shrink_heavier_sign(targets: &Targets<'_>, slopes: &mut [f64]) -> Slack {
     let rounding = targets.reduction.ranks() as f64 * UNIT * (up + down);
     Slack::of_imbalance((up - down).abs() + rounding, up + down)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::shrink_heavier_sign;
+    use crate::kernel::LANES;
+    use crate::rounding::{Slack, UNIT, of_sum};
+    use crate::tests::{Fixture, assert_close};
+    use crate::{Loss, Options};
+    use alloc::vec::Vec;
+
+    #[test]
+    fn the_heavier_sign_shrinks_to_the_lighter_but_for_its_slack() {
+        Fixture::small(2).on_eight_ranks().viewed(&Options::new(), |problem| {
+            let targets = problem.targets;
+            for sign in [1.0, -1.0] {
+                let with = |heavy: f64| (0..24).map(move |row| sign * [heavy, -0.3, 0.0][row % 3]);
+                let mut slopes: Vec<f64> = with(1.2).collect();
+                let slack = shrink_heavier_sign(targets, &mut slopes);
+                assert!(slopes.iter().copied().eq(with(0.3)));
+                let expected = Slack::of_imbalance(8.0 * UNIT * 0.2, 0.2);
+                assert_close(slack.total, expected.total);
+                assert_close(slack.relative, expected.relative);
+            }
+        });
+    }
+
+    /// Many examples, so that the depth of their sum shows.
+    #[test]
+    fn an_upper_bound_covers_the_scores_errors_and_the_sums_rounding() {
+        for (loss, depth, moved) in [
+            (Loss::log(0.0, 2.0).unwrap(), 512 / LANES + 4200 / 512, 3.0 * libm::exp(2.0)),
+            (Loss::HINGE, 4200 / LANES, 3.75),
+        ] {
+            Fixture::tall().viewed(&Options::new().with_loss(loss), |problem| {
+                let bound = |errors: &[f64]| problem.loss.upper_bound(problem.targets, 3.0, errors);
+                assert_eq!(bound(&[0.0; 3]), 3.0 * (1.0 + of_sum(depth + 3)));
+                assert_close(bound(&[0.25, 0.5, 0.0]), moved);
+            });
+        }
+    }
+}

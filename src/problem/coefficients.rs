@@ -85,3 +85,44 @@ fn median(row: &[f64], sorted: &mut Vec<f64>) -> Result<f64> {
     sorted.sort_unstable_by(f64::total_cmp);
     Ok(sorted[half - 1].midpoint(sorted[half]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Coefficients, Iterate};
+    use crate::tests::Fixture;
+    use crate::{Options, Penalty};
+    use alloc::vec;
+
+    #[test]
+    fn rounding_to_the_callers_scale_is_counted() {
+        Fixture::lopsided(2).viewed(&Options::new(), |problem| {
+            let (view, tiny) = (problem.view, f64::from_bits(3));
+            let lost = Iterate { features: vec![1], weights: vec![tiny], intercepts: vec![0.0] };
+            let lost = Coefficients::new(problem, &lost).unwrap();
+            assert_eq!((lost.moves[0], lost.scaled.weights[0], lost.weights.len()), (tiny, 0.0, 0));
+
+            let far = Iterate { features: vec![0], weights: vec![0.7], intercepts: vec![0.1] };
+            let far = Coefficients::new(problem, &far).unwrap();
+            let exact = libm::fma(view.centre(0), far.weights.values()[0], far.intercepts[0]);
+            assert!((far.scaled.intercepts[0] - exact).abs() < 1e-16 && far.moves[0] > 1e-14);
+            assert!((far.moves[0] - (exact - 0.1).abs()).abs() < 1e-16);
+        });
+    }
+
+    #[test]
+    fn a_row_is_shifted_only_where_its_penalty_cannot_tell() {
+        let delivered = |penalty, row: &[f64]| {
+            Fixture::small(row.len()).viewed(&Options::new().with_penalty(penalty), |problem| {
+                let intercepts = vec![0.0; row.len()];
+                let iterate = Iterate { features: vec![1], weights: row.into(), intercepts };
+                Coefficients::new(problem, &iterate).unwrap().scaled.weights
+            })
+        };
+        for sign in [1.0, -1.0] {
+            let row = [0.0, 6.0, -1.0, 2.0].map(|weight| sign * weight);
+            assert_eq!(delivered(Penalty::LASSO, &row), row.map(|weight| weight - sign));
+            assert_eq!(delivered(Penalty::GROUP, &row), row);
+            assert_eq!(delivered(Penalty::LASSO, &row[1..]), row[1..]);
+        }
+    }
+}

@@ -14,7 +14,7 @@ const BATCH: usize = 4;
 /// Errors count from here up.
 const LEAST_ERROR: f64 = 1e-25;
 const HEADINGS: [&str; 7] =
-    ["iterations", "work", "converged", "non-zeros", "log errors", "traces", "log weights"];
+    ["iterations", "work", "successes", "non-zeros", "log errors", "traces", "log weights"];
 
 fn fit(problem: &Fixture, options: &Options, most_work: usize) -> (Model, usize) {
     monitored(|monitor| {
@@ -36,13 +36,16 @@ fn assert_consistent(models: &[&Model]) {
 fn add_figures(totals: &mut [f64; 7], model: &Model, work: usize) {
     totals[1] += work as f64;
     for fit in model.path() {
-        let error = fit.certificate().map_or_else(|| fit.gap().unwrap(), |c| c.stationarity());
+        let local = fit.certificate();
+        let error = local.map_or_else(|| fit.gap().unwrap(), |local| local.stationarity());
+        let (beats_null, eigenvalue) =
+            (local.is_some_and(|c| c.beats_null()), local.and_then(|c| c.min_eigenvalue()));
         let figures = [
             fit.iterations() as f64,
             0.0,
-            f64::from(u8::from(fit.status() == Status::Converged)),
+            f64::from(u8::from(fit.status() == Status::Converged) + u8::from(beats_null)),
             fit.nonzeros() as f64,
-            libm::log(error + LEAST_ERROR),
+            libm::log((error + LEAST_ERROR) * eigenvalue.map_or(1.0, |e| e.abs() + LEAST_ERROR)),
             fit.objective() + fit.trace().iter().sum::<f64>(),
             fit.weights().map(|entry| libm::log1p(entry.2.abs())).sum(),
         ];

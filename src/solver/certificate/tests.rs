@@ -75,6 +75,7 @@ fn allowances_keep_all_their_terms() {
     let fixtures = [
         Fixture::small(3).weighted(),
         Fixture::words(2).weighted().with_free(),
+        Fixture::tall(),
         Fixture::small(3).on_eight_ranks(),
     ];
     let cases =
