@@ -106,7 +106,7 @@ fn shrink_heavier_sign(targets: &Targets<'_>, slopes: &mut [f64]) -> Slack {
 #[cfg(test)]
 mod tests {
     use super::shrink_heavier_sign;
-    use crate::kernel::LANES;
+    use crate::kernel::{LANES, accurate_sum_of};
     use crate::rounding::{Slack, UNIT, of_sum};
     use crate::tests::{Fixture, assert_close};
     use crate::{Loss, Options};
@@ -125,6 +125,24 @@ mod tests {
                 assert_close(slack.total, expected.total);
                 assert_close(slack.relative, expected.relative);
             }
+        });
+    }
+
+    #[test]
+    fn the_slack_covers_what_shrinking_leaves() {
+        Fixture::small(2).on_eight_ranks().viewed(&Options::new(), |problem| {
+            let misses = (1..20).map(|pace| {
+                let mut slopes: Vec<f64> =
+                    (0..24).map(|row| libm::sin(f64::from(pace * row))).collect();
+                let slack = shrink_heavier_sign(problem.targets, &mut slopes);
+                let [up, down] = [1.0, -1.0].map(|sign: f64| {
+                    let mass = |slope: f64, share: f64| share * (sign * slope).max(0.0);
+                    8.0 * accurate_sum_of(&slopes, &problem.targets.shares, mass)
+                });
+                assert_close(slack.total, 2.0 * ((up - down).abs() + 9.0 * UNIT * (up + down)));
+                (up - down).abs()
+            });
+            assert!(misses.sum::<f64>() > 0.0);
         });
     }
 

@@ -156,8 +156,20 @@ fn extreme_gradients_keep_their_bounds() {
             assert_eq!(mixture.dual_norm(&gradient).unwrap(), size);
             assert_eq!(mixture.conjugate(&gradient).unwrap(), size);
         }
+        let mut spoilt = GRADIENT;
+        spoilt[4] = f64::NAN;
+        assert!(
+            mixture.dual_norm(&spoilt).unwrap().is_nan()
+                && mixture.conjugate(&spoilt).unwrap().is_nan()
+        );
         let huge = GRADIENT.map(|g| 1e200 * g);
         assert_eq!(at(&penalty, 0.6, 1e-200).conjugate(&huge).unwrap(), f64::INFINITY);
         assert_eq!(at(&penalty, 0.6, 0.0).value(&[f64::INFINITY; 12]), 0.0);
     }
+}
+
+#[test]
+fn a_conjugate_outlives_the_underflow_of_its_ratio() {
+    let cubed = mixed(2.0, 3.0, Grouping::Class);
+    assert_close(at(&cubed, 1.0, 1e300).conjugate(&[1e-30, 0.0, 0.0]).unwrap(), 2e-195 / 3.0);
 }
