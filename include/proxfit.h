@@ -545,6 +545,7 @@ int proxfit_fit(const proxfit_data *data, const proxfit_options *options, proxfi
                 proxfit_error **error);
 
 // Fits a path, and judges each lambda on held-out examples. The folds share the options' threads.
+// The path ends once the scores have clearly turned, unless LAMBDA or LAMBDA_MIN_RATIO is set.
 int proxfit_cross_validate(const proxfit_data *data, const proxfit_options *options,
                            const proxfit_selection *selection, proxfit_model **model,
                            proxfit_error **error);
@@ -555,9 +556,9 @@ int proxfit_folds_assign(const proxfit_data *data, const proxfit_options *option
                          const proxfit_selection *selection, int32_t *fold_ids, size_t capacity,
                          size_t *folds, proxfit_error **error);
 
-// How many numbers a fold has for each lambda: its measure, and for MACRO_F1 the counts from which
-// the folds are pooled. Set the selection's `width` to it for the next two functions. Without the
-// counts, proxfit_folds_combine has to fit every fold again.
+// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool MACRO_F1
+// or to end a default path. Set the selection's `width` to it for the next two functions. Without
+// the counts, proxfit_folds_combine has to fit every fold again.
 int proxfit_folds_width(const proxfit_data *data, const proxfit_options *options,
                         const proxfit_selection *selection, uint64_t *width, proxfit_error **error);
 
@@ -569,7 +570,8 @@ int proxfit_folds_score(const proxfit_data *data, const proxfit_options *options
                         proxfit_error **error);
 
 // Makes a copy of `fitted` with the results. Both arrays are folds by lambdas, and `count` is that
-// product. `scores` has the selection's `width` numbers for each.
+// product. `scores` has the selection's `width` numbers for each. A default path is cut where
+// proxfit_cross_validate would have ended it.
 int proxfit_folds_combine(const proxfit_data *data, const proxfit_options *options,
                           const proxfit_selection *selection, const proxfit_model *fitted,
                           const double *scores, const int *converged, size_t count,

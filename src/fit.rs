@@ -57,10 +57,14 @@ pub(crate) fn fit_monitored(
             let point =
                 lq::fit_within(problem, options, bound, &plan.lambdas, plan.least_loss, monitor)?;
             memory::push(&mut model.points, point)?;
-            path.record_deviations(&mut model)?;
         }
-        None => path.fill(&mut model, &plan, monitor)?,
+        None => {
+            while !path.has_ended() {
+                path.extend(&mut model, &plan, monitor)?;
+            }
+        }
     }
+    path.record_deviations(&mut model)?;
     Ok(model)
 }
 

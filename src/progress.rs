@@ -48,6 +48,10 @@ impl<'a> Monitor<'a> {
     /// About a millisecond of multiply-adds between looks at the clock; without one, about 0.2 s.
     const WORK_BETWEEN_CHECKS: usize = if cfg!(feature = "std") { 1 << 20 } else { 1 << 27 };
 
+    /// The time after which it calls back unasked.
+    #[cfg(feature = "std")]
+    pub const INTERVAL: core::time::Duration = core::time::Duration::from_millis(200);
+
     pub fn new(callback: &'a mut Callback<'a>) -> Self {
         Self {
             callback,
@@ -91,7 +95,7 @@ impl<'a> Monitor<'a> {
 
     fn is_due(&self) -> bool {
         #[cfg(feature = "std")]
-        return self.last_report.elapsed().as_millis() >= 200;
+        return self.last_report.elapsed() >= Self::INTERVAL;
         #[cfg(not(feature = "std"))]
         true
     }

@@ -78,6 +78,20 @@ impl View<'_> {
         features.filter_map(size).fold(f64::INFINITY, f64::min)
     }
 
+    /// The middle of a column's values, and their typical distance from it, whatever its outliers. The
+    /// middle of a column with gaps is 0. `None` if it does not vary.
+    pub fn bulk(&self, feature: usize) -> Result<Option<(f64, f64)>> {
+        let entries = self.column(feature).0;
+        let middle = match entries {
+            Entries::Dense(x) => {
+                *memory::copied(x)?.select_nth_unstable_by(x.len() / 2, f64::total_cmp).1
+            }
+            Entries::Sparse(..) => 0.0,
+        };
+        Ok(geometric_mean(entries.values().iter().map(|x| x - middle))
+            .map(|distance| (middle, distance)))
+    }
+
     /// Whether a column looks like `1 − Σ proportions`: its values differ by a few steps of one
     /// power of two, which is as small as rounding beside 1 or beside its centre.
     fn is_rounding_residue(&self, feature: usize) -> bool {

@@ -73,7 +73,7 @@ impl Examples {
     }
 
     /// Each example's class and weight.
-    pub fn iter(&self) -> impl Iterator<Item = (usize, f64)> {
+    pub fn iter(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
         self.labels.iter().zip(&self.weights).map(|(&label, &weight)| (label as usize, weight))
     }
 
@@ -91,7 +91,7 @@ impl Examples {
         memory::collect(rows.map(|row| first_largest(row) as u32))
     }
 
-    fn mean(&self, values: impl Iterator<Item = f64> + Clone) -> Estimate {
+    pub fn mean(&self, values: impl Iterator<Item = f64> + Clone) -> Estimate {
         let total: f64 = self.weights.iter().sum();
         let pairs = values.zip(&self.weights);
         let mean = pairs.clone().map(|(value, weight)| weight * value).sum::<f64>() / total;

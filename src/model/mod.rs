@@ -15,7 +15,7 @@ pub use point::PathPoint;
 
 use crate::error::{ensure, error};
 use crate::solution::Point;
-use crate::{Classes, Options, Result};
+use crate::{Classes, Options, Result, Status};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -39,6 +39,20 @@ pub struct Model {
 }
 
 impl Model {
+    /// Ends the path after so many fits, as if no further one had been tried.
+    pub(crate) fn truncate(&mut self, length: usize) -> Result<()> {
+        self.points.truncate(length);
+        self.converged_at_limit = None;
+        for point in self.points.iter_mut().filter(|point| point.status == Status::MemoryLimit) {
+            point.status = Status::Converged;
+        }
+        if let Some(all) = &self.deviations {
+            let deviation_of = |feature: u32| all.get(feature as usize).unwrap_or(0.0);
+            self.deviations = Some(Deviations::new(&self.points, deviation_of)?);
+        }
+        Ok(())
+    }
+
     /// The classes, in the order of scores and probabilities.
     pub fn classes(&self) -> &Classes {
         &self.classes

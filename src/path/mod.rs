@@ -21,6 +21,9 @@ pub(crate) struct Path<'a> {
     options: &'a Options,
     method: Box<dyn Method + 'a>,
     start: Start,
+    /// What the weights of the fits so far take.
+    bytes: u64,
+    has_ended: bool,
 }
 
 impl<'a> Path<'a> {
@@ -32,7 +35,7 @@ impl<'a> Path<'a> {
     ) -> Result<Self> {
         let mut method = solver::choose(problem, options)?;
         let start = method.start(monitor)?;
-        Ok(Self { problem, options, method, start })
+        Ok(Self { problem, options, method, start, bytes: 0, has_ended: false })
     }
 
     /// A model that has yet to get its fits.
@@ -74,35 +77,36 @@ impl<'a> Path<'a> {
         solver::deliver(self.problem, self.options, lambda, outcome, self.method.iterate())
     }
 
-    /// Adds a fit for each lambda of the plan, until the path ends.
-    pub fn fill(
+    /// Whether [`Self::extend`] has added the path's last fit.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Adds the fit at the plan's next lambda to the model, if the memory limit allows.
+    pub fn extend(
         &mut self,
         model: &mut Model,
         plan: &Plan,
         monitor: &mut Monitor<'_>,
     ) -> Result<()> {
-        let mut bytes = 0;
-        for &lambda in &plan.lambdas {
-            let point = self.advance(lambda, monitor)?;
-            bytes += point.weights.bytes();
-            if let Some(last) =
-                model.points.last_mut().filter(|_| bytes > self.options.memory_limit)
-            {
-                model.converged_at_limit = Some(last.status == Status::Converged);
-                if last.status == Status::Converged {
-                    last.status = Status::MemoryLimit;
-                }
-                break;
+        let point = self.advance(plan.lambdas[model.points.len()], monitor)?;
+        self.bytes += point.weights.bytes();
+        if self.bytes > self.options.memory_limit
+            && let Some(last) = model.points.last_mut()
+        {
+            model.converged_at_limit = Some(last.status == Status::Converged);
+            if last.status == Status::Converged {
+                last.status = Status::MemoryLimit;
             }
-            let (stopped, fitted) = (point.status == Status::Stopped, point.loss < plan.least_loss);
-            memory::push(&mut model.points, point)?;
-            monitor.progress.done += usize::from(!stopped);
-            monitor.report();
-            if stopped || fitted {
-                break;
-            }
+            self.has_ended = true;
+            return Ok(());
         }
-        self.record_deviations(model)
+        let (stopped, fitted) = (point.status == Status::Stopped, point.loss < plan.least_loss);
+        memory::push(&mut model.points, point)?;
+        self.has_ended = stopped || fitted || model.points.len() == plan.lambdas.len();
+        monitor.progress.done += usize::from(!stopped);
+        monitor.report();
+        Ok(())
     }
 
     /// Completes a model that has all its fits.

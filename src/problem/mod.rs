@@ -12,7 +12,7 @@ pub(crate) use curvature::{Curvature, Slopes};
 pub(crate) use iterate::Iterate;
 pub(crate) use position::Position;
 pub(crate) use stopping::{Outcome, Patience, Stopping, VANISHED_LOSS};
-pub(crate) use workspace::check_workspace;
+pub(crate) use workspace::{bytes_of_fit, check_workspace};
 
 use crate::design::{Design, Targets, View};
 use crate::loss::{ScoreLoss, SmoothLoss};

@@ -1,5 +1,6 @@
 //! The guard on a solver's working memory.
 
+use super::AnyProblem;
 use crate::error::ensure;
 use crate::{Options, Result};
 
@@ -26,4 +27,15 @@ pub(crate) fn check_workspace(
         limit >> 30
     );
     Ok(())
+}
+
+/// About what one fit holds: its design, and its solver's arrays.
+pub(crate) fn bytes_of_fit(
+    AnyProblem { view, regulariser, rows, columns, .. }: AnyProblem<'_>,
+) -> usize {
+    let entry = size_of::<f64>() + if view.is_dense() { 0 } else { size_of::<u32>() };
+    let per_feature = if regulariser.allows_screening() { 1 } else { columns };
+    let scores =
+        rows.saturating_mul(columns).saturating_add(view.features().saturating_mul(per_feature));
+    scores.saturating_mul(ARRAYS as usize * size_of::<f64>()).saturating_add(entry * view.entries())
 }

@@ -62,7 +62,7 @@ pub(super) fn left_out_of_auc(counted: usize, folds: usize) -> Result<Option<War
 /// Counts the fits that did not converge, among those of the `counted` folds.
 pub(super) fn unconverged_fits(
     model: &Model,
-    scores: &[FoldScores],
+    scores: &[&FoldScores],
     counted: usize,
 ) -> Result<Option<Warning>> {
     let lambdas = model.points.len();

@@ -1,15 +1,15 @@
 //! The steps of a cross-validation: deal the folds, score each, and combine the scores.
 
 use super::assignment::{Assignment, ClassPlacement};
-use super::held_out::HeldOut;
+use super::fold_fit::FoldFit;
 use super::pooled::Pool;
-use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings};
+use super::turning::{Mark, Turn, Turning};
+use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings, signal};
 use crate::error::{check_finite, check_length, ensure};
-use crate::metrics::{Estimate, Examples};
-use crate::path::Path;
+use crate::metrics::Estimate;
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
-use crate::{Dataset, Model, Options, Progress, Result, Status, memory};
+use crate::{Dataset, Model, Options, Progress, Result, memory};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
@@ -21,13 +21,15 @@ use core::ops::ControlFlow;
 pub struct Folds<'a> {
     pub(super) data: Dataset<'a>,
     pub(super) options: &'a Options,
-    measure: Measure,
+    pub(super) measure: Measure,
+    /// `None` if the whole path is wanted.
+    pub(super) turning: Option<Turning>,
     assignment: Assignment,
     /// How much each fold counts: its share of the weight, or 0 where its measure is undefined.
     weights: Vec<f64>,
     spread: Vec<ClassPlacement>,
     /// For macro-F1, whose folds are pooled and not averaged.
-    pool: Option<Pool>,
+    pub(super) pool: Option<Pool>,
 }
 
 impl<'a> Folds<'a> {
@@ -59,7 +61,8 @@ impl<'a> Folds<'a> {
         let spread = assignment.spread(data, &shares)?;
         let pool =
             (measure == Measure::MacroF1).then(|| Pool::new(data, &assignment)).transpose()?;
-        Ok(Self { data: *data, options, measure, assignment, weights, spread, pool })
+        let turning = Turning::new(options, measure);
+        Ok(Self { data: *data, options, measure, turning, assignment, weights, spread, pool })
     }
 
     /// The number of folds.
@@ -72,9 +75,24 @@ impl<'a> Folds<'a> {
         &self.assignment.ids
     }
 
-    /// How many [`FoldScores::counts`] a fold has at each lambda: none, except for macro-F1.
+    /// How many [`FoldScores::counts`] a fold has at each lambda: none for the log loss.
     pub fn counts_per_lambda(&self) -> usize {
-        self.pool.as_ref().map_or(0, Pool::width)
+        self.pool.as_ref().map_or(0, Pool::width) + usize::from(self.carries_loss())
+    }
+
+    /// Whether the last of a lambda's counts is the held-out loss.
+    pub(super) fn carries_loss(&self) -> bool {
+        self.turning.is_some() && self.measure != Measure::LogLoss
+    }
+
+    /// Whether the measure is defined in a fold.
+    pub(super) fn counts(&self, fold: usize) -> bool {
+        self.weights[fold] > 0.0
+    }
+
+    /// The number of classes that the other folds have.
+    pub(super) fn trained_classes(&self, fold: usize) -> usize {
+        self.spread.iter().filter(|class| class.only_fold != Some(fold)).count()
     }
 
     /// Fits the other folds at each of the falling `lambdas`, and measures the fits on this one.
@@ -96,77 +114,87 @@ impl<'a> Folds<'a> {
         ensure!(falling, InvalidInput, "lambdas must be one or more falling numbers, none below 0");
         let (monitor, mut scores) = (&mut Monitor::new(progress), FoldScores::default());
         monitor.progress.total = lambdas.len();
-        self.score_into(&mut scores, fold, lambdas, self.options, monitor)?;
-        Ok(scores)
-    }
-
-    /// [`Self::score`] without checks. An error leaves the scores that came before it.
-    pub(super) fn score_into(
-        &self,
-        scores: &mut FoldScores,
-        fold: usize,
-        lambdas: &[f64],
-        options: &Options,
-        monitor: &mut Monitor<'_>,
-    ) -> Result<()> {
-        if self.weights[fold] == 0.0 {
-            lambdas.iter().try_for_each(|_| scores.push(0.5, true))?;
-            monitor.progress.done += lambdas.len();
-            monitor.report();
-            return Ok(());
-        }
-        let (data, is_held) = (&self.data, |row: usize| self.ids()[row] as usize == fold);
-        let weight = |row| if is_held(row) { 0.0 } else { data.weights.map_or(1.0, |w| w[row]) };
-        let weights = memory::collect((0..data.x.rows()).map(weight))?;
-        let training = Dataset { weights: Some(&weights), feature_names: None, ..*data };
-        let mut held_out = HeldOut::new(data, Examples::new(data, is_held)?)?;
-        let design = AnyProblem::design(&training, options)?;
-        let view = AnyProblem::view(&design, &training, options)?;
-        let mut path = Path::start(AnyProblem::from_options(&view, options), options, monitor)?;
-        let mut model = path.empty_model(&training)?;
-        // A fit to one class has no finite minimum. It stalls once it predicts that class for certain.
-        let trained = self.spread.iter().filter(|class| class.only_fold != Some(fold)).count();
-        let is_done =
-            |status| status == Status::Converged || (trained, status) == (1, Status::Stalled);
+        let (mut design, mut view) = (None, None);
+        let mut fit = FoldFit::start(self, fold, self.options, (&mut design, &mut view), monitor)?;
         for &lambda in lambdas {
             if monitor.should_stop(0) {
                 break;
             }
-            model.points.clear();
-            memory::push(&mut model.points, path.advance(lambda, monitor)?)?;
-            let fit = model.default_point();
-            if fit.status() == Status::Stopped {
-                break;
-            }
-            let value = held_out.measure(self.measure, fit)?.value;
-            if let Some(pool) = &self.pool {
-                let (tally, unit) = held_out.tally()?;
-                pool.record(&tally, unit, &mut scores.counts)?;
-            }
-            scores.push(value, is_done(fit.status()))?;
-            monitor.progress.done += 1;
-            monitor.report();
+            fit.extend(&mut scores, lambda, monitor)?;
         }
-        Ok(())
+        Ok(scores)
     }
 
-    /// Adds the folds' scores, in fold order, to the model that was fitted to all the data.
+    /// Adds the folds' scores, in fold order, to the model that was fitted to all the data. A default
+    /// path is cut where the single call would have ended it.
     ///
-    /// For macro-F1, a fold whose scores have no [`FoldScores::counts`] is fitted again here.
+    /// A fold whose scores have lost their [`FoldScores::counts`] is fitted again here.
     pub fn combine(&self, mut model: Model, scores: &[FoldScores]) -> Result<Model> {
-        let (count, lambdas) = (self.count(), model.points.len());
         let matches =
             (&model.classes, model.features) == (self.data.classes, self.data.x.columns());
         ensure!(matches, InvalidInput, "the model was fitted to other data");
-        check_length("the list of folds' scores", scores.len(), count)?;
-        for (fold, found) in scores.iter().map(|scores| scores.values().len()).enumerate() {
-            let complete = found >= lambdas;
-            ensure!(complete, InvalidInput, "fold {fold} has {found} scores for {lambdas} lambdas");
+        check_length("the list of folds' scores", scores.len(), self.count())?;
+        let mut recounted = memory::with_capacity(scores.len())?;
+        for (fold, given) in scores.iter().enumerate() {
+            recounted.push(self.recounted(fold, given, &model)?);
         }
-        let estimates = match &self.pool {
-            Some(pool) => self.pooled(pool, &model, scores)?,
-            None => memory::collect((0..lambdas).map(|index| self.averaged(scores, index)))?,
-        };
+        let scores =
+            recounted.iter().zip(scores).map(|(again, given)| again.as_ref().unwrap_or(given));
+        let scores = &memory::collect(scores)?;
+        if let Some(turning) = self.turning
+            && let Turn::After(length) =
+                turning.first_turn(&self.marks(scores, model.points.len())?)
+        {
+            let design = AnyProblem::design(&self.data, self.options)?;
+            let view = AnyProblem::view(&design, &self.data, self.options)?;
+            if !signal::is_waiting(&view, model.point(length - 1)?)? {
+                model.truncate(length)?;
+            }
+        }
+        self.conclude(model, scores)
+    }
+
+    /// Checks a fold's scores. If they have lost their counts, returns a copy that has them.
+    fn recounted(
+        &self,
+        fold: usize,
+        given: &FoldScores,
+        model: &Model,
+    ) -> Result<Option<FoldScores>> {
+        let (found, lambdas, width) =
+            (given.values().len(), model.points.len(), self.counts_per_lambda());
+        ensure!(
+            found >= lambdas,
+            InvalidInput,
+            "fold {fold} has {found} scores for {lambdas} lambdas"
+        );
+        if width == 0 {
+            return Ok(None);
+        }
+        if given.counts.is_empty() {
+            let lambdas = memory::collect(model.points.iter().map(|point| point.lambda))?;
+            let again = self.score(fold, &lambdas, &mut |_| ControlFlow::Continue(()))?;
+            return FoldScores::new(given.values(), given.converged())?
+                .with_counts(&again.counts)
+                .map(Some);
+        }
+        let is_possible =
+            |pool: &Pool| given.counts.chunks(width).all(|counts| pool.is_possible(counts));
+        ensure!(
+            given.counts.len() == memory::area(found, width)?
+                && self.pool.as_ref().is_none_or(is_possible),
+            InvalidInput,
+            "the counts of fold {fold} are not from this cross-validation"
+        );
+        Ok(None)
+    }
+
+    /// Gives a model of its final length the results of every fold.
+    pub(super) fn conclude(&self, mut model: Model, scores: &[&FoldScores]) -> Result<Model> {
+        let (count, mut estimates) = (self.count(), memory::with_capacity(model.points.len())?);
+        for index in 0..model.points.len() {
+            estimates.push(self.estimate(scores, index)?);
+        }
         let means = memory::collect(estimates.iter().map(|estimate| estimate.value))?;
         let errors = memory::collect(estimates.iter().map(|estimate| estimate.standard_error))?;
         let examples = self.spread.iter().map(|class| class.examples).sum();
@@ -189,38 +217,36 @@ impl<'a> Folds<'a> {
         self.weights.iter().filter(|&&weight| weight > 0.0).count()
     }
 
+    /// The scores of the first folds together, at the first `length` lambdas.
+    pub(super) fn marks(&self, scores: &[&FoldScores], length: usize) -> Result<Vec<Mark>> {
+        let (width, mut marks) = (self.counts_per_lambda(), memory::with_capacity(length)?);
+        for index in 0..length {
+            let measure = self.estimate(scores, index)?.value;
+            let loss = || self.averaged(scores, |fold| fold.counts[(index + 1) * width - 1]).value;
+            marks.push(Mark { measure, loss: if self.carries_loss() { loss() } else { measure } });
+        }
+        Ok(marks)
+    }
+
+    /// The measure at one lambda.
+    fn estimate(&self, scores: &[&FoldScores], index: usize) -> Result<Estimate> {
+        let Some(pool) = &self.pool else {
+            return Ok(self.averaged(scores, |fold| fold.values()[index]));
+        };
+        let start = index * self.counts_per_lambda();
+        pool.macro_f1(&memory::collect(scores.iter().map(|fold| &fold.counts[start..]))?)
+    }
+
     /// The weighted mean over the `k` folds that count, and `√(weighted variance / (k − 1))`.
-    fn averaged(&self, scores: &[FoldScores], index: usize) -> Estimate {
-        let total: f64 = self.weights.iter().sum();
+    fn averaged(&self, scores: &[&FoldScores], value: impl Fn(&FoldScores) -> f64) -> Estimate {
+        let total: f64 = self.weights[..scores.len()].iter().sum();
         let average = |of: &dyn Fn(f64) -> f64| {
             let terms = scores.iter().zip(&self.weights);
-            terms.map(|(fold, weight)| weight * of(fold.values()[index])).sum::<f64>() / total
+            terms.map(|(fold, weight)| weight * of(value(fold))).sum::<f64>() / total
         };
         let mean = average(&|value| value);
         let variance = average(&|value| (value - mean) * (value - mean));
         let standard_error = libm::sqrt(variance / (self.counted() - 1).max(1) as f64);
         Estimate { value: mean, standard_error }
-    }
-
-    /// The macro-F1 of all the folds together, at each of the model's lambdas.
-    fn pooled(&self, pool: &Pool, model: &Model, scores: &[FoldScores]) -> Result<Vec<Estimate>> {
-        let lambdas = memory::collect(model.points.iter().map(|point| point.lambda))?;
-        let mut recounted = memory::filled(scores.len(), Vec::new())?;
-        for (fold, given) in scores.iter().enumerate() {
-            if given.counts.is_empty() {
-                let go_on = &mut |_: &Progress| ControlFlow::Continue(());
-                recounted[fold] = self.score(fold, &lambdas, go_on)?.counts;
-            } else {
-                pool.check(fold, &given.counts, given.values().len())?;
-            }
-        }
-        let counts = memory::collect(scores.iter().zip(&recounted).map(|(given, again)| {
-            if given.counts.is_empty() { again.as_slice() } else { given.counts() }
-        }))?;
-        let mut estimates = memory::with_capacity(lambdas.len())?;
-        for index in 0..lambdas.len() {
-            estimates.push(pool.macro_f1(&counts, index)?);
-        }
-        Ok(estimates)
     }
 }

@@ -1,6 +1,6 @@
 //! Held-out examples, and the measures of a fit on them.
 
-use super::Measure;
+use super::{FoldScores, Measure};
 use crate::data::Columns;
 use crate::error::{ensure, error};
 use crate::metrics::{Estimate, Examples, Tally};
@@ -60,6 +60,21 @@ impl HeldOut {
                 error!(InvalidInput, "measure auc needs held-out examples of both classes")
             }),
         }
+    }
+
+    /// The mean loss of the fit that was measured last, by a measure other than the log loss.
+    /// It uses up the scores.
+    pub fn loss(&mut self, fit: PathPoint<'_>) -> Result<f64> {
+        let (Self { examples, scores, .. }, loss) = (self, fit.model.options.loss);
+        if loss.kind() == LossKind::Log {
+            return Ok(examples.log_loss(loss, scores, PROBABILITY_FLOOR)?.value);
+        }
+        let (classes, columns) = (fit.model.classes.len(), fit.model.classes.columns());
+        let losses = scores
+            .chunks(classes)
+            .zip(examples.iter())
+            .map(|(scores, (label, _))| loss.evaluate(&scores[classes - columns..], label, None));
+        Ok(examples.mean(losses).value.min(FoldScores::LARGEST))
     }
 
     /// The counts behind the macro-F1 that was measured last, and the weight that counts as 1.

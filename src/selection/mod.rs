@@ -2,13 +2,16 @@
 
 mod assignment;
 mod choice;
+mod crew;
+mod fold_fit;
 mod fold_warnings;
 mod folds;
 mod held_out;
 mod pooled;
-
 mod schedule;
 mod scores;
+mod signal;
+mod turning;
 mod validation;
 
 pub use crate::model::{CrossValidation, Measure, Warning, WarningKind};
@@ -90,6 +93,9 @@ impl<'a> Selection<'a> {
 
 /// Fits a path to all the data, and judges each of its lambdas on held-out examples.
 ///
+/// The path ends once the held-out scores have clearly turned, unless the options give its lambdas
+/// or its depth.
+///
 /// The model's [`default_point`](Model::default_point) is then the best lambda, and
 /// [`Model::cross_validation`] has the scores. Folds share the options' threads, and the result
 /// does not depend on their number.
@@ -131,7 +137,11 @@ pub fn cross_validate_with_progress(
         Some(held_out) => {
             validation::run(data, options, selection.check(data, options)?, held_out, progress)
         }
-        None => schedule::run(&Folds::new(data, options, selection)?, progress),
+        None => schedule::run(
+            &Folds::new(data, options, selection)?,
+            schedule::MEMORY_OF_SCOUTS,
+            progress,
+        ),
     }
 }
 

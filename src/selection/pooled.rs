@@ -4,7 +4,7 @@
 //! fold of one example it is the accuracy. Each fold reports counts instead, and they are added up.
 
 use super::assignment::Assignment;
-use crate::error::ensure;
+
 use crate::metrics::{Estimate, Examples, Tally};
 use crate::{Dataset, Result, memory};
 use alloc::vec::Vec;
@@ -49,26 +49,17 @@ impl Pool {
         Ok(())
     }
 
-    /// Refuses counts that [`Self::record`] cannot have written for so many lambdas.
-    pub fn check(&self, fold: usize, counts: &[f64], lambdas: usize) -> Result<()> {
-        let is_possible = |&[class, mentions, correct]: &Entry| {
+    /// Whether [`Self::record`] can have written these counts for a lambda.
+    pub fn is_possible(&self, counts: &[f64]) -> bool {
+        counts.as_chunks().0.iter().all(|&[class, mentions, correct]: &Entry| {
             class < self.classes as f64 && class == libm::floor(class) && 2.0 * correct <= mentions
-        };
-        ensure!(
-            counts.len() == memory::area(lambdas, self.width())?
-                && counts.as_chunks().0.iter().all(is_possible),
-            InvalidInput,
-            "the counts of fold {fold} are not from this cross-validation"
-        );
-        Ok(())
+        })
     }
 
-    /// The macro-F1 at one lambda. Its standard error is the delta method's, with each fold as one
+    /// The macro-F1 from each fold's counts at one lambda. Its standard error is the delta method's, with each fold as one
     /// observation, as for the other measures.
-    pub fn macro_f1(&self, folds: &[&[f64]], index: usize) -> Result<Estimate> {
-        let entries = |fold: usize| -> &[Entry] {
-            folds[fold][index * self.width()..][..self.width()].as_chunks().0
-        };
+    pub fn macro_f1(&self, folds: &[&[f64]]) -> Result<Estimate> {
+        let entries = |fold: usize| -> &[Entry] { folds[fold][..self.width()].as_chunks().0 };
         let mut totals = memory::filled(self.classes, (0.0, 0.0))?;
         for &[class, mentions, correct] in (0..folds.len()).flat_map(entries) {
             let total = &mut totals[class as usize];

@@ -1,213 +1,270 @@
-//! Runs the full fit and the folds side by side.
+//! Walks the full fit and the folds down the path together, until their scores have turned.
 //!
-//! The calling thread fits all the data while other threads start on the folds, at the planned
-//! lambdas. Once the full path has ended, folds go no further than it did. Whatever they computed
-//! beyond that is dropped, errors included, so timing never shows in the result.
+//! They go in rounds, each as far as the earliest lambda at which the scores could turn. To wait for
+//! the next round, a fold must keep its data and its solver. So only as many do as fit in
+//! [`MEMORY_OF_SCOUTS`]. These *scouts* find the turn, and the others then go a little further in one
+//! piece. Whatever is computed past the path's end is dropped, errors included. So neither the number
+//! of scouts nor timing shows in the result.
 
-use super::{FoldScores, Folds, mark_stopped, was_stopped};
+use super::crew::{Board, Crew};
+use super::fold_fit::FoldFit;
+use super::turning::{Turn, Turning};
+use super::{FoldScores, Folds, mark_stopped, signal, was_stopped};
 use crate::error::error;
-use crate::path::Path;
-use crate::problem::AnyProblem;
+use crate::path::{Path, Plan};
+use crate::problem::{AnyProblem, bytes_of_fit};
 use crate::progress::{Callback, Monitor};
-use crate::{Model, Options, Progress, Result, memory};
+use crate::{Error, ErrorKind, Model, Options, Result, memory};
 use alloc::vec::Vec;
-use core::ops::ControlFlow;
-use core::sync::atomic::AtomicUsize;
-use core::sync::atomic::Ordering::Relaxed;
 
-/// A fold, its scores, and the error that ended it, if any.
-type FoldOutcome = (usize, FoldScores, Result<()>);
+/// What the folds that wait between rounds may take together. One always may.
+pub(super) const MEMORY_OF_SCOUTS: usize = 128 << 20;
+/// The other folds go past the scouts' turn by one lambda for every so many of the patience.
+const PATIENCE_PER_OVERSHOOT: usize = 2;
+/// If that was too short they start again, and go so many times further past the earliest turn.
+const OVERSHOOT_GROWTH: usize = 4;
 
-/// What the threads share.
-struct Board<'a> {
+/// The path of all the data.
+struct FullLane<'a> {
+    path: Path<'a>,
+    model: Model,
+    error: Option<Error>,
+}
+
+struct FoldLane<'a> {
+    fold: usize,
+    /// `None` if it does not wait between rounds.
+    scout: Option<FoldFit<'a>>,
+    scores: FoldScores,
+    /// What kept it from its next score.
+    error: Option<Error>,
+}
+
+enum Lane<'l, 'a> {
+    Full(&'l mut FullLane<'a>),
+    Fold(&'l mut FoldLane<'a>),
+}
+
+/// What every lane needs.
+#[derive(Clone, Copy)]
+struct Course<'a> {
     folds: &'a Folds<'a>,
     options: &'a Options,
-    lambdas: &'a [f64],
-    /// How many lambdas are wanted of each job: 0 once the whole call is to stop.
-    wanted: AtomicUsize,
-    next_fold: AtomicUsize,
-    done: AtomicUsize,
+    plan: &'a Plan,
+    board: &'a Board,
 }
 
-pub(super) fn run(folds: &Folds<'_>, callback: &mut Callback<'_>) -> Result<Model> {
-    let (threads, jobs) = (folds.options.threads, folds.count() + 1);
-    let options = &folds.options.try_clone()?.with_threads((threads / jobs).max(1));
+struct Schedule<'a, 'c, 'b> {
+    course: Course<'a>,
+    crew: Crew<'c, 'b>,
+    full: FullLane<'a>,
+    lanes: Vec<FoldLane<'a>>,
+}
+
+/// `room` is the memory for scouts.
+pub(super) fn run(folds: &Folds<'_>, room: usize, callback: &mut Callback<'_>) -> Result<Model> {
+    let (threads, count) = (folds.options.threads, folds.count());
+    let options = &folds.options.try_clone()?.with_threads((threads / (count + 1)).max(1));
     let design = AnyProblem::design(&folds.data, options)?;
     let view = AnyProblem::view(&design, &folds.data, options)?;
-    let problem = AnyProblem::from_options(&view, options);
-    let mut caller = Caller { callback, stopped: false, lambda: 0.0 };
-    let mut path = Path::start(problem, options, &mut Monitor::new(&mut |p| caller.report(p)))?;
-    let plan = path.plan()?;
-    let mut model = path.empty_model(&folds.data)?;
-    let wanted = AtomicUsize::new(if caller.stopped { 0 } else { plan.lambdas.len() });
-    let (next_fold, done) = Default::default();
-    let board = &Board { folds, options, lambdas: &plan.lambdas, wanted, next_fold, done };
+    let (problem, board) = (AnyProblem::from_options(&view, options), &Board::new(count + 1));
+    let mut crew = Crew::new(board, callback, threads);
+    let path = crew.run_here(|monitor| Path::start(problem, options, monitor))?;
+    let (plan, model) = (&path.plan()?, path.empty_model(&folds.data)?);
+    board.want(plan.lambdas.len());
+    crew.report();
 
-    let mut outcomes = memory::with_capacity(folds.count())?;
-    with_crew(board, threads.min(jobs) - 1, |crew| {
-        let mut report = |lambda| caller.report_board(board, lambda);
-        let filled = board.monitored(&mut report, |monitor| {
-            monitor.report();
-            path.fill(&mut model, &plan, monitor)
-        });
-        drop(path);
-        let usable = filled.is_ok() && !was_stopped(&model);
-        board.wanted.fetch_min(if usable { model.points.len() } else { 0 }, Relaxed);
-        board.work(&mut report, |outcome| outcomes.push(outcome));
-        crew.gather(|| report(None), &mut outcomes);
-        filled
+    let scouts = folds.turning.map_or(0, |_| (room / bytes_of_fit(problem)).clamp(1, count));
+    let mut designs = memory::collect((0..scouts).map(|_| None))?;
+    let mut views = memory::collect((0..scouts).map(|_| None))?;
+    let lane = |fold| FoldLane { fold, scout: None, scores: FoldScores::default(), error: None };
+    let mut lanes = memory::collect((0..count).map(lane))?;
+    let starts = lanes.iter_mut().zip(designs.iter_mut().zip(&mut views));
+    crew.run(scouts, starts, |(lane, homes), monitor| {
+        if !monitor.should_stop(0) {
+            match FoldFit::start(folds, lane.fold, options, homes, monitor) {
+                Ok(fit) => lane.scout = Some(fit),
+                Err(cause) => lane.fail(cause, board),
+            }
+        }
     })?;
-    conclude(folds, model, outcomes, caller.stopped)
+
+    let (course, full) =
+        (Course { folds, options, plan, board }, FullLane { path, model, error: None });
+    let mut schedule = Schedule { course, crew, full, lanes };
+    if let Some(turning) = folds.turning
+        && let Some(length) = schedule.find_turn(turning, scouts)?
+        && !signal::is_waiting(&view, schedule.full.model.point(length - 1)?)?
+    {
+        schedule.full.model.truncate(length)?;
+        return schedule.conclude();
+    }
+    schedule.advance(count, plan.lambdas.len())?;
+    schedule.conclude_whole_path()
 }
 
-fn conclude(
-    folds: &Folds<'_>,
-    model: Model,
-    mut outcomes: Vec<FoldOutcome>,
-    stopped: bool,
-) -> Result<Model> {
-    let is_short = |outcome: &FoldOutcome| outcome.1.values().len() < model.points.len();
-    let unfinished = outcomes.len() < folds.count() || outcomes.iter().any(is_short);
-    if stopped && (unfinished || was_stopped(&model)) {
-        return Ok(mark_stopped(model));
+impl Schedule<'_, '_, '_> {
+    /// The length after which the scores of all the folds have turned, if they do.
+    fn find_turn(&mut self, turning: Turning, scouts: usize) -> Result<Option<usize>> {
+        let scouted = self.walk(turning, scouts, turning.patience + 1, 0)?;
+        let overshoot = turning.patience.div_ceil(PATIENCE_PER_OVERSHOOT);
+        if scouts == self.lanes.len() {
+            return Ok(scouted);
+        }
+        let length = scouted.map_or(self.course.plan.lambdas.len(), |length| length + overshoot);
+        self.walk(turning, self.lanes.len(), length, overshoot)
     }
-    outcomes.sort_unstable_by_key(|outcome| outcome.0);
-    if let Some(at) = outcomes.iter().position(is_short)
-        && let Err(cause) = core::mem::replace(&mut outcomes[at].2, Ok(()))
-    {
-        return Err(match cause.kind() {
-            crate::ErrorKind::InvalidInput => error!(InvalidInput, "within a fold, {cause}"),
+
+    /// Takes the first `folds` to `length`, and on in rounds until their scores turn or cannot go on.
+    fn walk(
+        &mut self,
+        turning: Turning,
+        folds: usize,
+        mut length: usize,
+        mut overshoot: usize,
+    ) -> Result<Option<usize>> {
+        loop {
+            self.advance(folds, length)?;
+            let scores = memory::collect(self.lanes[..folds].iter().map(|lane| &lane.scores))?;
+            let fitted = self.full.model.points.len() - usize::from(was_stopped(&self.full.model));
+            let known = scores.iter().fold(fitted, |known, fold| known.min(fold.values().len()));
+            overshoot *= OVERSHOOT_GROWTH;
+            match turning.first_turn(&self.course.folds.marks(&scores, known)?) {
+                Turn::After(length) => return Ok(Some(length)),
+                Turn::NotBefore(_) if known < length => return Ok(None),
+                Turn::NotBefore(earliest) => length = earliest + overshoot,
+            }
+        }
+    }
+
+    /// One round, which takes the full fit and the first `folds` to `length` lambdas.
+    fn advance(&mut self, folds: usize, length: usize) -> Result<()> {
+        let (course, lanes) = (self.course, self.lanes[..folds].iter_mut().map(Lane::Fold));
+        let lanes = core::iter::once(Lane::Full(&mut self.full)).chain(lanes);
+        self.crew.run(1 + folds, lanes, |lane, monitor| match lane {
+            Lane::Full(full) => full.advance(course, length, monitor),
+            Lane::Fold(lane) => {
+                if let Err(cause) = lane.advance(course, length, monitor) {
+                    lane.fail(cause, course.board);
+                }
+            }
+        })
+    }
+
+    /// For a path that was not ended at a turn. Of several errors it gives that of the largest lambda.
+    fn conclude_whole_path(mut self) -> Result<Model> {
+        let FullLane { path, model, error } = &mut self.full;
+        let short =
+            self.lanes.iter_mut().filter(|lane| lane.scores.values().len() < model.points.len());
+        let shortest = short.min_by_key(|lane| (lane.scores.values().len(), lane.error.is_none()));
+        let is_complete = shortest.is_none() && path.has_ended() && !was_stopped(model);
+        let of_fold = shortest.and_then(|lane| lane.error.take()).map(|cause| match cause.kind() {
+            ErrorKind::InvalidInput => error!(InvalidInput, "within a fold, {cause}"),
             _ => cause,
         });
-    }
-    folds.combine(model, &memory::collect(outcomes.into_iter().map(|outcome| outcome.1))?)
-}
-
-/// The caller's callback, which is never called again once it has asked to stop.
-struct Caller<'a, 'b> {
-    callback: &'a mut Callback<'b>,
-    stopped: bool,
-    lambda: f64,
-}
-
-impl Caller<'_, '_> {
-    fn report(&mut self, progress: &Progress) -> ControlFlow<()> {
-        self.stopped = self.stopped || (self.callback)(progress).is_break();
-        if self.stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    fn report_board(&mut self, board: &Board<'_>, lambda: Option<f64>) {
-        self.lambda = lambda.unwrap_or(self.lambda);
-        let total = board.wanted.load(Relaxed) * (board.folds.count() + 1);
-        let done = board.done.load(Relaxed).min(total);
-        if total > 0 && self.report(&Progress { done, total, lambda: self.lambda }).is_break() {
-            board.wanted.store(0, Relaxed);
-        }
-    }
-}
-
-impl Board<'_> {
-    /// Runs a job under a monitor that counts its lambdas, and stops it once it has enough.
-    fn monitored<T>(
-        &self,
-        report: &mut dyn FnMut(Option<f64>),
-        job: impl FnOnce(&mut Monitor<'_>) -> T,
-    ) -> T {
-        let mut counted = 0;
-        job(&mut Monitor::new(&mut |progress| {
-            self.done.fetch_add(progress.done - counted, Relaxed);
-            counted = progress.done;
-            report(Some(progress.lambda));
-            let enough = progress.done >= self.wanted.load(Relaxed);
-            if enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        }))
-    }
-
-    /// Scores folds until none is left.
-    fn work(&self, report: &mut dyn FnMut(Option<f64>), mut deliver: impl FnMut(FoldOutcome)) {
-        loop {
-            let (fold, wanted) = (self.next_fold.fetch_add(1, Relaxed), self.wanted.load(Relaxed));
-            if fold >= self.folds.count() || wanted == 0 {
-                return;
+        match of_fold.or(error.take()) {
+            Some(cause) => Err(cause),
+            None if is_complete => self.conclude(),
+            None => {
+                path.record_deviations(model)?;
+                Ok(mark_stopped(self.full.model))
             }
-            let (mut scores, lambdas) = (FoldScores::default(), &self.lambdas[..wanted]);
-            let ended = self.monitored(report, |monitor| {
-                self.folds.score_into(&mut scores, fold, lambdas, self.options, monitor)
-            });
-            deliver((fold, scores, ended));
         }
+    }
+
+    fn conclude(mut self) -> Result<Model> {
+        let FullLane { path, mut model, .. } = self.full;
+        path.record_deviations(&mut model)?;
+        self.course.board.want(model.points.len());
+        self.crew.report();
+        self.course
+            .folds
+            .conclude(model, &memory::collect(self.lanes.iter().map(|lane| &lane.scores))?)
     }
 }
 
-/// The other threads. Dropping this stops and joins them, even if the calling one unwinds.
-struct Crew<'a> {
-    board: &'a Board<'a>,
-    #[cfg(feature = "std")]
-    finished: Option<std::sync::mpsc::Receiver<FoldOutcome>>,
-    /// A scope waits for its threads' work, but only a join waits until they are gone.
-    #[cfg(feature = "std")]
-    threads: Vec<std::thread::ScopedJoinHandle<'a, ()>>,
-}
-
-impl Drop for Crew<'_> {
-    fn drop(&mut self) {
-        self.board.wanted.store(0, Relaxed);
-        #[cfg(feature = "std")]
-        if let Some(panic) = self.threads.drain(..).fold(None, |first, t| first.or(t.join().err()))
-            && !std::thread::panicking()
+impl FullLane<'_> {
+    /// Even a stopped run gets its first fit.
+    fn advance(
+        &mut self,
+        Course { plan, board, .. }: Course<'_>,
+        length: usize,
+        monitor: &mut Monitor<'_>,
+    ) {
+        let Self { path, model, error } = self;
+        while !path.has_ended()
+            && error.is_none()
+            && model.points.len() < length.min(board.wanted())
         {
-            std::panic::resume_unwind(panic);
+            *error = path.extend(model, plan, monitor).err();
+        }
+        if path.has_ended() || error.is_some() {
+            board.want_at_most(model.points.len());
         }
     }
 }
 
-#[cfg(feature = "std")]
-impl Crew<'_> {
-    /// Waits for their folds, and keeps reporting meanwhile.
-    fn gather(&self, mut report: impl FnMut(), outcomes: &mut Vec<FoldOutcome>) {
-        use std::sync::mpsc::RecvTimeoutError::{Disconnected, Timeout};
-        let Some(finished) = &self.finished else { return };
-        loop {
-            match finished.recv_timeout(core::time::Duration::from_millis(200)) {
-                Ok(outcome) => outcomes.push(outcome),
-                Err(Timeout) => {}
-                Err(Disconnected) => return,
+impl FoldLane<'_> {
+    fn advance(
+        &mut self,
+        course: Course<'_>,
+        length: usize,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<()> {
+        let Course { folds, options, plan, board } = course;
+        let is_short = |scores: &FoldScores, monitor: &mut Monitor<'_>| {
+            scores.values().len() < length.min(board.wanted()) && !monitor.should_stop(0)
+        };
+        if self.error.is_some() || !is_short(&self.scores, monitor) {
+            return Ok(());
+        }
+        let walk = |fit: &mut FoldFit<'_>, scores: &mut FoldScores, monitor: &mut Monitor<'_>| {
+            while is_short(scores, monitor) {
+                fit.extend(scores, plan.lambdas[scores.values().len()], monitor)?;
             }
-            report();
+            Ok(())
+        };
+        if let Some(scout) = &mut self.scout {
+            return walk(scout, &mut self.scores, monitor);
         }
+        board.forget(core::mem::take(&mut self.scores).values().len());
+        let (mut design, mut view) = (None, None);
+        let mut fit = FoldFit::start(folds, self.fold, options, (&mut design, &mut view), monitor)?;
+        walk(&mut fit, &mut self.scores, monitor)
+    }
+
+    /// No path need go past the lambda at which this one failed.
+    fn fail(&mut self, cause: Error, board: &Board) {
+        self.error = Some(cause);
+        board.want_at_most(self.scores.values().len() + 1);
     }
 }
 
-/// Runs `lead` here while up to `size` threads work on the board. Where the system refuses a
-/// thread, the others do its share.
-#[cfg(feature = "std")]
-fn with_crew(
-    board: &Board<'_>,
-    size: usize,
-    lead: impl FnOnce(&Crew<'_>) -> Result<()>,
-) -> Result<()> {
-    // A channel and a scope abort if they cannot allocate, so one thread does without.
-    if size == 0 {
-        return lead(&Crew { board, finished: None, threads: Vec::new() });
-    }
-    let (sender, finished) = std::sync::mpsc::channel();
-    std::thread::scope(|scope| {
-        let threads = memory::with_capacity(size)?;
-        let mut crew = Crew { board, finished: Some(finished), threads };
-        for sender in core::iter::repeat_n(sender, size) {
-            let work = move || board.work(&mut |_| {}, |outcome| drop(sender.send(outcome)));
-            crew.threads.extend(std::thread::Builder::new().spawn_scoped(scope, work));
+#[cfg(test)]
+mod tests {
+    use crate::Options;
+    use crate::problem::bytes_of_fit;
+    use crate::selection::{Folds, Measure, Selection};
+    use crate::tests::Fixture;
+    use core::ops::ControlFlow::Continue;
+
+    /// Folds of a few examples mislead the scouts, so that the others must start again.
+    #[test]
+    fn the_number_of_scouts_changes_nothing() {
+        let fixture = Fixture::table(3);
+        let bytes = fixture.viewed(&Options::new(), bytes_of_fit);
+        for (count, measure) in [(4, Measure::MacroF1), (14, Measure::LogLoss)] {
+            let selection = Selection::new().with_folds(count).with_measure(measure);
+            let [all, others @ ..] = [(count, 1), (0, 1), (2, 3)].map(|(scouts, threads)| {
+                let (options, mut last) = (Options::new().with_threads(threads), (0, 0));
+                let folds = Folds::new(&fixture.data(), &options, &selection).unwrap();
+                let model = super::run(&folds, scouts * bytes, &mut |progress| {
+                    last = (progress.done(), progress.total());
+                    Continue(())
+                });
+                (model.unwrap(), last)
+            });
+            assert!(all.0.path().len() < 70 && others.iter().all(|other| *other == all));
         }
-        lead(&crew)
-    })
-}
-
-#[cfg(not(feature = "std"))]
-impl Crew<'_> {
-    fn gather(&self, _: impl FnMut(), _: &mut Vec<FoldOutcome>) {}
-}
-
-#[cfg(not(feature = "std"))]
-fn with_crew<T>(board: &Board<'_>, _: usize, lead: impl FnOnce(&Crew<'_>) -> T) -> T {
-    lead(&Crew { board })
+    }
 }

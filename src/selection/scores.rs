@@ -4,8 +4,8 @@ use crate::error::{check_finite, check_length, ensure};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
-/// One fold's held-out measure at each lambda, and whether each of its fits converged. For
-/// macro-F1 it also has the counts from which the folds are pooled.
+/// One fold's held-out measure at each lambda, and whether each of its fits converged. Under a
+/// measure other than the log loss it may also have [counts](Self::counts).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FoldScores {
     values: Vec<f64>,
@@ -13,17 +13,17 @@ pub struct FoldScores {
     pub(super) counts: Vec<f64>,
 }
 
-/// No measure or count is near this, and the squares of smaller numbers add up without overflow.
-const LARGEST: f64 = 1e100;
-
 fn checked_copy(name: &str, numbers: &[f64]) -> Result<Vec<f64>> {
     check_finite(name, numbers)?;
-    let possible = numbers.iter().all(|number| (0.0..=LARGEST).contains(number));
+    let possible = numbers.iter().all(|number| (0.0..=FoldScores::LARGEST).contains(number));
     ensure!(possible, InvalidInput, "{name} holds a number that no measure gives");
     memory::copied(numbers)
 }
 
 impl FoldScores {
+    /// No measure or count is near this, and the squares of smaller numbers add up without overflow.
+    pub(super) const LARGEST: f64 = 1e100;
+
     /// Rebuilds the scores from [`Self::values`] and [`Self::converged`], as in another process.
     pub fn new(values: &[f64], converged: &[bool]) -> Result<Self> {
         check_length("converged", converged.len(), values.len())?;
@@ -31,8 +31,8 @@ impl FoldScores {
         Ok(Self { values, converged, counts: Vec::new() })
     }
 
-    /// Puts back the [`Self::counts`]. For macro-F1, [`Folds::combine`](super::Folds::combine) has
-    /// to fit a fold again if it comes without them.
+    /// Puts back the [`Self::counts`]. [`Folds::combine`](super::Folds::combine) has to fit a fold
+    /// again if it comes without them.
     pub fn with_counts(self, counts: &[f64]) -> Result<Self> {
         Ok(Self { counts: checked_copy("counts", counts)?, ..self })
     }
@@ -48,7 +48,7 @@ impl FoldScores {
     }
 
     /// [`Folds::counts_per_lambda`](super::Folds::counts_per_lambda) numbers for each of the
-    /// values, to be passed on as they are.
+    /// values, to be passed on as they are. They serve to pool macro-F1, and to end a default path.
     pub fn counts(&self) -> &[f64] {
         &self.counts
     }

@@ -1,11 +1,14 @@
 //! Choosing lambda on one validation set.
 
 use super::held_out::HeldOut;
-use super::{CrossValidation, Measure, mark_stopped, was_stopped};
+use super::turning::{Mark, Turn, Turning};
+use super::{CrossValidation, Measure, signal, was_stopped};
 use crate::error::ensure;
-use crate::metrics::Examples;
+use crate::metrics::{Estimate, Examples};
+use crate::path::Path;
+use crate::problem::AnyProblem;
 use crate::progress::{Callback, Monitor};
-use crate::{Dataset, Model, Options, Result, fit_with_progress, memory};
+use crate::{Dataset, Model, Options, Result, memory};
 use alloc::vec::Vec;
 
 pub(super) fn run(
@@ -24,25 +27,36 @@ pub(super) fn run(
     );
     let count = examples.rows.len();
     let mut held_out = HeldOut::new(validation, examples)?;
-    let mut last = Default::default();
-    let mut model = fit_with_progress(data, options, &mut |report| {
-        last = *report;
-        progress(report)
-    })?;
+    let design = AnyProblem::design(data, options)?;
+    let view = AnyProblem::view(&design, data, options)?;
+    let monitor = &mut Monitor::new(progress);
+    let mut path = Path::start(AnyProblem::from_options(&view, options), options, monitor)?;
+    let (plan, mut model) = (path.plan()?, path.empty_model(data)?);
+    monitor.progress.total = plan.lambdas.len();
+    let (mut marks, mut standard_errors) = (Vec::new(), Vec::new());
+    let mut turning = Turning::new(options, measure);
+    while !path.has_ended() {
+        path.extend(&mut model, &plan, monitor)?;
+        if was_stopped(&model) || model.ended_at_memory_limit() {
+            break;
+        }
+        let fit = model.point(marks.len())?;
+        let Estimate { value, standard_error } = held_out.measure(measure, fit)?;
+        let needs_loss = turning.is_some() && measure != Measure::LogLoss;
+        let loss = if needs_loss { held_out.loss(fit)? } else { value };
+        memory::push(&mut marks, Mark { measure: value, loss })?;
+        memory::push(&mut standard_errors, standard_error)?;
+        let has_turned =
+            |turning: &mut Turning| matches!(turning.first_turn(&marks), Turn::After(_));
+        if turning.take_if(has_turned).is_some() && !signal::is_waiting(&view, fit)? {
+            break;
+        }
+    }
+    path.record_deviations(&mut model)?;
     if was_stopped(&model) {
         return Ok(model);
     }
-    let monitor = &mut Monitor::new(progress);
-    monitor.progress = last;
-    let (mut means, mut standard_errors) = (Vec::new(), Vec::new());
-    for index in 0..model.points.len() {
-        if monitor.should_stop(validation.x.stored() + validation.x.rows()) {
-            return Ok(mark_stopped(model));
-        }
-        let estimate = held_out.measure(measure, model.point(index)?)?;
-        memory::push(&mut means, estimate.value)?;
-        memory::push(&mut standard_errors, estimate.standard_error)?;
-    }
+    let means = memory::collect(marks.iter().map(|mark| mark.measure))?;
     model.cross_validation =
         Some(CrossValidation::choose(&model, measure, means, standard_errors, count)?);
     Ok(model)

@@ -19,7 +19,7 @@ use crate::{Options, Result, Solver};
 use alloc::boxed::Box;
 
 /// A solver that walks down a path, starting each lambda from what it found at the last.
-pub(crate) trait Method {
+pub(crate) trait Method: Send {
     /// Fits the model with no penalised weights. It is called once, before any solve.
     fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start>;
 

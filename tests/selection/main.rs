@@ -1,6 +1,7 @@
 //! Metrics, sparsity statistics and cross-validation.
 
 mod choice;
+mod early_end;
 mod folds;
 mod metrics;
 mod pooled;

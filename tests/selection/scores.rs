@@ -88,7 +88,7 @@ fn the_model_is_the_full_fit_and_uses_the_best_lambda() {
     for &measure in Measure::ALL {
         let selection = Selection::new().with_measure(measure);
         let model = cross_validate(&sample.data(), &options, &selection).unwrap();
-        assert_eq!(model.path().len(), plain.path().len());
+        assert!(model.path().len() <= plain.path().len());
         assert!(model.path().zip(plain.path()).all(|(a, b)| a.weights().eq(b.weights())));
 
         let results = model.cross_validation().unwrap();

@@ -132,6 +132,7 @@ pub unsafe extern "C" fn proxfit_fit(
 }
 
 /// Fits a path, and judges each lambda on held-out examples. The folds share the options' threads.
+/// The path ends once the scores have clearly turned, unless LAMBDA or LAMBDA_MIN_RATIO is set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_cross_validate(
     data: *const Data,
@@ -170,9 +171,9 @@ pub unsafe extern "C" fn proxfit_folds_assign(
     unsafe { guard(error, || give("folds", folds, run)) }
 }
 
-/// How many numbers a fold has for each lambda: its measure, and for MACRO_F1 the counts from which
-/// the folds are pooled. Set the selection's `width` to it for the next two functions. Without the
-/// counts, proxfit_folds_combine has to fit every fold again.
+/// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool MACRO_F1
+/// or to end a default path. Set the selection's `width` to it for the next two functions. Without
+/// the counts, proxfit_folds_combine has to fit every fold again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_folds_width(
     data: *const Data,
@@ -223,7 +224,8 @@ pub unsafe extern "C" fn proxfit_folds_score(
 }
 
 /// Makes a copy of `fitted` with the results. Both arrays are folds by lambdas, and `count` is that
-/// product. `scores` has the selection's `width` numbers for each.
+/// product. `scores` has the selection's `width` numbers for each. A default path is cut where
+/// proxfit_cross_validate would have ended it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_folds_combine(
     data: *const Data,

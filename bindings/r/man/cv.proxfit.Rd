@@ -27,6 +27,9 @@ cv.proxfit(x, y, ..., nfolds = 10, foldid = NULL,
   fit to all the data.}
 }
 \details{
+The path ends once the held-out scores have clearly turned. Give \code{lambda} or
+\code{lambda.min.ratio} to fit a path in full.
+
 Threads and clusters give identical results on one kind of processor. Across kinds, they agree to
 within the tolerance of the fits.
 

@@ -1,0 +1,82 @@
+//! Whether a fit has yet to reach a feature that carries signal.
+//!
+//! A penalty lets features in by the size of their gradients. So held-out scores can turn on large
+//! noisy features, long before a small informative one enters. A gradient over its own standard error
+//! has no such scale. With residuals `r` and shares `s`, that is the score statistic
+//!
+//! ```text
+//! z = Σ s·r·(x − m) / √(½ Σ s²·|r|·(x − m)²)
+//! ```
+//!
+//! where `m` is the mean under the weights `s²|r|`. Half of `|r|` has the variance of `r` as its mean.
+//! Unlike `r²`, it does not take the absence of a rare class for evidence.
+
+use crate::design::View;
+use crate::problem::Iterate;
+use crate::{PathPoint, Result, kernel, memory};
+use alloc::vec::Vec;
+
+/// A value counts as at most so many typical distances from its column's middle. An outlier would
+/// otherwise hide the signal in the rest.
+const FURTHEST_VALUE: f64 = 20.0;
+/// A sum of squares about the mean is known to this share of the sum about 0.
+const CANCELLATION: f64 = 1e-12;
+
+/// Whether some penalised weight's `z` is above `√(2 ln 2N)`, which `N` noises seldom reach.
+pub(super) fn is_waiting(view: &View<'_>, fit: PathPoint<'_>) -> Result<bool> {
+    let (targets, residuals) = (&view.targets, residuals(view, fit)?);
+    let shares = targets.shares.iter().cycle();
+    let weights = memory::collect(residuals.iter().zip(shares).map(|(r, share)| share * r.abs()))?;
+    let columns = || residuals.chunks(targets.rows).zip(weights.chunks(targets.rows));
+    let totals = memory::collect(columns().map(|(r, w)| (kernel::sum(r), kernel::sum(w))))?;
+    let penalised = view.features() - view.free.len();
+    let limit = 2.0 * libm::log(2.0 * penalised as f64 * targets.columns as f64);
+
+    for feature in (0..view.features()).filter(|&feature| view.factors[feature] > 0.0) {
+        let Some((middle, distance)) = view.bulk(feature)? else { continue };
+        let (reach, origin) =
+            (FURTHEST_VALUE * distance, if view.intercept { 0.0 } else { middle });
+        for ((residuals, weights), (net, mass)) in columns().zip(&totals) {
+            let (mut slope, mut sum, mut squares) = (0.0, 0.0, 0.0);
+            view.column(feature).for_each(|row, x| {
+                let x = origin + kernel::min(kernel::max(x - middle, -reach), reach);
+                slope += residuals[row] * x;
+                sum += weights[row] * x;
+                squares += weights[row] * x * x;
+            });
+            let mean = if view.intercept { sum / mass } else { 0.0 };
+            let (slope, variance) =
+                (slope - mean * net, 0.5 * (squares - mean * sum).max(CANCELLATION * squares));
+            if slope * slope > limit * variance {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// Each example's share times the loss's derivative in each of its scores.
+fn residuals(view: &View<'_>, fit: PathPoint<'_>) -> Result<Vec<f64>> {
+    let (targets, loss) = (&view.targets, fit.model.options.loss);
+    let (sparse, columns) = (&fit.point.weights, targets.columns);
+    let mut rows = memory::zeros(sparse.features().len() * columns)?;
+    for (slot, row) in rows.chunks_mut(columns).enumerate() {
+        sparse.row(slot).for_each(|(column, weight)| row[column] = weight);
+    }
+    let rows = sparse.features().iter().copied().zip(rows.chunks(columns));
+    let Iterate { features, weights, intercepts } =
+        Iterate::from_coefficients(view, rows, fit.intercepts())?;
+    let mut values = memory::zeros(targets.rows * columns)?;
+    view.scores(&features, &weights, &intercepts, &mut values);
+    let (mut scores, mut slopes) = (memory::copied(&intercepts)?, intercepts);
+    for (row, (&label, share)) in targets.labels.iter().zip(&targets.shares).enumerate() {
+        scores
+            .iter_mut()
+            .zip(values[row..].iter().step_by(targets.rows))
+            .for_each(|(z, v)| *z = *v);
+        loss.evaluate(&scores, label as usize, Some(&mut slopes));
+        let outputs = values[row..].iter_mut().step_by(targets.rows);
+        outputs.zip(&slopes).for_each(|(value, slope)| *value = share * slope);
+    }
+    Ok(values)
+}
