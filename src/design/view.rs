@@ -226,7 +226,7 @@ mod tests {
         Fixture::words(2).viewed(&Options::new(), |problem| {
             let features = [0, 3, 7, 30];
             let weight =
-                |at: usize| if at % 4 == 2 || at % 7 == 0 { 0.0 } else { libm::sin(at as f64) };
+                |at: usize| if at % 4 == 2 || at % 7 == 3 { 0.0 } else { libm::sin(at as f64) };
             let weights: Vec<f64> = (0..19 * features.len()).map(weight).collect();
             let alone = |weights| problem.view.product(&features, weights, 1).unwrap();
             let expected: Vec<f64> = weights.chunks(features.len()).flat_map(alone).collect();

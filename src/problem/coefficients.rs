@@ -122,6 +122,8 @@ mod tests {
             let row = [0.0, 6.0, -1.0, 2.0].map(|weight| sign * weight);
             assert_eq!(delivered(Penalty::LASSO, &row), row.map(|weight| weight - sign));
             assert_eq!(delivered(Penalty::GROUP, &row), row);
+            let most = [3.0, 2.0, 1.0, -5.0].map(|weight| sign * weight);
+            assert_eq!(delivered(Penalty::LASSO, &most), most.map(|weight| weight - 1.5 * sign));
             let half = [0.5, 0.0, 0.25, 0.0].map(|weight| sign * weight);
             assert_eq!(delivered(Penalty::LASSO, &half), half.map(|weight| weight - sign / 8.0));
             assert_eq!(delivered(Penalty::LASSO, &row[1..]), row[1..]);

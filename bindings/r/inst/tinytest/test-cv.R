@@ -33,7 +33,11 @@ expect_equivalent(predict(cv, data$x), predict(cv$proxfit.fit, data$x, cv$lambda
 expect_identical(coef(cv, "lambda.min"), coef(cv$proxfit.fit, c(lambda.min = cv$lambda.min)))
 expect_identical(predict(cv, newdata = data$x), predict(cv, data$x))
 expect_identical(summary(cv)$lambda, cv$lambda.1se)
-expect_identical(update(again$proxfit.fit)$beta, cv$proxfit.fit$beta)
+# Without the folds to end it, the path goes further.
+whole <- update(again$proxfit.fit)
+expect_true(length(whole$lambda) > length(cv$lambda))
+expect_identical(lapply(whole$beta, function(beta) beta[, seq_along(cv$lambda)]),
+                 cv$proxfit.fit$beta)
 expect_stdout(print(cv), "Deviance, in 4 folds")
 
 held <- list(x = data$x[1:30, 8:1], y = data$y[1:30])
