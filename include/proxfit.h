@@ -545,7 +545,7 @@ int proxfit_fit(const proxfit_data *data, const proxfit_options *options, proxfi
                 proxfit_error **error);
 
 // Fits a path, and judges each lambda on held-out examples. The folds share the options' threads.
-// The path ends once the scores have clearly turned, unless LAMBDA or LAMBDA_MIN_RATIO is set.
+// The path may end once the scores have clearly turned, unless LAMBDA or LAMBDA_MIN_RATIO is set.
 int proxfit_cross_validate(const proxfit_data *data, const proxfit_options *options,
                            const proxfit_selection *selection, proxfit_model **model,
                            proxfit_error **error);

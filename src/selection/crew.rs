@@ -68,21 +68,22 @@ impl Board {
 pub(super) struct Crew<'a, 'b> {
     pub board: &'a Board,
     callback: &'a mut Callback<'b>,
-    lambda: f64,
+    /// The last report. Fits that are done again do not take it back.
+    progress: Progress,
     #[cfg_attr(not(feature = "std"), expect(dead_code))]
     threads: usize,
 }
 
 impl<'a, 'b> Crew<'a, 'b> {
     pub fn new(board: &'a Board, callback: &'a mut Callback<'b>, threads: usize) -> Self {
-        Self { board, callback, lambda: 0.0, threads }
+        Self { board, callback, progress: Progress::default(), threads }
     }
 
     pub fn report(&mut self) {
         let total = self.board.wanted() * self.board.paths;
-        let progress =
-            Progress { done: self.board.done.load(Relaxed).min(total), total, lambda: self.lambda };
-        if !self.board.is_stopped() && (self.callback)(&progress).is_break() {
+        let done = self.board.done.load(Relaxed).max(self.progress.done).min(total);
+        self.progress = Progress { done, total, ..self.progress };
+        if !self.board.is_stopped() && (self.callback)(&self.progress).is_break() {
             self.board.is_stopped.store(true, Relaxed);
         }
     }
@@ -91,7 +92,7 @@ impl<'a, 'b> Crew<'a, 'b> {
     pub fn run_here<T>(&mut self, job: impl FnOnce(&mut Monitor<'_>) -> T) -> T {
         let board = self.board;
         let mut report = |lambda: f64| {
-            self.lambda = if lambda > 0.0 { lambda } else { self.lambda };
+            self.progress.lambda = if lambda > 0.0 { lambda } else { self.progress.lambda };
             self.report();
         };
         board.monitored(&mut report, job)

@@ -141,7 +141,8 @@ impl<'a> Folds<'a> {
         let scores =
             recounted.iter().zip(scores).map(|(again, given)| again.as_ref().unwrap_or(given));
         let scores = &memory::collect(scores)?;
-        if let Some(turning) = self.turning
+        let is_open = Turning::new(&model.options, self.measure).is_some();
+        if let Some(turning) = self.turning.filter(|_| is_open)
             && let Turn::After(length) =
                 turning.first_turn(&self.marks(scores, model.points.len())?)
         {

@@ -93,7 +93,7 @@ impl<'a> Selection<'a> {
 
 /// Fits a path to all the data, and judges each of its lambdas on held-out examples.
 ///
-/// The path ends once the held-out scores have clearly turned, unless the options give its lambdas
+/// The path may end once the held-out scores have clearly turned, unless the options give its lambdas
 /// or its depth.
 ///
 /// The model's [`default_point`](Model::default_point) is then the best lambda, and
@@ -125,7 +125,7 @@ pub fn cross_validate(
 /// [`cross_validate`], with a callback on the calling thread after each lambda and about every
 /// 0.2 s.
 ///
-/// If it breaks while work remains, the model holds the lambdas fitted to all the data so far, the
+/// If it breaks before the result is known, the model holds the lambdas fitted to all the data so far, the
 /// last marked [`Status::Stopped`], and no cross-validation results.
 pub fn cross_validate_with_progress(
     data: &Dataset<'_>,

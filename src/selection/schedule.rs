@@ -74,7 +74,8 @@ pub(super) fn run(folds: &Folds<'_>, room: usize, callback: &mut Callback<'_>) -
     board.want(plan.lambdas.len());
     crew.report();
 
-    let scouts = folds.turning.map_or(0, |_| (room / bytes_of_fit(problem)).clamp(1, count));
+    let fewest = (0..count).find(|&fold| folds.counts(fold)).map_or(count, |fold| fold + 1);
+    let scouts = folds.turning.map_or(0, |_| (room / bytes_of_fit(problem)).clamp(fewest, count));
     let mut designs = memory::collect((0..scouts).map(|_| None))?;
     let mut views = memory::collect((0..scouts).map(|_| None))?;
     let lane = |fold| FoldLane { fold, scout: None, scores: FoldScores::default(), error: None };

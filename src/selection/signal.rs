@@ -34,12 +34,12 @@ pub(super) fn is_waiting(view: &View<'_>, fit: PathPoint<'_>) -> Result<bool> {
 
     for feature in (0..view.features()).filter(|&feature| view.factors[feature] > 0.0) {
         let Some((middle, distance)) = view.bulk(feature)? else { continue };
-        let (reach, origin) =
-            (FURTHEST_VALUE * distance, if view.intercept { 0.0 } else { middle });
+        let distance = distance.max(f64::MIN_POSITIVE);
+        let origin = if view.intercept { 0.0 } else { middle / distance };
         for ((residuals, weights), (net, mass)) in columns().zip(&totals) {
             let (mut slope, mut sum, mut squares) = (0.0, 0.0, 0.0);
             view.column(feature).for_each(|row, x| {
-                let x = origin + kernel::min(kernel::max(x - middle, -reach), reach);
+                let x = origin + ((x - middle) / distance).clamp(-FURTHEST_VALUE, FURTHEST_VALUE);
                 slope += residuals[row] * x;
                 sum += weights[row] * x;
                 squares += weights[row] * x * x;

@@ -11,6 +11,8 @@ use crate::Options;
 const PATIENCE: usize = 5;
 /// A path with more lambdas than this gets more patience in proportion.
 const USUAL_LENGTH: usize = 100;
+/// Scores that differ by under this share are tied, as those of equal counts are after rounding.
+const TIE: f64 = 1e-9;
 
 /// The held-out scores at one lambda.
 #[derive(Clone, Copy)]
@@ -47,12 +49,13 @@ impl Turning {
     pub fn first_turn(self, marks: &[Mark]) -> Turn {
         let cost = |at: usize| marks[at].measure * if self.is_maximised { -1.0 } else { 1.0 };
         let loss = |at: usize| marks[at].loss;
+        let is_below = |score: f64, other: f64| score < other - TIE * other.abs();
         let (mut best_measure, mut best_loss, mut earliest) = (0, 0, self.patience);
         for at in 0..marks.len() {
-            best_measure = if cost(at) < cost(best_measure) { at } else { best_measure };
-            best_loss = if loss(at) < loss(best_loss) { at } else { best_loss };
+            best_measure = if is_below(cost(at), cost(best_measure)) { at } else { best_measure };
+            best_loss = if is_below(loss(at), loss(best_loss)) { at } else { best_loss };
             earliest = best_measure.max(best_loss) + self.patience;
-            if at >= earliest && loss(at) >= loss(at - 1).max(loss(at - self.patience)) {
+            if at >= earliest && !is_below(loss(at), loss(at - 1).max(loss(at - self.patience))) {
                 return Turn::After(at + 1);
             }
         }
@@ -79,6 +82,13 @@ mod tests {
         assert_eq!(turn(&[9, 8, 7, 6, 6, 6], &valley, false), Turn::After(6));
         assert_eq!(turn(&[1, 2, 3, 4, 5, 6], &valley, true), Turn::NotBefore(8));
         assert_eq!(turn(&[], &[], false), Turn::NotBefore(3));
+    }
+
+    #[test]
+    fn rounding_is_no_progress() {
+        let marks =
+            [0.0, 1.0, 2.0].map(|at| Mark { measure: 0.3 - 1e-16 * at, loss: 0.7 - 1e-15 * at });
+        assert_eq!(Turning { patience: 2, is_maximised: false }.first_turn(&marks), Turn::After(3));
     }
 
     #[test]

@@ -58,6 +58,12 @@ fn a_given_depth_is_fitted_in_full() {
         (Sample::new(&[40, 35], 12), Options::new().with_lambda_min_ratio(1e-8));
     let model = cross_validate(&sample.data(), &options, &Selection::new()).unwrap();
     assert!(model.path().len() == 100 && best(&model).0 < 70);
+
+    let (usual, all) = (Options::new(), lambdas(&model));
+    let folds = Folds::new(&sample.data(), &usual, &Selection::new()).unwrap();
+    let scores =
+        [0, 1, 2, 3, 4].map(|fold| folds.score(fold, &all, &mut |_| Continue(())).unwrap());
+    assert!(folds.combine(fit(&sample.data(), &options).unwrap(), &scores).unwrap() == model);
 }
 
 #[test]

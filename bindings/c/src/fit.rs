@@ -132,7 +132,7 @@ pub unsafe extern "C" fn proxfit_fit(
 }
 
 /// Fits a path, and judges each lambda on held-out examples. The folds share the options' threads.
-/// The path ends once the scores have clearly turned, unless LAMBDA or LAMBDA_MIN_RATIO is set.
+/// The path may end once the scores have clearly turned, unless LAMBDA or LAMBDA_MIN_RATIO is set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_cross_validate(
     data: *const Data,

@@ -27,11 +27,12 @@ cv.proxfit(x, y, ..., nfolds = 10, foldid = NULL,
   fit to all the data.}
 }
 \details{
-The path ends once the held-out scores have clearly turned. Give \code{lambda} or
+The path may end once the held-out scores have clearly turned. Give \code{lambda} or
 \code{lambda.min.ratio} to fit a path in full.
 
 Threads and clusters give identical results on one kind of processor. Across kinds, they agree to
-within the tolerance of the fits.
+within the tolerance of the fits, and a near tie can change where the path ends. A cluster fits the
+whole path before it is cut, so it also reports an error from beyond the cut.
 
 There is a warning if a fold is fitted without some class, if AUC leaves folds out, if a fit did not
 converge, or if the best lambda is at an end of the path.
