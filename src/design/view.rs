@@ -9,6 +9,8 @@ use alloc::vec::Vec;
 
 /// The classes whose scores fill a cache line.
 const STRIP: usize = 8;
+/// Strips pay where they hold so many non-zero weights on average.
+const LEAST_IN_STRIP: usize = 2;
 
 /// A *feature* is a position among the view's columns. The position after the last is the
 /// intercept's column of ones.
@@ -165,7 +167,8 @@ impl<'a> View<'a> {
     pub fn product(&self, features: &[u32], weights: &[f64], classes: usize) -> Result<Vec<f64>> {
         let (rows, count) = (self.targets.rows, features.len());
         let mut scores = memory::zeros(rows * classes)?;
-        if classes == 1 || self.is_dense() {
+        let nonzeros = weights.iter().filter(|&&weight| weight != 0.0).count();
+        if classes == 1 || self.is_dense() || nonzeros * STRIP < LEAST_IN_STRIP * weights.len() {
             for (class, scores) in scores.chunks_mut(rows).enumerate() {
                 self.add_columns(features, weights[class * count..].iter().copied(), scores);
             }

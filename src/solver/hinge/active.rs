@@ -9,16 +9,29 @@ const SPARE_EXAMPLES: usize = 32;
 
 /// The examples of one class that the sweeps visit.
 pub(super) struct Active {
-    /// Each example, and whether it stays on the list after a visit that leaves its dual alone.
-    pub rows: Vec<(u32, bool)>,
+    pub visits: Vec<Visit>,
     /// The largest distance from the margin at which the last sweep moved a dual.
     pub largest_move: f64,
+}
+
+/// An example with its constants, which a sweep in random order would otherwise have to gather.
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    pub row: u32,
+    /// Whether it stays on the list after a visit that leaves its dual alone.
+    pub stays: bool,
+    pub is_positive: bool,
+    pub target: f64,
+    pub share: f64,
+    /// `‖x‖²`.
+    pub square: f64,
 }
 
 /// For each class, the examples whose duals lie inside their box, and of the rest those that press
 /// hardest to leave their limit or come nearest to it. The more duals `moved` lately, the more.
 pub(super) fn unsettled(
     task: &Task<'_>,
+    squares: &[f64],
     duals: &[f64],
     shortfalls: &[f64],
     moved: usize,
@@ -27,25 +40,34 @@ pub(super) fn unsettled(
     let mut lists = memory::with_capacity(task.penalty.width)?;
     let mut settled = memory::with_capacity(task.shares.len())?;
     for class in 0..task.penalty.width {
-        let (mut rows, shortfalls) = (Vec::new(), task.part(shortfalls, class));
+        let (mut visits, shortfalls) = (Vec::new(), task.part(shortfalls, class));
+        let (signs, targets) = (task.part(task.signs, class), task.part(task.targets, class));
+        let visit = |row: usize, stays| Visit {
+            row: row as u32,
+            stays,
+            is_positive: signs[row] > 0.0,
+            target: targets[row],
+            share: task.shares[row],
+            square: squares[row],
+        };
         settled.clear();
         for (row, (&dual, &share)) in task.part(duals, class).iter().zip(task.shares).enumerate() {
             match dual {
                 0.0 => settled.push((-shortfalls[row], row as u32)),
                 _ if dual == share => settled.push((shortfalls[row], row as u32)),
-                _ => memory::push(&mut rows, (row as u32, true))?,
+                _ => memory::push(&mut visits, visit(row, true))?,
             }
         }
-        let extra = rows.len().min(2 * features) + 2 * moved + SPARE_EXAMPLES;
+        let extra = visits.len().min(2 * features) + 2 * moved + SPARE_EXAMPLES;
         if extra < settled.len() {
             settled.select_nth_unstable_by(extra, |a, b| a.0.total_cmp(&b.0));
         }
         for (rank, &(slack, row)) in settled.iter().enumerate() {
             if rank < extra || slack < 0.0 {
-                memory::push(&mut rows, (row, rank < extra))?;
+                memory::push(&mut visits, visit(row as usize, rank < extra))?;
             }
         }
-        lists.push(Active { rows, largest_move: 0.0 });
+        lists.push(Active { visits, largest_move: 0.0 });
     }
     Ok(lists)
 }

@@ -113,8 +113,14 @@ impl Batches {
         meter: &mut Meter<'_, '_>,
     ) -> Result<()> {
         let (until, before) = (meter.work + work, memory::copied(&epoch.now.duals)?);
-        let mut active =
-            active::unsettled(set.task, &before, shortfalls, self.moved, set.features.len())?;
+        let mut active = active::unsettled(
+            set.task,
+            &set.squares,
+            &before,
+            shortfalls,
+            self.moved,
+            set.features.len(),
+        )?;
         let mut gradient = set.gradient(&before, meter)?;
         for done in 0..(self.sweeps + FIRST_BATCH).min(BATCH.1) {
             if meter.stopped || (done >= BATCH.0 && meter.work >= until) {

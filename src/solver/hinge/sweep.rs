@@ -10,7 +10,7 @@
 //! It is Douglas-Rachford splitting, with the prox of the loss (a ridge support vector machine) cut
 //! down to one pass of dual coordinate ascent.
 
-use super::active::Active;
+use super::active::{Active, Visit};
 use super::splitting::SplittingState;
 use super::task::{Meter, Task, Weights};
 use crate::design::RowMajor;
@@ -145,7 +145,7 @@ impl<'a> WorkingSet<'a> {
             *probe = 2.0 * z - *probe;
         }
         for (class, active) in active.iter_mut().enumerate() {
-            state.random.shuffle(&mut active.rows);
+            state.random.shuffle(&mut active.visits);
             let (probe, step) = (&mut probe[class * count..][..count], state.steps[class]);
             let start = memory::copied(probe)?;
             meter.add(self.ascend(epoch, class, step, probe, active));
@@ -172,13 +172,11 @@ impl<'a> WorkingSet<'a> {
             0.0 => f64::INFINITY,
             largest => 2.0 * largest,
         };
-        active.rows.retain_mut(|(row, stays)| {
-            let row = *row as usize;
-            let (x, at) = (self.rows.row(row), class * task.shares.len() + row);
-            let (sign, old) = (task.signs[at], epoch.now.duals[at]);
-            let shortfall = task.targets[at] - sign * x.dot(probe);
-            let new = old + shortfall / (step * self.squares[row]);
-            let new = kernel::min(kernel::max(new, 0.0), task.shares[row]);
+        active.visits.retain_mut(|Visit { row, stays, is_positive, target, share, square }| {
+            let (x, at) = (self.rows.row(*row as usize), class * task.shares.len() + *row as usize);
+            let (sign, old) = (if *is_positive { 1.0 } else { -1.0 }, epoch.now.duals[at]);
+            let shortfall = *target - sign * x.dot(probe);
+            let new = kernel::min(kernel::max(old + shortfall / (step * *square), 0.0), *share);
             work += 2 * x.len() + VISIT_OVERHEAD;
             if new == old || (old == 0.0 && shortfall < WAKING_SHORTFALL * active.largest_move) {
                 return *stays && shortfall.abs() <= reach;
