@@ -9,14 +9,14 @@ const SPARE_EXAMPLES: usize = 32;
 
 /// The examples of one class that the sweeps visit.
 pub(super) struct Active {
-    pub visits: Vec<Visit>,
+    pub examples: Vec<ActiveExample>,
     /// The largest distance from the margin at which the last sweep moved a dual.
     pub largest_move: f64,
 }
 
 /// An example with its constants, which a sweep in random order would otherwise have to gather.
 #[derive(Clone, Copy)]
-pub(super) struct Visit {
+pub(super) struct ActiveExample {
     pub row: u32,
     /// Whether it stays on the list after a visit that leaves its dual alone.
     pub stays: bool,
@@ -40,9 +40,9 @@ pub(super) fn unsettled(
     let mut lists = memory::with_capacity(task.penalty.width)?;
     let mut settled = memory::with_capacity(task.shares.len())?;
     for class in 0..task.penalty.width {
-        let (mut visits, shortfalls) = (Vec::new(), task.part(shortfalls, class));
+        let (mut examples, shortfalls) = (Vec::new(), task.part(shortfalls, class));
         let (signs, targets) = (task.part(task.signs, class), task.part(task.targets, class));
-        let visit = |row: usize, stays| Visit {
+        let example = |row: usize, stays| ActiveExample {
             row: row as u32,
             stays,
             is_positive: signs[row] > 0.0,
@@ -55,19 +55,19 @@ pub(super) fn unsettled(
             match dual {
                 0.0 => settled.push((-shortfalls[row], row as u32)),
                 _ if dual == share => settled.push((shortfalls[row], row as u32)),
-                _ => memory::push(&mut visits, visit(row, true))?,
+                _ => memory::push(&mut examples, example(row, true))?,
             }
         }
-        let extra = visits.len().min(2 * features) + 2 * moved + SPARE_EXAMPLES;
+        let extra = examples.len().min(2 * features) + 2 * moved + SPARE_EXAMPLES;
         if extra < settled.len() {
             settled.select_nth_unstable_by(extra, |a, b| a.0.total_cmp(&b.0));
         }
         for (rank, &(slack, row)) in settled.iter().enumerate() {
             if rank < extra || slack < 0.0 {
-                memory::push(&mut visits, visit(row as usize, rank < extra))?;
+                memory::push(&mut examples, example(row as usize, rank < extra))?;
             }
         }
-        lists.push(Active { visits, largest_move: 0.0 });
+        lists.push(Active { examples, largest_move: 0.0 });
     }
     Ok(lists)
 }

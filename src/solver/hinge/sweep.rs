@@ -10,7 +10,7 @@
 //! It is Douglas-Rachford splitting, with the prox of the loss (a ridge support vector machine) cut
 //! down to one pass of dual coordinate ascent.
 
-use super::active::{Active, Visit};
+use super::active::{Active, ActiveExample};
 use super::splitting::SplittingState;
 use super::task::{Meter, Task, Weights};
 use crate::design::RowMajor;
@@ -145,7 +145,7 @@ impl<'a> WorkingSet<'a> {
             *probe = 2.0 * z - *probe;
         }
         for (class, active) in active.iter_mut().enumerate() {
-            state.random.shuffle(&mut active.visits);
+            state.random.shuffle(&mut active.examples);
             let (probe, step) = (&mut probe[class * count..][..count], state.steps[class]);
             let start = memory::copied(probe)?;
             meter.add(self.ascend(epoch, class, step, probe, active));
@@ -172,22 +172,26 @@ impl<'a> WorkingSet<'a> {
             0.0 => f64::INFINITY,
             largest => 2.0 * largest,
         };
-        active.visits.retain_mut(|Visit { row, stays, is_positive, target, share, square }| {
-            let (x, at) = (self.rows.row(*row as usize), class * task.shares.len() + *row as usize);
-            let (sign, old) = (if *is_positive { 1.0 } else { -1.0 }, epoch.now.duals[at]);
-            let shortfall = *target - sign * x.dot(probe);
-            let new = kernel::min(kernel::max(old + shortfall / (step * *square), 0.0), *share);
-            work += 2 * x.len() + VISIT_OVERHEAD;
-            if new == old || (old == 0.0 && shortfall < WAKING_SHORTFALL * active.largest_move) {
-                return *stays && shortfall.abs() <= reach;
-            }
-            *stays = true;
-            x.add_to(probe, step * (new - old) * sign);
-            epoch.now.duals[at] = new;
-            epoch.lag.duals[at] += age * (new - old);
-            active.largest_move = kernel::max(shortfall.abs(), active.largest_move);
-            true
-        });
+        active.examples.retain_mut(
+            |ActiveExample { row, stays, is_positive, target, share, square }| {
+                let (x, at) =
+                    (self.rows.row(*row as usize), class * task.shares.len() + *row as usize);
+                let (sign, old) = (if *is_positive { 1.0 } else { -1.0 }, epoch.now.duals[at]);
+                let shortfall = *target - sign * x.dot(probe);
+                let new = kernel::min(kernel::max(old + shortfall / (step * *square), 0.0), *share);
+                work += 2 * x.len() + VISIT_OVERHEAD;
+                if new == old || (old == 0.0 && shortfall < WAKING_SHORTFALL * active.largest_move)
+                {
+                    return *stays && shortfall.abs() <= reach;
+                }
+                *stays = true;
+                x.add_to(probe, step * (new - old) * sign);
+                epoch.now.duals[at] = new;
+                epoch.lag.duals[at] += age * (new - old);
+                active.largest_move = kernel::max(shortfall.abs(), active.largest_move);
+                true
+            },
+        );
         work
     }
 
