@@ -62,6 +62,11 @@ typedef enum proxfit_layout {
   PROXFIT_LAYOUT_COLUMN_MAJOR = 1,
   PROXFIT_LAYOUT_CSR = 2,
   PROXFIT_LAYOUT_CSC = 3,
+  // The same four, with values that are floats.
+  PROXFIT_LAYOUT_ROW_MAJOR_F32 = 4,
+  PROXFIT_LAYOUT_COLUMN_MAJOR_F32 = 5,
+  PROXFIT_LAYOUT_CSR_F32 = 6,
+  PROXFIT_LAYOUT_CSC_F32 = 7,
 } proxfit_layout;
 
 // What can be set, with its default in brackets. A flag is 0 or 1.
@@ -260,7 +265,8 @@ typedef struct proxfit_matrix {
   int layout;
   size_t rows;
   size_t columns;
-  const double *values;
+  // Doubles, or floats under an F32 layout.
+  const void *values;
   // The length of `values`, and of a sparse matrix's indices.
   size_t count;
   // Dense: the step from one row (ROW_MAJOR) or column to the next, if they are not packed.
@@ -576,6 +582,12 @@ int proxfit_folds_combine(const proxfit_data *data, const proxfit_options *optio
                           const proxfit_selection *selection, const proxfit_model *fitted,
                           const double *scores, const int *converged, size_t count,
                           proxfit_model **model, proxfit_error **error);
+
+// Counts the features of penalty factor 0 that separate some classes from the rest, and gives the
+// first of them, or 0 if there is none. The log loss falls for as long as such a weight grows, so its
+// size means nothing.
+int proxfit_separating_features(const proxfit_data *data, const proxfit_options *options,
+                                size_t *count, size_t *first, proxfit_error **error);
 
 // ---- Models -------------------------------------------------------------------------------------
 

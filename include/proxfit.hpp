@@ -217,8 +217,7 @@ public:
       view(*copy);
       storage_ = std::move(copy);
     }
-    is_sparse_column_ = std::decay_t<X>::ColsAtCompileTime == 1 &&
-                        (view_.layout == PROXFIT_LAYOUT_CSR || view_.layout == PROXFIT_LAYOUT_CSC);
+    is_sparse_column_ = std::decay_t<X>::ColsAtCompileTime == 1 && (view_.starts32 || view_.starts64);
   }
 
   Matrix(const Matrix &other) noexcept { *this = other; }
@@ -249,6 +248,24 @@ public:
     return Matrix(PROXFIT_LAYOUT_CSC, rows, columns, values).index(columns, starts, indices);
   }
 
+  // The same four for floats.
+  template <class = void> static Matrix row_major(size_t rows, size_t columns, Borrowed<float> values) {
+    return Matrix(PROXFIT_LAYOUT_ROW_MAJOR, rows, columns, values);
+  }
+  template <class = void> static Matrix column_major(size_t rows, size_t columns, Borrowed<float> values) {
+    return Matrix(PROXFIT_LAYOUT_COLUMN_MAJOR, rows, columns, values);
+  }
+  template <class Starts, class Indices, class = Lasting<Starts, Indices>>
+  static Matrix csr(size_t rows, size_t columns, Starts &&starts, Indices &&indices,
+                    Borrowed<float> values) {
+    return Matrix(PROXFIT_LAYOUT_CSR, rows, columns, values).index(rows, starts, indices);
+  }
+  template <class Starts, class Indices, class = Lasting<Starts, Indices>>
+  static Matrix csc(size_t rows, size_t columns, Starts &&starts, Indices &&indices,
+                    Borrowed<float> values) {
+    return Matrix(PROXFIT_LAYOUT_CSC, rows, columns, values).index(columns, starts, indices);
+  }
+
   const proxfit_matrix *get() const noexcept { return &view_; }
   size_t rows() const {
     size_t rows = view_.rows, features, classes;
@@ -260,13 +277,17 @@ private:
   friend class Data;
   friend class Fit;
 
-  Matrix(int layout, size_t rows, size_t columns, const Borrowed<double> &values)
+  template <class Value>
+  Matrix(int layout, size_t rows, size_t columns, const Borrowed<Value> &values)
       : storage_(values.storage_) {
-    view_.layout = layout;
+    hold(layout, values.data());
     view_.rows = rows;
     view_.columns = columns;
-    view_.values = values.data();
     view_.count = values.size();
+  }
+  void hold(int layout, const double *values) { view_.layout = layout, view_.values = values; }
+  void hold(int layout, const float *values) {
+    view_.layout = layout + PROXFIT_LAYOUT_ROW_MAJOR_F32, view_.values = values;
   }
   template <class Eigen> void view(const Eigen &x) {
     view_.rows = static_cast<size_t>(x.rows());
@@ -276,8 +297,7 @@ private:
   }
   template <class Eigen> void view_sparse(const Eigen &x) {
     if (!x.isCompressed()) throw Error(PROXFIT_ERROR_INPUT, "x needs makeCompressed()");
-    view_.layout = Eigen::IsRowMajor ? PROXFIT_LAYOUT_CSR : PROXFIT_LAYOUT_CSC;
-    view_.values = x.valuePtr();
+    hold(Eigen::IsRowMajor ? PROXFIT_LAYOUT_CSR : PROXFIT_LAYOUT_CSC, x.valuePtr());
     point(x.innerIndexPtr(), view_.indices32, view_.indices64);
     if (x.outerIndexPtr()) {
       // A block's starts count from the beginning of its parent's arrays.
@@ -294,8 +314,7 @@ private:
     if (down < 1 || across < 1 || (down > 1 && across > 1))
       throw Error(PROXFIT_ERROR_INPUT, "x must have packed rows or packed columns");
     const bool by_row = across == 1 && down >= x.cols();
-    view_.layout = by_row ? PROXFIT_LAYOUT_ROW_MAJOR : PROXFIT_LAYOUT_COLUMN_MAJOR;
-    view_.values = x.data();
+    hold(by_row ? PROXFIT_LAYOUT_ROW_MAJOR : PROXFIT_LAYOUT_COLUMN_MAJOR, x.data());
     view_.stride = static_cast<size_t>(by_row ? down : across);
     view_.count = static_cast<size_t>((x.rows() - 1) * down + (x.cols() - 1) * across + 1);
   }
@@ -303,12 +322,8 @@ private:
   proxfit_matrix transposed() const noexcept {
     proxfit_matrix view = view_;
     std::swap(view.rows, view.columns);
-    switch (view.layout) {
-    case PROXFIT_LAYOUT_ROW_MAJOR: view.layout = PROXFIT_LAYOUT_COLUMN_MAJOR; break;
-    case PROXFIT_LAYOUT_COLUMN_MAJOR: view.layout = PROXFIT_LAYOUT_ROW_MAJOR; break;
-    case PROXFIT_LAYOUT_CSR: view.layout = PROXFIT_LAYOUT_CSC; break;
-    case PROXFIT_LAYOUT_CSC: view.layout = PROXFIT_LAYOUT_CSR; break;
-    }
+    // Layouts come in pairs: by row, then by column.
+    view.layout ^= 1;
     return view;
   }
   template <class Index>

@@ -39,11 +39,33 @@ pub fn fit_with_progress(
     fit_monitored(data, options, &mut Monitor::new(progress))
 }
 
+/// [`fit_with_progress`] for the `dataset` of an `owner`, which is dropped as soon as the solver has its
+/// own copy. That lowers the peak of memory by the size of the data.
+#[doc(hidden)]
+pub fn fit_and_free<Owner>(
+    owner: Owner,
+    dataset: impl FnOnce(&Owner) -> Result<Dataset<'_>>,
+    options: &Options,
+    progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
+) -> Result<Model> {
+    fit_owned(owner, dataset, options, &mut Monitor::new(progress))
+}
+
 pub(crate) fn fit_monitored(
     data: &Dataset<'_>,
     options: &Options,
     monitor: &mut Monitor<'_>,
 ) -> Result<Model> {
+    fit_owned(data, |data| Ok(**data), options, monitor)
+}
+
+fn fit_owned<Owner>(
+    owner: Owner,
+    dataset: impl FnOnce(&Owner) -> Result<Dataset<'_>>,
+    options: &Options,
+    monitor: &mut Monitor<'_>,
+) -> Result<Model> {
+    let data = &dataset(&owner)?;
     check(data, options)?;
     let design = AnyProblem::design(data, options)?;
     let view = AnyProblem::view(&design, data, options)?;
@@ -51,6 +73,7 @@ pub(crate) fn fit_monitored(
     let mut path = Path::start(problem, options, monitor)?;
     let plan = path.plan()?;
     let mut model = path.empty_model(data)?;
+    drop(owner);
     monitor.progress.total = plan.lambdas.len();
     match options.norm_bound {
         Some(bound) => {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 /// A module imports only from those before it.
-const ORDER: [&str; 27] = [
+const ORDER: [&str; 28] = [
     "error",
     "memory",
     "names",
@@ -31,6 +31,7 @@ const ORDER: [&str; 27] = [
     "svmlight",
     "path",
     "fit",
+    "separation",
     "selection",
     "lq",
 ];

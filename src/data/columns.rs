@@ -52,6 +52,9 @@ pub(crate) struct Columns {
 impl Columns {
     /// Copies the rows `kept` (rising), renumbered from 0, by a counting sort.
     pub fn new(x: &Matrix<'_>, kept: &[u32]) -> Result<Self> {
+        if let Some(columns) = Self::of_dense(x, kept)? {
+            return Ok(columns);
+        }
         // A table over all columns is fastest, but may not outgrow the entries.
         if x.columns() <= 4 * x.stored().max(1024) {
             return Self::sort(x, kept, x.columns(), |column| column, |slot| slot as u32);
@@ -62,6 +65,32 @@ impl Columns {
         listed.dedup();
         let slot = |column: usize| listed.partition_point(|&other| (other as usize) < column);
         Self::sort(x, kept, listed.len(), slot, |slot| listed[slot])
+    }
+
+    /// The same, by plain loops, if both `x` and the copy are dense.
+    fn of_dense(x: &Matrix<'_>, kept: &[u32]) -> Result<Option<Self>> {
+        let Some(entry) = x.dense_entry().filter(|_| !kept.is_empty()) else { return Ok(None) };
+        let (height, mut counts) = (kept.len(), memory::filled(x.columns(), 0)?);
+        let block = if x.is_by_row() { kernel::TRANSPOSED } else { height };
+        for rows in kept.chunks(block) {
+            for (column, count) in counts.iter_mut().enumerate() {
+                *count += rows.iter().filter(|&&row| entry(row as usize, column) != 0.0).count();
+            }
+        }
+        let features =
+            memory::collect((0..x.columns() as u32).filter(|&column| counts[column as usize] > 0))?;
+        if !is_well_filled(counts.iter().sum(), height, features.len()) {
+            return Ok(None);
+        }
+        let mut values = memory::zeros(height * features.len())?;
+        for (at, rows) in kept.chunks(block).enumerate() {
+            for (out, &feature) in values.chunks_mut(height).zip(&features) {
+                // Adding 0 drops the sign of a zero, as sparse input does.
+                let pairs = out[at * block..].iter_mut().zip(rows);
+                pairs.for_each(|(out, &row)| *out = entry(row as usize, feature as usize) + 0.0);
+            }
+        }
+        Ok(Some(Self { height, features, starts: Vec::new(), rows: Vec::new(), values }))
     }
 
     /// `slot` numbers the columns that may have entries, in order, and `feature` undoes it.
@@ -78,8 +107,7 @@ impl Columns {
         let mut next = memory::filled(slots, 0)?;
         x.for_each(|row, column, value| next[slot(column)] += usize::from(counts(row, value)));
         let features = memory::collect((0..slots).filter(|&slot| next[slot] > 0).map(feature))?;
-        let dense =
-            next.iter().sum::<usize>() as f64 >= DENSE_FILL * height as f64 * features.len() as f64;
+        let dense = is_well_filled(next.iter().sum(), height, features.len());
         let (mut starts, mut total) = (memory::filled(1, 0)?, 0);
         for count in next.iter_mut().filter(|count| **count > 0) {
             let length = if dense { height } else { *count };
@@ -184,4 +212,8 @@ impl Columns {
         let rows = (span.len() < self.height).then(|| &self.rows[span.clone()]);
         (rows, &mut self.values[span])
     }
+}
+
+fn is_well_filled(nonzeros: usize, rows: usize, columns: usize) -> bool {
+    nonzeros as f64 >= DENSE_FILL * rows as f64 * columns as f64
 }

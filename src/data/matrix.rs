@@ -1,76 +1,10 @@
 //! A borrowed examples-by-features matrix: dense with any strides, CSR or CSC.
 
+use super::arrays::{Indices, Values, with_slice, with_values};
 use crate::Result;
 use crate::error::{check_length, ensure, error};
 use crate::memory::area;
 use core::ops::Range;
-
-/// Borrowed sparse indices of any common width. Slices convert with `into()`.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Indices<'a> {
-    I32(&'a [i32]),
-    U32(&'a [u32]),
-    I64(&'a [i64]),
-    U64(&'a [u64]),
-    Usize(&'a [usize]),
-}
-
-/// Runs `$body` on the slice, compiled once for each width.
-macro_rules! with_slice {
-    ($indices:expr, $slice:ident => $body:expr) => {
-        match $indices {
-            Indices::I32($slice) => $body,
-            Indices::U32($slice) => $body,
-            Indices::I64($slice) => $body,
-            Indices::U64($slice) => $body,
-            Indices::Usize($slice) => $body,
-        }
-    };
-}
-
-macro_rules! indices_from {
-    ($($variant:ident: $width:ty),+) => {$(
-        impl<'a> From<&'a [$width]> for Indices<'a> {
-            fn from(slice: &'a [$width]) -> Self {
-                Self::$variant(slice)
-            }
-        }
-
-        impl<'a> From<&'a alloc::vec::Vec<$width>> for Indices<'a> {
-            fn from(vector: &'a alloc::vec::Vec<$width>) -> Self {
-                Self::$variant(vector)
-            }
-        }
-
-        impl<'a, const N: usize> From<&'a [$width; N]> for Indices<'a> {
-            fn from(array: &'a [$width; N]) -> Self {
-                Self::$variant(array)
-            }
-        }
-    )+};
-}
-
-indices_from!(I32: i32, U32: u32, I64: i64, U64: u64, Usize: usize);
-
-impl Indices<'_> {
-    fn len(self) -> usize {
-        with_slice!(self, slice => slice.len())
-    }
-
-    fn get(self, at: usize) -> i128 {
-        with_slice!(self, slice => slice[at] as i128)
-    }
-
-    fn part(self, span: Range<usize>) -> Self {
-        with_slice!(self, slice => slice[span].into())
-    }
-
-    fn first_outside(self, bound: usize) -> Option<usize> {
-        with_slice!(self, slice => slice.iter().position(|&i| i as u128 >= bound as u128))
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 enum Layout<'a> {
@@ -90,12 +24,15 @@ enum Layout<'a> {
 ///
 /// Every value is finite and every index is in range. Sparse indices count from 0 and may come in
 /// any order; repeated entries add up.
+///
+/// Each constructor has a form for single precision, whose name ends in `_f32`. A fit to such values is
+/// that to the same numbers in double precision.
 #[derive(Clone, Copy, Debug)]
 pub struct Matrix<'a> {
     rows: usize,
     columns: usize,
     layout: Layout<'a>,
-    values: &'a [f64],
+    values: Values<'a>,
 }
 
 impl<'a> Matrix<'a> {
@@ -106,16 +43,12 @@ impl<'a> Matrix<'a> {
 
     /// A dense matrix stored row after row.
     pub fn row_major(rows: usize, columns: usize, values: &'a [f64]) -> Result<Self> {
-        check_shape(rows, columns)?;
-        check_length("x", values.len(), area(rows, columns)?)?;
-        Self::strided(rows, columns, columns, 1, values)
+        Self::packed(rows, columns, true, Values::Double(values))
     }
 
     /// A dense matrix stored column after column.
     pub fn column_major(rows: usize, columns: usize, values: &'a [f64]) -> Result<Self> {
-        check_shape(rows, columns)?;
-        check_length("x", values.len(), area(rows, columns)?)?;
-        Self::strided(rows, columns, 1, rows, values)
+        Self::packed(rows, columns, false, Values::Double(values))
     }
 
     /// A dense matrix whose entry `(i, j)` is `values[i * row_stride + j * column_stride]`.
@@ -125,6 +58,23 @@ impl<'a> Matrix<'a> {
         row_stride: usize,
         column_stride: usize,
         values: &'a [f64],
+    ) -> Result<Self> {
+        Self::dense(rows, columns, row_stride, column_stride, Values::Double(values))
+    }
+
+    fn packed(rows: usize, columns: usize, by_row: bool, values: Values<'a>) -> Result<Self> {
+        check_shape(rows, columns)?;
+        check_length("x", values.len(), area(rows, columns)?)?;
+        let (row_stride, column_stride) = if by_row { (columns, 1) } else { (1, rows) };
+        Self::dense(rows, columns, row_stride, column_stride, values)
+    }
+
+    fn dense(
+        rows: usize,
+        columns: usize,
+        row_stride: usize,
+        column_stride: usize,
+        values: Values<'a>,
     ) -> Result<Self> {
         check_shape(rows, columns)?;
         if rows > 0 && columns > 0 {
@@ -150,7 +100,7 @@ impl<'a> Matrix<'a> {
         indices: impl Into<Indices<'a>>,
         values: &'a [f64],
     ) -> Result<Self> {
-        Self::sparse(rows, columns, true, starts.into(), indices.into(), values)
+        Self::sparse(rows, columns, true, starts.into(), indices.into(), Values::Double(values))
     }
 
     /// Compressed sparse columns: column `j` holds the entries `starts[j]..starts[j + 1]`.
@@ -163,7 +113,50 @@ impl<'a> Matrix<'a> {
         indices: impl Into<Indices<'a>>,
         values: &'a [f64],
     ) -> Result<Self> {
-        Self::sparse(rows, columns, false, starts.into(), indices.into(), values)
+        Self::sparse(rows, columns, false, starts.into(), indices.into(), Values::Double(values))
+    }
+
+    /// [`Self::row_major`] in single precision.
+    pub fn row_major_f32(rows: usize, columns: usize, values: &'a [f32]) -> Result<Self> {
+        Self::packed(rows, columns, true, Values::Single(values))
+    }
+
+    /// [`Self::column_major`] in single precision.
+    pub fn column_major_f32(rows: usize, columns: usize, values: &'a [f32]) -> Result<Self> {
+        Self::packed(rows, columns, false, Values::Single(values))
+    }
+
+    /// [`Self::strided`] in single precision.
+    pub fn strided_f32(
+        rows: usize,
+        columns: usize,
+        row_stride: usize,
+        column_stride: usize,
+        values: &'a [f32],
+    ) -> Result<Self> {
+        Self::dense(rows, columns, row_stride, column_stride, Values::Single(values))
+    }
+
+    /// [`Self::csr`] in single precision.
+    pub fn csr_f32(
+        rows: usize,
+        columns: usize,
+        starts: impl Into<Indices<'a>>,
+        indices: impl Into<Indices<'a>>,
+        values: &'a [f32],
+    ) -> Result<Self> {
+        Self::sparse(rows, columns, true, starts.into(), indices.into(), Values::Single(values))
+    }
+
+    /// [`Self::csc`] in single precision.
+    pub fn csc_f32(
+        rows: usize,
+        columns: usize,
+        starts: impl Into<Indices<'a>>,
+        indices: impl Into<Indices<'a>>,
+        values: &'a [f32],
+    ) -> Result<Self> {
+        Self::sparse(rows, columns, false, starts.into(), indices.into(), Values::Single(values))
     }
 
     fn sparse(
@@ -172,7 +165,7 @@ impl<'a> Matrix<'a> {
         by_row: bool,
         starts: Indices<'a>,
         indices: Indices<'a>,
-        values: &'a [f64],
+        values: Values<'a>,
     ) -> Result<Self> {
         check_shape(rows, columns)?;
         let (lines, bound, axis) =
@@ -192,7 +185,7 @@ impl<'a> Matrix<'a> {
             "starts[{lines}] is {end}; it must be at most the number of values, {count}"
         );
         let span = first as usize..end as usize;
-        let (indices, values) = (indices.part(span.clone()), &values[span.clone()]);
+        let (indices, values) = (indices.part(span.clone()), values.part(span.clone()));
         if let Some(at) = indices.first_outside(bound) {
             let (at, index) = (span.start + at, indices.get(at));
             return Err(error!(InvalidInput, "indices[{at}] is {index}, but x has {bound} {axis}"));
@@ -202,7 +195,9 @@ impl<'a> Matrix<'a> {
 
     fn finite(self) -> Result<Self> {
         let packed = self.values.len() == self.stored();
-        if packed && self.values.iter().fold(true, |all, value| all & value.is_finite()) {
+        if packed
+            && with_values!(self.values, slice => slice.iter().fold(true, |all, x| all & x.is_finite()))
+        {
             return Ok(self);
         }
         let mut first = None;
@@ -239,29 +234,76 @@ impl<'a> Matrix<'a> {
         if self.is_dense() { self.rows * self.columns } else { self.values.len() }
     }
 
+    /// Whether the entries of a row lie closer together than those of a column.
+    pub(crate) fn is_by_row(&self) -> bool {
+        match self.layout {
+            Layout::Dense { row_stride, column_stride } => column_stride <= row_stride,
+            Layout::Sparse { by_row, .. } => by_row,
+        }
+    }
+
+    /// Some of its rows, of which there is one at least. `None` if it is sparse and held by column.
+    pub(crate) fn block(&self, rows: Range<usize>) -> Option<Self> {
+        let (layout, span) = match self.layout {
+            Layout::Dense { row_stride, .. } => {
+                (self.layout, (rows.start * row_stride).min(self.values.len())..self.values.len())
+            }
+            Layout::Sparse { by_row: false, .. } => return None,
+            Layout::Sparse { by_row, starts, indices } => {
+                let at = |row: usize| (starts.get(row) - starts.get(0)) as usize;
+                let span = at(rows.start)..at(rows.end);
+                let (starts, indices) =
+                    (starts.part(rows.start..rows.end + 1), indices.part(span.clone()));
+                (Layout::Sparse { by_row, starts, indices }, span)
+            }
+        };
+        Some(Self { rows: rows.len(), layout, values: self.values.part(span), ..*self })
+    }
+
     /// Entry `(row, column)` of a dense matrix, or `None` for a sparse one.
+    #[inline(always)]
     pub(crate) fn dense_entry(&self) -> Option<impl Fn(usize, usize) -> f64> {
         let Layout::Dense { row_stride, column_stride } = self.layout else { return None };
-        Some(move |row, column| self.values[row * row_stride + column * column_stride])
+        let values = self.values;
+        Some(
+            move |row: usize, column: usize| with_values!(values, slice => double(slice[row * row_stride + column * column_stride])),
+        )
     }
 
     /// Visits `(row, column, value)` in storage order, with stored zeros and repeats.
     #[inline]
+    pub(crate) fn for_each(&self, visit: impl FnMut(usize, usize, f64)) {
+        with_values!(self.values, values => self.visit_all(values, visit));
+    }
+
+    #[inline]
     #[allow(clippy::unnecessary_cast)]
-    pub(crate) fn for_each(&self, mut visit: impl FnMut(usize, usize, f64)) {
+    fn visit_all<T: Copy + Into<f64>>(
+        &self,
+        values: &[T],
+        mut visit: impl FnMut(usize, usize, f64),
+    ) {
         match self.layout {
             Layout::Dense { .. } if self.rows == 0 || self.columns == 0 => {}
-            Layout::Dense { row_stride, column_stride } if column_stride <= row_stride => {
+            Layout::Dense { row_stride, column_stride } if self.is_by_row() => {
                 for row in 0..self.rows {
                     for column in 0..self.columns {
-                        visit(row, column, self.values[row * row_stride + column * column_stride]);
+                        visit(
+                            row,
+                            column,
+                            values[row * row_stride + column * column_stride].into(),
+                        );
                     }
                 }
             }
             Layout::Dense { row_stride, column_stride } => {
                 for column in 0..self.columns {
                     for row in 0..self.rows {
-                        visit(row, column, self.values[row * row_stride + column * column_stride]);
+                        visit(
+                            row,
+                            column,
+                            values[row * row_stride + column * column_stride].into(),
+                        );
                     }
                 }
             }
@@ -270,16 +312,21 @@ impl<'a> Matrix<'a> {
                 for line in 0..starts.len() - 1 {
                     let span =
                         starts.get(line) as usize - first..starts.get(line + 1) as usize - first;
-                    let values = &self.values[span.clone()];
+                    let values = &values[span.clone()];
                     with_slice!(indices, slice => for (&index, &value) in slice[span].iter().zip(values) {
                         let index = index as usize;
                         let (row, column) = if by_row { (line, index) } else { (index, line) };
-                        visit(row, column, value);
+                        visit(row, column, value.into());
                     });
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn double(value: impl Into<f64>) -> f64 {
+    value.into()
 }
 
 fn check_shape(rows: usize, columns: usize) -> Result<()> {

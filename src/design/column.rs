@@ -117,15 +117,7 @@ impl Column<'_> {
     /// Writes `x·scale` in single precision, for a full column's `rows`, or for all.
     #[inline(always)]
     pub fn read_scaled(self, rows: Option<&[u32]>, scales: &[f32], out: &mut [f32]) {
-        let (x, terms) = (self.0.values(), out.iter_mut().zip(scales));
-        match rows {
-            Some(rows) => {
-                terms.zip(rows).for_each(|((out, scale), &i)| *out = x[i as usize] as f32 * scale);
-            }
-            None => {
-                vectorized!(terms.zip(x).for_each(|((out, scale), &x)| *out = x as f32 * scale))
-            }
-        }
+        read_scaled(self.0.values(), rows, scales, out);
     }
 
     /// Packs the `values` of the rows that have an entry.
@@ -154,5 +146,17 @@ impl Column<'_> {
                 kernel::sum_of(rows, packed, |row, new| new - values[row as usize])
             }
         }
+    }
+}
+
+/// [`Column::read_scaled`], for any vector over the examples.
+#[inline(always)]
+pub(crate) fn read_scaled(x: &[f64], rows: Option<&[u32]>, scales: &[f32], out: &mut [f32]) {
+    let terms = out.iter_mut().zip(scales);
+    match rows {
+        Some(rows) => {
+            terms.zip(rows).for_each(|((out, scale), &i)| *out = x[i as usize] as f32 * scale)
+        }
+        None => vectorized!(terms.zip(x).for_each(|((out, scale), &x)| *out = x as f32 * scale)),
     }
 }

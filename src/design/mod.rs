@@ -4,6 +4,9 @@
 //! Arrays over examples (scores, slopes, offsets) hold one column of the weights after another.
 
 mod column;
+mod dense;
+mod leading;
+mod panels;
 mod reduction;
 mod residuals;
 mod row_major;
@@ -13,7 +16,9 @@ mod submatrix;
 mod targets;
 mod view;
 
-pub(crate) use column::Column;
+pub(crate) use column::{Column, read_scaled};
+pub(crate) use leading::LeadingDirections;
+pub(crate) use panels::{Panels, SingleRows, TALLEST_PANEL};
 #[cfg(test)]
 pub(crate) use reduction::Reduction;
 pub(crate) use residuals::Residuals;
@@ -25,9 +30,6 @@ pub(crate) use view::View;
 use crate::data::Columns;
 use crate::{Matrix, Result, memory};
 use alloc::vec::Vec;
-
-/// Examples in one tile of a dense product. Four features' tiles fit in the nearest cache.
-const TILE: usize = 512;
 
 /// The examples that have weight, by the features that are not empty in them.
 ///

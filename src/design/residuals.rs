@@ -1,6 +1,6 @@
 //! Products with the transposed data: residuals to gradients.
 
-use super::{TILE, View};
+use super::{Column, View};
 use crate::data::Entries;
 use crate::kernel::{self, Aligned, TRANSPOSED, vectorized};
 use crate::{Result, memory};
@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 
 /// Features in one block of parallel work.
 const BLOCK: usize = 128;
+const DENSE_BLOCK: usize = 32;
 /// The entries of a gradient in one batch: a megabyte.
 const BATCH_ENTRIES: usize = 1 << 17;
 
@@ -31,9 +32,8 @@ impl Residuals {
 
     /// The most additions that a term of one feature goes through in [`Self::correlate`].
     pub fn depth(view: &View<'_>, feature: usize) -> usize {
-        let rows = view.targets.rows;
         let own = match view.is_dense() {
-            true => rows.min(TILE) / kernel::DOTS_LANES + rows / TILE + kernel::DOTS_LANES,
+            true => view.dense_depth(),
             false => view.column(feature).len(),
         };
         own + view.targets.reduction.depth()
@@ -48,6 +48,12 @@ impl Residuals {
             self.every_row = memory::collect(0..rows as u32)?;
         }
         Ok(())
+    }
+
+    /// Trades the memory of the values for the caller's, which saves holding both. Two calls give it
+    /// back, with other contents and perhaps another length.
+    pub fn trade_memory(&mut self, other: &mut Vec<f64>) {
+        self.values.trade(other);
     }
 
     /// The values held example by example, and the distance between examples.
@@ -71,10 +77,16 @@ impl Residuals {
         self.reshape(view, by_example)?;
         let (held, stride) = (&mut self.values[..], self.stride);
         if !by_example {
-            for (held, values) in held.chunks_mut(rows).zip(values.chunks(rows)) {
-                let terms = weights.iter().zip(values);
-                held.iter_mut().zip(terms).for_each(|(held, (w, value))| *held = w * value);
-            }
+            view.threads.for_each(
+                4 * values.len(),
+                held.chunks_mut(rows).zip(values.chunks(rows)),
+                |(held, values)| {
+                    let terms = weights.iter().zip(values);
+                    vectorized!(
+                        held.iter_mut().zip(terms).for_each(|(held, (w, value))| *held = w * value)
+                    );
+                },
+            );
             return Ok(());
         }
         let blocks =
@@ -94,7 +106,8 @@ impl Residuals {
     /// `out = X'R` for the given features: one row of `out` for each.
     pub fn correlate(&self, view: &View<'_>, features: &[u32], out: &mut [f64]) {
         let work = view.entries_of(features) * view.targets.columns;
-        let blocks = features.chunks(BLOCK).zip(out.chunks_mut(BLOCK * view.targets.columns));
+        let block = if view.is_dense() { DENSE_BLOCK } else { BLOCK };
+        let blocks = features.chunks(block).zip(out.chunks_mut(block * view.targets.columns));
         view.threads.for_each(work / 2, blocks, |(features, out)| {
             self.correlate_block(view, features, out);
         });
@@ -104,10 +117,7 @@ impl Residuals {
     /// [`Self::correlate`] on the calling thread, over this rank's examples.
     pub fn correlate_block(&self, view: &View<'_>, features: &[u32], out: &mut [f64]) {
         if view.is_dense() {
-            let fours = features.chunks(4).zip(out.chunks_mut(4 * view.targets.columns));
-            return vectorized!(for (features, out) in fours {
-                correlate_dense(view, features, &self.values, out);
-            });
+            return view.correlate_dense(features, &self.values, out);
         }
         let (held, outs) = (&self.values[..], out.chunks_exact_mut(view.targets.columns));
         vectorized!(for (&feature, out) in features.iter().zip(outs) {
@@ -115,8 +125,8 @@ impl Residuals {
                 (Entries::Dense(x), 0) => out[0] = kernel::dot(x, held),
                 (Entries::Sparse(rows, x), 0) => out[0] = kernel::gather_dot(rows, x, held),
                 (column, stride) => {
-                    let (rows, x) = self.indexed(column);
-                    kernel::combine_rows::<false>(rows, x, held, stride, out);
+                    let (rows, x) = self.indexed(Column(column));
+                    kernel::combine_rows::<false, _>(rows, x, held, stride, out);
                 }
             }
         });
@@ -137,35 +147,19 @@ impl Residuals {
                     column.for_each(|row, x| out[0] += x * x * held[row]);
                 }
                 (column, stride) => {
-                    let (rows, x) = self.indexed(column);
-                    kernel::combine_rows::<true>(rows, x, held, stride, out);
+                    let (rows, x) = self.indexed(Column(column));
+                    kernel::combine_rows::<true, _>(rows, x, held, stride, out);
                 }
             }
         });
     }
 
+    /// A column's rows and values, once residuals have been held example by example.
     #[inline(always)]
-    fn indexed<'a>(&'a self, column: Entries<'a>) -> (&'a [u32], &'a [f64]) {
-        match column {
+    pub fn indexed<'a>(&'a self, column: Column<'a>) -> (&'a [u32], &'a [f64]) {
+        match column.0 {
             Entries::Dense(x) => (&self.every_row, x),
             Entries::Sparse(rows, x) => (rows, x),
-        }
-    }
-}
-
-/// Up to four features' rows of `X'R`. Their tiles stay in cache while they meet each column.
-#[inline(always)]
-fn correlate_dense(view: &View<'_>, features: &[u32], residuals: &[f64], out: &mut [f64]) {
-    let (columns, last) = (view.targets.columns, features.len() - 1);
-    let out = &mut out[..features.len() * columns];
-    out.fill(0.0);
-    for start in (0..view.targets.rows).step_by(TILE) {
-        let span = start..view.targets.rows.min(start + TILE);
-        let x = |at: usize| &view.column(features[at.min(last)] as usize).0.values()[span.clone()];
-        let tile = [x(0), x(1), x(2), x(3)];
-        for column in 0..columns {
-            let sums = kernel::dots(&view.targets.part(residuals, column)[span.clone()], tile);
-            (0..features.len()).for_each(|at| out[at * columns + column] += sums[at]);
         }
     }
 }

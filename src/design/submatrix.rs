@@ -1,7 +1,7 @@
 //! Some features of a view, laid out for products with whole rows of weights.
 
-use super::{RowMajor, TILE, View};
-use crate::kernel::{self, vectorized};
+use super::{RowMajor, View};
+use crate::kernel::{self, Float, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -19,16 +19,17 @@ impl Submatrix {
     /// Examples in one block of parallel work.
     pub const BLOCK: usize = 128;
 
-    pub fn select(&mut self, view: &View<'_>, features: &[u32]) -> Result<()> {
+    /// Says whether they differ from those before.
+    pub fn select(&mut self, view: &View<'_>, features: &[u32]) -> Result<bool> {
         if self.features == features && self.entries.is_some() {
-            return Ok(());
+            return Ok(false);
         }
         if view.works_by_example() {
             self.copy.index(view, features, |_| 1.0)?;
         }
         (self.features, self.entries) =
             (memory::copied(features)?, Some(view.entries_of(features)));
-        Ok(())
+        Ok(true)
     }
 
     pub fn features(&self) -> &[u32] {
@@ -47,10 +48,12 @@ impl Submatrix {
 
     /// One example's scores under a vector of weights, for several columns.
     #[inline(always)]
-    pub fn example_scores(&self, row: usize, vector: &[f64], out: &mut [f64]) {
+    pub fn example_scores<T: Float>(&self, row: usize, vector: &[T], out: &mut [T]) {
         let ((slots, values), columns) = (self.copy.indexed_row(row), out.len());
-        kernel::combine_rows::<false>(slots, values, vector, columns, out);
-        kernel::add_scaled(out, 1.0, &vector[self.features.len() * columns..]);
+        kernel::combine_rows::<false, T>(slots, values, vector, columns, out);
+        out.iter_mut()
+            .zip(&vector[self.features.len() * columns..])
+            .for_each(|(out, &b)| *out += b);
     }
 
     /// Every example's scores under a vector of weights, without the offsets.
@@ -62,11 +65,12 @@ impl Submatrix {
             return Ok(());
         }
         if view.is_dense() {
-            let share = columns.div_ceil(view.threads.blocks_for(self.work(view)));
-            let parts = scores.chunks_mut(share * view.targets.rows).enumerate();
-            view.threads.for_each(self.work(view), parts, |(part, scores)| {
-                vectorized!(self.multiply_dense(view, &vector[part * share..], scores));
-            });
+            let intercepts = &vector[self.features.len() * columns..];
+            scores
+                .chunks_mut(view.targets.rows)
+                .zip(intercepts)
+                .for_each(|(scores, &b)| scores.fill(b));
+            view.add_dense_product(&self.features, vector, scores);
             return Ok(());
         }
         let mut by_example = core::mem::take(&mut self.by_example);
@@ -86,40 +90,6 @@ impl Submatrix {
         }
         self.by_example = by_example;
         Ok(())
-    }
-
-    /// The scores of the vector's first columns. A tile of four features stays in cache while it
-    /// meets each of them.
-    #[inline(always)]
-    fn multiply_dense(&self, view: &View<'_>, vector: &[f64], scores: &mut [f64]) {
-        let (columns, (fours, rest)) = (view.targets.columns, self.features.as_chunks::<4>());
-        let intercepts = &vector[self.features.len() * columns..];
-        scores
-            .chunks_mut(view.targets.rows)
-            .zip(intercepts)
-            .for_each(|(scores, &b)| scores.fill(b));
-        for start in (0..view.targets.rows).step_by(TILE) {
-            let span = start..view.targets.rows.min(start + TILE);
-            let x = |feature: u32| &view.column(feature as usize).0.values()[span.clone()];
-            for (at, &[a, b, c, d]) in fours.iter().enumerate() {
-                let tile = [x(a), x(b), x(c), x(d)];
-                for (column, scores) in scores.chunks_mut(view.targets.rows).enumerate() {
-                    let weight = |k: usize| vector[(4 * at + k) * columns + column];
-                    kernel::add_four(
-                        &mut scores[span.clone()],
-                        [weight(0), weight(1), weight(2), weight(3)],
-                        tile,
-                    );
-                }
-            }
-            for (slot, &feature) in (4 * fours.len()..).zip(rest) {
-                for (scores, &weight) in
-                    scores.chunks_mut(view.targets.rows).zip(&vector[slot * columns..])
-                {
-                    kernel::add_scaled(&mut scores[span.clone()], weight, x(feature));
-                }
-            }
-        }
     }
 
     /// [`Self::multiply`], with the offsets.

@@ -11,6 +11,8 @@ use alloc::vec::Vec;
 const STRIP: usize = 8;
 /// Strips pay where they hold so many non-zero weights on average.
 const LEAST_IN_STRIP: usize = 2;
+/// On dense data a matrix product beats one class at a time, if one in so many weights is not zero.
+const SPARSEST_MATRIX: usize = 6;
 
 /// A *feature* is a position among the view's columns. The position after the last is the
 /// intercept's column of ones.
@@ -151,15 +153,26 @@ impl<'a> View<'a> {
         scores: &mut [f64],
     ) {
         let Targets { rows, columns, ref offsets, .. } = self.targets;
+        let nonzeros = || weights.iter().filter(|&&weight| weight != 0.0).count();
+        let as_matrix =
+            self.is_dense() && columns > 1 && nonzeros() * SPARSEST_MATRIX >= weights.len();
         let parts = scores.chunks_mut(rows).enumerate();
         self.threads.for_each(self.entries_of(features), parts, |(column, scores)| {
             scores.fill(intercepts[column]);
             if let Some(offsets) = offsets {
                 kernel::add_scaled(scores, 1.0, self.targets.part(offsets, column));
             }
-            let weights = weights.chunks_exact(columns).map(|row| row[column]);
-            self.add_columns(features, weights, scores);
+            if !as_matrix {
+                self.add_columns(
+                    features,
+                    weights.chunks_exact(columns).map(|row| row[column]),
+                    scores,
+                );
+            }
         });
+        if as_matrix {
+            self.add_dense_product(features, weights, scores);
+        }
     }
 
     /// `X·weights`, with the weights of one class after another. On sparse data a stored value

@@ -27,6 +27,12 @@ impl<T: Copy + Default> Aligned<T> {
         Ok(())
     }
 
+    /// Swaps its memory for that of `other`, and takes up whatever values that holds.
+    pub fn trade(&mut self, other: &mut Vec<T>) {
+        core::mem::swap(&mut self.values, other);
+        self.start = self.values.as_ptr().align_offset(64).min(self.values.len());
+    }
+
     pub fn clear(&mut self) {
         self.values.truncate(self.start);
     }

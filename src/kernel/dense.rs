@@ -1,6 +1,6 @@
 //! Loops over contiguous values. Sums keep one partial sum for each lane.
 
-use super::max;
+use super::{Fma, max};
 use core::ops::Add;
 
 /// The partial sums that [`sum_of`] keeps.
@@ -8,7 +8,7 @@ pub(crate) const LANES: usize = 16;
 
 /// Adds up the lanes in halves, as a vector unit does.
 #[inline(always)]
-fn fold<T: Copy + Add<Output = T>, const N: usize>(mut lanes: [T; N]) -> T {
+pub(crate) fn fold<T: Copy + Add<Output = T>, const N: usize>(mut lanes: [T; N]) -> T {
     let mut width = N / 2;
     while width > 0 {
         for lane in 0..width {
@@ -79,35 +79,6 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     sum_of(a, b, |a, b| a * b)
 }
 
-/// The partial sums that [`dots`] keeps for each product.
-pub(crate) const DOTS_LANES: usize = 8;
-
-/// The products of `x` with `N` vectors, reading `x` once.
-#[inline(always)]
-pub(crate) fn dots<const N: usize>(x: &[f64], others: [&[f64]; N]) -> [f64; N] {
-    let (blocks, rest) = x.as_chunks::<DOTS_LANES>();
-    let mut other_blocks = [blocks; N];
-    for k in 0..N {
-        other_blocks[k] = &others[k].as_chunks::<DOTS_LANES>().0[..blocks.len()];
-    }
-    let mut lanes = [[0.0; DOTS_LANES]; N];
-    for (at, block) in blocks.iter().enumerate() {
-        for k in 0..N {
-            for lane in 0..DOTS_LANES {
-                lanes[k][lane] += block[lane] * other_blocks[k][at][lane];
-            }
-        }
-    }
-    let (lanes, mut totals) = (core::hint::black_box(lanes), [0.0; N]);
-    for k in 0..N {
-        totals[k] = fold(lanes[k]);
-        for (x, other) in rest.iter().zip(&others[k][x.len() - rest.len()..]) {
-            totals[k] += x * other;
-        }
-    }
-    totals
-}
-
 /// The largest magnitude.
 #[inline(always)]
 pub(crate) fn largest(values: &[f64]) -> f64 {
@@ -134,14 +105,14 @@ pub(crate) fn add_four(y: &mut [f64], scales: [f64; 4], [a, b, c, d]: [&[f64]; 4
 
 /// For lengths that are multiples of 16.
 #[inline(always)]
-pub(crate) fn dot_f32<A: Copy + Into<f32>>(a: &[A], b: &[f32]) -> f32 {
+pub(crate) fn dot_f32<A: Copy + Into<f32>>(fma: Fma, a: &[A], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<64>(), b[..a.len()].as_chunks::<64>());
     let mut lanes = [0.0; 16];
     if !a.is_empty() {
         let mut wide = [0.0; 64];
         for (a, b) in a.iter().zip(b) {
             for lane in 0..64 {
-                wide[lane] += a[lane].into() * b[lane];
+                wide[lane] = fma.of_f32(a[lane].into(), b[lane], wide[lane]);
             }
         }
         let wide = core::hint::black_box(wide);
@@ -151,7 +122,7 @@ pub(crate) fn dot_f32<A: Copy + Into<f32>>(a: &[A], b: &[f32]) -> f32 {
     }
     for (a, b) in a_rest.as_chunks::<16>().0.iter().zip(b_rest.as_chunks::<16>().0) {
         for lane in 0..16 {
-            lanes[lane] += a[lane].into() * b[lane];
+            lanes[lane] = fma.of_f32(a[lane].into(), b[lane], lanes[lane]);
         }
     }
     fold(core::hint::black_box(lanes))
@@ -159,9 +130,9 @@ pub(crate) fn dot_f32<A: Copy + Into<f32>>(a: &[A], b: &[f32]) -> f32 {
 
 /// `y += scale·x`.
 #[inline(always)]
-pub(crate) fn add_scaled_f32(y: &mut [f32], scale: f32, x: &[i16]) {
+pub(crate) fn add_scaled_f32<A: Copy + Into<f32>>(fma: Fma, y: &mut [f32], scale: f32, x: &[A]) {
     for (y, &x) in y.iter_mut().zip(x) {
-        *y += scale * f32::from(x);
+        *y = fma.of_f32(scale, x.into(), *y);
     }
 }
 

@@ -1,26 +1,32 @@
 //! Inner loops.
 //!
-//! Each is plain Rust with a fixed order of operations and no fused multiply-add, compiled once for
-//! each instruction set by [`vectorized!`]. So every vector width gives the same bits.
+//! Most are plain Rust with a fixed order of operations, compiled once for each instruction set by
+//! [`vectorized!`], or by [`fused!`] where they multiply and add in one step.
 
 mod aligned;
 mod compensated;
 mod dense;
 mod elementary;
+mod float;
+mod fused;
 mod rows;
 mod sparse;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 pub(crate) use aligned::Aligned;
 pub(crate) use compensated::{Sum, accurate_sum_of};
 pub(crate) use dense::{
-    DOTS_LANES, LANES, add_four, add_scaled, add_scaled_f32, dot, dot_f32, dots, largest,
+    LANES, add_four, add_scaled, add_scaled_f32, dot, dot_f32, fold, largest,
     raise_to_column_maxima, short_sum_of, square_roots, sum, sum_of,
 };
 pub(crate) use elementary::{exp, ln, ln_1p};
-pub(crate) use rows::{GATHER_SLACK, combine_rows};
+pub(crate) use float::Float;
+pub(crate) use fused::{Fma, dispatch_fused, fused};
+pub(crate) use rows::{GATHER_SLACK, SINGLE_LANES, combine_rows};
 pub(crate) use sparse::{gather_dot, gather_dot_f32, scatter_add_f32};
+pub(crate) use tiles::{DOTS_JOINS, DOTS_LANES, Strided, add_combinations, add_dots};
 
 /// Examples that are transposed at a time, which keeps both layouts' lines in cache.
 pub(crate) const TRANSPOSED: usize = 64;

@@ -1,20 +1,24 @@
 //! A weighted sum of chosen rows of a table: the product of a sparse vector and a dense matrix.
 
+use super::Float;
+use super::float::lanes;
 use pulp::{Simd, WithSimd};
 
 /// How many values [`combine_rows`] may read past the last row of its table.
 pub(crate) const GATHER_SLACK: usize = 3;
+/// A row in single precision must be filled up to a multiple of this.
+pub(crate) const SINGLE_LANES: usize = 8;
 
 /// `out = Σ values[k]·table[indices[k]·stride..][..out.len()]`, with each value squared if asked.
 #[inline(always)]
-pub(crate) fn combine_rows<const SQUARED: bool>(
+pub(crate) fn combine_rows<const SQUARED: bool, T: Float>(
     indices: &[u32],
     values: &[f64],
-    table: &[f64],
+    table: &[T],
     stride: usize,
-    out: &mut [f64],
+    out: &mut [T],
 ) {
-    let task = Combine::<SQUARED> { indices, values, table, stride, out };
+    let task = Combine::<SQUARED, T> { indices, values, table, stride, out };
     // Four lanes fit short rows better than eight, and the loads set the pace anyway.
     #[cfg(target_arch = "x86_64")]
     match pulp::x86::V3::try_new() {
@@ -25,38 +29,37 @@ pub(crate) fn combine_rows<const SQUARED: bool>(
     pulp::Arch::new().dispatch(task);
 }
 
-pub(super) struct Combine<'a, const SQUARED: bool> {
+pub(super) struct Combine<'a, const SQUARED: bool, T> {
     pub indices: &'a [u32],
     pub values: &'a [f64],
-    pub table: &'a [f64],
+    pub table: &'a [T],
     pub stride: usize,
-    pub out: &'a mut [f64],
+    pub out: &'a mut [T],
 }
 
-impl<const SQUARED: bool> WithSimd for Combine<'_, SQUARED> {
+impl<const SQUARED: bool, T: Float> WithSimd for Combine<'_, SQUARED, T> {
     type Output = ();
 
-    /// The sum stays in registers, in strips of up to 8 vectors.
+    /// The sum stays in registers, in strips of up to 7 vectors.
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
-        let width = 8 * S::F64_LANES;
+        let width = 7 * lanes::<T, S>();
         for (strip, out) in core::mem::take(&mut self.out).chunks_mut(width).enumerate() {
             let table = &self.table[width * strip..];
-            match out.len().div_ceil(S::F64_LANES) {
+            match out.len().div_ceil(lanes::<T, S>()) {
                 1 => self.strip::<S, 1>(simd, table, out),
                 2 => self.strip::<S, 2>(simd, table, out),
                 3 => self.strip::<S, 3>(simd, table, out),
                 4 => self.strip::<S, 4>(simd, table, out),
                 5 => self.strip::<S, 5>(simd, table, out),
                 6 => self.strip::<S, 6>(simd, table, out),
-                7 => self.strip::<S, 7>(simd, table, out),
-                _ => self.strip::<S, 8>(simd, table, out),
+                _ => self.strip::<S, 7>(simd, table, out),
             }
         }
     }
 }
 
-impl<const SQUARED: bool> Combine<'_, SQUARED> {
+impl<const SQUARED: bool, T: Float> Combine<'_, SQUARED, T> {
     #[cfg(any(target_arch = "x86_64", test))]
     #[inline(never)]
     pub fn without_vectors(self) {
@@ -64,35 +67,35 @@ impl<const SQUARED: bool> Combine<'_, SQUARED> {
     }
 
     #[inline(always)]
-    fn strip<S: Simd, const VECTORS: usize>(&self, simd: S, table: &[f64], out: &mut [f64]) {
+    fn strip<S: Simd, const VECTORS: usize>(&self, simd: S, table: &[T], out: &mut [T]) {
         let row = |index: u32| {
             let start = index as usize * self.stride;
-            S::as_simd_f64s(&table[start..][..VECTORS * S::F64_LANES]).0
+            T::vectors::<S>(&table[start..][..VECTORS * lanes::<T, S>()])
         };
-        let value = |x: f64| if SQUARED { x * x } else { x };
-        let mut sums = [simd.splat_f64s(0.0); VECTORS];
-        // Two rows at a time halve the chain of dependent additions.
+        let value = |x: f64| T::nearest(if SQUARED { x * x } else { x });
+        // Alternate rows go to two sums, which halves the chain of dependent additions.
+        let [mut even, mut odd] = [[T::default().splat(simd); VECTORS]; 2];
         let (pairs, rest) = self.indices.as_chunks::<2>();
         let (value_pairs, value_rest) = self.values.as_chunks::<2>();
         for (&[i, j], &[x, y]) in pairs.iter().zip(value_pairs) {
             let (first, second) = (row(i), row(j));
-            let (x, y) = (simd.splat_f64s(value(x)), simd.splat_f64s(value(y)));
+            let (x, y) = (value(x).splat(simd), value(y).splat(simd));
             for k in 0..VECTORS {
-                let term = simd.add_f64s(simd.mul_f64s(x, first[k]), simd.mul_f64s(y, second[k]));
-                sums[k] = simd.add_f64s(sums[k], term);
+                even[k] = T::mul_add(simd, [x, first[k], even[k]]);
+                odd[k] = T::mul_add(simd, [y, second[k], odd[k]]);
             }
         }
         if let (&[i], &[x]) = (rest, value_rest) {
-            let (last, x) = (row(i), simd.splat_f64s(value(x)));
+            let (last, x) = (row(i), value(x).splat(simd));
             for k in 0..VECTORS {
-                sums[k] = simd.add_f64s(sums[k], simd.mul_f64s(x, last[k]));
+                even[k] = T::mul_add(simd, [x, last[k], even[k]]);
             }
         }
-        let (whole, part) = out.split_at_mut((VECTORS - 1) * S::F64_LANES);
-        S::as_mut_simd_f64s(whole).0.copy_from_slice(&sums[..VECTORS - 1]);
-        match S::as_mut_simd_f64s(part) {
-            ([last], _) => *last = sums[VECTORS - 1],
-            (_, part) => simd.partial_store_f64s(part, sums[VECTORS - 1]),
+        for k in 0..VECTORS {
+            even[k] = T::sum(simd, even[k], odd[k]);
         }
+        let (whole, part) = out.split_at_mut((VECTORS - 1) * lanes::<T, S>());
+        whole.copy_from_slice(pulp::bytemuck::cast_slice(&even[..VECTORS - 1]));
+        T::store(simd, part, even[VECTORS - 1]);
     }
 }

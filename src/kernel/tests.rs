@@ -1,6 +1,7 @@
-//! Every vector width gives the scalar code's bits, and `exp` and `ln` are as accurate as stated.
+//! Every vector width gives the same results, and `exp` and `ln` are as accurate as stated.
 
 use super::rows::Combine;
+use super::tiles::{Combinations, Dots};
 use super::*;
 use crate::random::Random;
 use alloc::vec::Vec;
@@ -14,7 +15,7 @@ fn numbers(count: usize, seed: u64) -> Vec<f64> {
 
 /// The results of every dense kernel on two vectors.
 #[inline(always)]
-fn results(a: &[f64], b: &[f64]) -> Vec<f64> {
+fn results(fma: Fma, a: &[f64], b: &[f64]) -> Vec<f64> {
     let narrow = |values: &[f64]| -> Vec<f32> {
         values[..values.len() / 16 * 16].iter().map(|&x| x as f32).collect()
     };
@@ -22,18 +23,18 @@ fn results(a: &[f64], b: &[f64]) -> Vec<f64> {
     add_scaled(&mut out, 0.3, b);
     add_four(&mut out, [0.1, 0.2, 0.3, 0.4], [a, b, a, b]);
     for value in &mut out {
-        *value += exp(-value.abs()) + ln(value.abs()) + ln_1p(value.abs());
+        *value += exp(fma, -value.abs()) + ln(fma, value.abs()) + ln_1p(fma, value.abs());
     }
     let integers: Vec<i16> = narrow(b).iter().map(|x| (1000.0 * x) as i16).collect();
-    add_scaled_f32(&mut short, 0.3, &integers);
+    add_scaled_f32(fma, &mut short, 0.3, &integers);
     out.extend([
         sum(a),
         dot(a, b),
         largest(a),
         short_sum_of(a, b, |a, b| a * b),
-        dot_f32(&integers, &short).into(),
+        dot_f32(fma, &integers, &short).into(),
     ]);
-    out.extend(dots(a, [a, b, b, a]));
+
     out
 }
 
@@ -41,13 +42,13 @@ fn results(a: &[f64], b: &[f64]) -> Vec<f64> {
 fn every_vector_width_gives_the_same_bits() {
     for length in (0..70).chain([255, 1000]) {
         let (a, b) = (numbers(length, 1), numbers(length, 2));
-        let plain = results(&a, &b);
-        assert_eq!(vectorized!(results(&a, &b)), plain);
+        let plain = results(Fma(true), &a, &b);
+        assert_eq!(vectorized!(results(Fma(true), &a, &b)), plain);
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = pulp::x86::V3::try_new() {
             let run = avx2.vectorize(
                 #[inline(always)]
-                || results(&a, &b),
+                || results(Fma(true), &a, &b),
             );
             assert_eq!(run, plain);
         }
@@ -62,8 +63,8 @@ fn rows_combine_alike_with_and_without_vectors() {
     for stride in 1..75 {
         let table = &numbers(5 * stride + GATHER_SLACK, 2)[..];
         let (mut wide, mut plain) = (numbers(stride, 3), numbers(stride, 4));
-        combine_rows::<false>(indices, values, table, stride, &mut wide);
-        Combine::<false> { indices, values, table, stride, out: &mut plain }.without_vectors();
+        combine_rows::<false, f64>(indices, values, table, stride, &mut wide);
+        Combine::<false, f64> { indices, values, table, stride, out: &mut plain }.without_vectors();
         assert_eq!(wide, plain);
         let last: Vec<f64> = table.iter().skip(stride - 1).step_by(stride).copied().collect();
         assert!((wide[stride - 1] - gather_dot(indices, values, &last)).abs() < 1e-14);
@@ -119,34 +120,97 @@ fn ulp(x: f64) -> f64 {
 
 #[test]
 fn exp_is_within_one_ulp() {
-    for x in numbers(1500, 5)
-        .iter()
-        .map(|z| libm::exp(3.0 * z))
-        .filter(|&x| x < 700.0)
-        .chain([0.0, 700.0])
-    {
-        let value = exp(-x);
-        assert!(relative_error(value, 0.0, x, false) * value <= ulp(value), "exp(-{x:e})");
+    for fma in [Fma(false), Fma(true)] {
+        let exp = |x| exp(fma, x);
+        for x in numbers(1500, 5)
+            .iter()
+            .map(|z| libm::exp(3.0 * z))
+            .filter(|&x| x < 700.0)
+            .chain([0.0, 700.0])
+        {
+            let value = exp(-x);
+            assert!(relative_error(value, 0.0, x, false) * value <= ulp(value), "exp(-{x:e})");
+        }
+        assert_eq!([exp(-701.0), exp(f64::NEG_INFINITY)], [0.0; 2]);
     }
-    assert_eq!([exp(-701.0), exp(f64::NEG_INFINITY)], [0.0; 2]);
 }
 
 /// The relative error of `e` to the power of a logarithm is that logarithm's absolute error.
 #[test]
 fn logarithms_are_within_one_and_two_ulp() {
-    for z in numbers(1500, 6) {
-        let x = libm::exp(z * z * z * z * z).clamp(1e-300, 1e300);
-        assert!(relative_error(x, 0.0, ln(x).abs(), x > 1.0) <= ulp(ln(x)), "ln({x:e})");
-        let small = libm::exp(-8.0 * z.abs());
-        assert!(
-            relative_error(1.0, small, ln_1p(small), true) <= 2.0 * ulp(ln_1p(small)),
-            "ln_1p({small:e})"
-        );
+    for fma in [Fma(false), Fma(true)] {
+        let (ln, ln_1p) = (|x| ln(fma, x), |x| ln_1p(fma, x));
+        for z in numbers(1500, 6) {
+            let x = libm::exp(z * z * z * z * z).clamp(1e-300, 1e300);
+            assert!(relative_error(x, 0.0, ln(x).abs(), x > 1.0) <= ulp(ln(x)), "ln({x:e})");
+            let small = libm::exp(-8.0 * z.abs());
+            assert!(
+                relative_error(1.0, small, ln_1p(small), true) <= 2.0 * ulp(ln_1p(small)),
+                "ln_1p({small:e})"
+            );
+        }
+        assert_eq!([ln(1.0), ln_1p(0.0), 0.0 * ln(0.0)], [0.0; 3]);
     }
-    assert_eq!([ln(1.0), ln_1p(0.0), 0.0 * ln(0.0)], [0.0; 3]);
 }
 
 #[test]
 fn a_tie_for_the_largest_goes_to_the_first() {
     assert_eq!(super::first_largest(&[1.0, 2.0, 2.0]), 1);
+}
+
+/// Small whole numbers, whose products and sums are exact in any order and either precision.
+fn check_tiles<T: Float + PartialEq + core::fmt::Debug>(simd: impl pulp::Simd) {
+    let shapes =
+        [(1, 1, 1), (7, 3, 2), (16, 4, 3), (37, 5, 7), (64, 9, 12), (101, 2, 13), (33, 6, 5)];
+    for (height, width, count) in shapes {
+        let number = |at: usize| (at * at % 11) as f64 - 5.0;
+        let table = |length: usize, seed: usize| -> Vec<T> {
+            (0..length).map(|at| T::nearest(number(at + seed))).collect()
+        };
+        let (x, weights, stride) = (table(height * width, 0), table(width * count, 3), height + 2);
+        let (columns, others): (Vec<_>, _) = (x.chunks(height).collect(), table(stride * count, 5));
+
+        let mut scores = others.clone();
+        let out = Strided { values: &mut scores[..], stride, count };
+        simd.vectorize(Combinations {
+            columns: &columns,
+            weights: &weights,
+            weights_stride: count,
+            out,
+        });
+        for (at, score) in scores.iter().enumerate() {
+            let (i, k) = (at % stride, at / stride);
+            let terms = (0..width)
+                .filter(|_| i < height)
+                .map(|j| number(j * height + i) * number(j * count + k + 3));
+            assert_eq!(*score, T::nearest(number(at + 5) + terms.sum::<f64>()));
+        }
+
+        let mut out = weights.clone();
+        simd.vectorize(Dots {
+            columns: &columns,
+            others: Strided { values: &others, stride, count },
+            out: &mut out,
+        });
+        for (at, dot) in out.iter().enumerate() {
+            let terms = (0..height)
+                .map(|i| number(at / count * height + i) * number(at % count * stride + i + 5));
+            assert_eq!(*dot, T::nearest(number(at + 3) + terms.sum::<f64>()));
+        }
+    }
+}
+
+#[test]
+fn tiles_give_the_matrix_products_at_every_width() {
+    fn both(simd: impl pulp::Simd) {
+        check_tiles::<f32>(simd);
+        check_tiles::<f64>(simd);
+    }
+    both(pulp::Scalar128b);
+    both(pulp::Scalar512b);
+    #[cfg(target_arch = "x86_64")]
+    {
+        pulp::x86::V3::try_new().into_iter().for_each(both);
+        pulp::x86::V4::try_new().into_iter().for_each(both);
+    }
 }

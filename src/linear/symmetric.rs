@@ -15,6 +15,9 @@ use faer::{
     linalg::matmul::triangular::{BlockStructure, matmul},
 };
 
+/// The shares by which a diagonal is raised in turn, until it can be factored.
+const DAMPINGS: [f64; 3] = [0.0, 1e-10, 1e-6];
+
 /// A symmetric matrix, column after column. Only its lower triangle is read.
 pub(crate) struct Symmetric {
     size: usize,
@@ -43,6 +46,33 @@ impl Symmetric {
         for (i, j) in (0..self.size).flat_map(|j| (0..j).map(move |i| (i, j))) {
             self.values[j * self.size + i] = self.values[i * self.size + j];
         }
+    }
+
+    /// [`Self::factor`], with the diagonal raised a little if rounding has left the matrix indefinite.
+    pub fn factor_with_damping(&self) -> Result<Option<Cholesky>> {
+        for damping in DAMPINGS {
+            let mut damped = self.try_clone()?;
+            damped.add_diagonal(|j| damping * self.values[j * (self.size + 1)]);
+            if let Some(factor) = damped.factor()? {
+                return Ok(Some(factor));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self { size: self.size, values: memory::copied(&self.values)? })
+    }
+
+    /// `v'Av`.
+    pub fn quadratic_form(&self, v: &[f64]) -> f64 {
+        let mut total = 0.0;
+        vectorized!(for (j, column) in
+            self.values.chunks(self.size.max(1)).enumerate().filter(|&(j, _)| v[j] != 0.0)
+        {
+            total += v[j] * (column[j] * v[j] + 2.0 * kernel::dot(&column[j + 1..], &v[j + 1..]));
+        });
+        total
     }
 
     /// Adds `amount(j)` to diagonal entry `j`.
@@ -83,7 +113,7 @@ impl Symmetric {
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<f64>> {
         let is_below = |sigma: f64| -> Result<bool> {
-            let mut shifted = Self { size: self.size, values: memory::copied(&self.values)? };
+            let mut shifted = self.try_clone()?;
             shifted.add_diagonal(|j| -sigma * metric[j]);
             Ok(shifted.factor()?.is_some())
         };

@@ -70,15 +70,9 @@ pub(crate) trait SmoothLoss: ScoreLoss {
     /// on how far below 0 it falls at slopes up to twice these. Errors are relative to this.
     fn dual_magnitude(&self, targets: &Targets<'_>, slopes: &[f64], value: f64) -> f64;
 
-    /// Writes valid slopes near `source` whose mean in each column is 0, as intercepts demand.
+    /// Moves valid slopes to others nearby whose mean in each column is 0, as intercepts demand.
     /// Returns how near to exact that is.
-    fn balance_intercepts(
-        &self,
-        targets: &Targets<'_>,
-        source: &[f64],
-        slopes: &mut [f64],
-    ) -> Result<Slack> {
-        slopes.copy_from_slice(source);
+    fn balance_intercepts(&self, targets: &Targets<'_>, slopes: &mut [f64]) -> Result<Slack> {
         let balance = |slopes: &mut [f64]| shrink_heavier_sign(targets, slopes);
         Ok(slopes.chunks_mut(targets.rows).map(balance).fold(Slack::default(), Slack::beside))
     }

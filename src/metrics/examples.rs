@@ -103,9 +103,7 @@ impl Examples {
         let mut losses = memory::with_capacity(self.rows.len())?;
         for (row, (label, _)) in scores.chunks_mut(scores.len() / self.rows.len()).zip(self.iter())
         {
-            loss.probabilities(row)?;
-            let probability = row.get(label).copied().unwrap_or(0.0);
-            losses.push(-libm::log(probability.clamp(floor, 1.0 - f64::EPSILON)));
+            losses.push(log_loss_of(loss, row, label, floor)?);
         }
         Ok(self.mean(losses.iter().copied()))
     }
@@ -160,4 +158,11 @@ impl Examples {
         let influences = placements.iter().map(|(share, right)| share * (right - area));
         Ok(Some(Estimate::new(area, influences)))
     }
+}
+
+/// One example's part of [`Examples::log_loss`].
+pub(super) fn log_loss_of(loss: Loss, scores: &mut [f64], label: usize, floor: f64) -> Result<f64> {
+    loss.probabilities(scores)?;
+    let probability = scores.get(label).copied().unwrap_or(0.0);
+    Ok(-libm::log(probability.clamp(floor, 1.0 - f64::EPSILON)))
 }

@@ -9,7 +9,8 @@ pub use sparsity::Sparsity;
 pub use tally::ClassMetrics;
 pub(crate) use tally::Tally;
 
-use crate::{Classes, Dataset, LossKind, PathPoint, Result, memory};
+use crate::kernel::first_largest;
+use crate::{Classes, Dataset, Error, LossKind, PathPoint, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -33,12 +34,29 @@ impl PathPoint<'_> {
     pub fn assess(&self, data: &Dataset<'_>) -> Result<Metrics> {
         let (known, loss) = (&self.model.classes, self.model.options.loss);
         let (examples, unknown) = Examples::for_model(data, known)?;
-        let all_scores = self.scores(&data.x, data.offsets)?;
-        let mut scores = examples.select(&all_scores, known.len())?;
-        let predicted = examples.predictions(&scores)?;
-        let auc = if known.len() == 2 { examples.auc(&scores)? } else { None };
-        let log_loss = (loss.kind() == LossKind::Log)
-            .then(|| examples.log_loss(loss, &mut scores, f64::EPSILON));
+        let (has_probabilities, has_two_classes) = (loss.kind() == LossKind::Log, known.len() == 2);
+        let (mut predicted, mut losses, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut rows = 0..;
+        self.scores_in_blocks(&data.x, data.offsets, |scores| {
+            for (scores, row) in scores.chunks_mut(known.len()).zip(&mut rows) {
+                if examples.rows.get(predicted.len()) != Some(&row) {
+                    continue;
+                }
+                let label = examples.labels[predicted.len()] as usize;
+                memory::push(&mut predicted, first_largest(scores) as u32)?;
+                if has_two_classes {
+                    memory::push(&mut pairs, [scores[0], scores[1]])?;
+                }
+                if has_probabilities {
+                    memory::push(
+                        &mut losses,
+                        examples::log_loss_of(loss, scores, label, f64::EPSILON)?,
+                    )?;
+                }
+            }
+            Ok::<(), Error>(())
+        })?;
+        let auc = if has_two_classes { examples.auc(pairs.as_flattened())? } else { None };
         let mut names = memory::with_capacity(examples.classes)?;
         for name in known.names().iter().map(String::as_str).chain(unknown) {
             names.push(memory::text(name)?);
@@ -47,7 +65,7 @@ impl PathPoint<'_> {
             names,
             tally: Tally::new(&examples, &predicted)?,
             cells: confusion_cells(&examples, &predicted)?,
-            log_loss: log_loss.transpose()?.map(|estimate| estimate.value),
+            log_loss: has_probabilities.then(|| examples.mean(losses.iter().copied()).value),
             auc: auc.map(|estimate| estimate.value),
         })
     }

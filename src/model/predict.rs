@@ -3,11 +3,14 @@
 use super::PathPoint;
 use crate::data::Columns;
 use crate::error::{check_finite, check_length, ensure, error};
-use crate::kernel::first_largest;
-use crate::{Matrix, Result, memory};
+use crate::kernel::{first_largest, vectorized};
+use crate::{Error, Matrix, Result, memory};
 use alloc::vec::Vec;
 
 impl PathPoint<'_> {
+    /// The most scores that [`Self::scores_in_blocks`] holds at a time.
+    const BLOCK_SCORES: usize = 1 << 16;
+
     /// The scores of each example: rows by classes, row after row. With two classes they are
     /// `(0, w'x + b)`.
     ///
@@ -28,35 +31,98 @@ impl PathPoint<'_> {
         offsets: Option<&[f64]>,
         out: &mut [f64],
     ) -> Result<()> {
+        self.check_features(x)?;
+        self.start_scores(x.rows(), offsets, out)?;
+        self.add_products(x, out);
+        check_overflow(out, self.model.classes.len(), 0)
+    }
+
+    /// Hands [`Self::scores`] to `visit`, some whole rows at a time and in order. It needs little memory,
+    /// however many the examples and the classes. An error may follow some visits.
+    pub fn scores_in_blocks<E: From<Error>>(
+        &self,
+        x: &Matrix<'_>,
+        offsets: Option<&[f64]>,
+        mut visit: impl FnMut(&mut [f64]) -> core::result::Result<(), E>,
+    ) -> core::result::Result<(), E> {
+        let (classes, columns) = (self.model.classes.len(), self.model.classes.columns());
+        let height = (Self::BLOCK_SCORES / classes).max(1);
+        if x.rows() <= height {
+            return visit(&mut self.scores(x, offsets)?);
+        }
+        self.check_features(x)?;
+        self.check_offsets(x.rows(), offsets)?;
+        let copy = x.block(0..1).is_none().then(|| self.copy_by_row(x)).transpose()?;
+        let x = match &copy {
+            Some((starts, indices, values)) => {
+                Matrix::csr(x.rows(), x.columns(), starts, indices, values)?
+            }
+            None => *x,
+        };
+        let mut scores = memory::zeros(height * classes)?;
+        for first in (0..x.rows()).step_by(height) {
+            let rows = first..x.rows().min(first + height);
+            let scores = &mut scores[..rows.len() * classes];
+            self.start_scores(
+                rows.len(),
+                offsets.map(|all| &all[first * columns..rows.end * columns]),
+                scores,
+            )?;
+            x.block(rows).iter().for_each(|block| self.add_products(block, scores));
+            check_overflow(scores, classes, first)?;
+            visit(scores)?;
+        }
+        Ok(())
+    }
+
+    /// The entries of the chosen features, as compressed sparse rows.
+    fn copy_by_row(&self, x: &Matrix<'_>) -> Result<(Vec<usize>, Vec<u32>, Vec<f64>)> {
+        let is_chosen = |feature: usize| self.point.weights.slot_of(feature as u32).is_some();
+        let mut starts = memory::filled(x.rows() + 2, 0)?;
+        x.for_each(|row, feature, _| starts[row + 2] += usize::from(is_chosen(feature)));
+        (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        let count = starts[x.rows() + 1];
+        let (mut indices, mut values) = (memory::filled(count, 0)?, memory::zeros(count)?);
+        x.for_each(|row, feature, value| {
+            if is_chosen(feature) {
+                let next = &mut starts[row + 1];
+                (indices[*next], values[*next]) = (feature as u32, value);
+                *next += 1;
+            }
+        });
+        starts.pop();
+        Ok((starts, indices, values))
+    }
+
+    fn check_features(&self, x: &Matrix<'_>) -> Result<()> {
         let (given, known) = (x.columns(), self.model.features);
         ensure!(
             !x.is_dense() || given == known,
             InvalidInput,
             "x has {given} columns, but the model has {known} features"
         );
-        self.start_scores(x.rows(), offsets, out)?;
+        Ok(())
+    }
+
+    fn add_products(&self, x: &Matrix<'_>, out: &mut [f64]) {
         let (weights, (classes, first)) = (&self.point.weights, self.score_layout());
-        let mut add = |row: usize, slot: usize, value: f64| {
-            weights
-                .row(slot)
-                .for_each(|(column, w)| out[row * classes + first + column] += value * w);
-        };
+        let of_row = |row: usize| row * classes + first..(row + 1) * classes;
         if let Some(entry) = x.dense_entry() {
-            for row in 0..x.rows() {
+            return vectorized!(for row in 0..x.rows() {
                 for (slot, &feature) in weights.features().iter().enumerate() {
-                    add(row, slot, entry(row, feature as usize));
+                    weights.add_row(slot, entry(row, feature as usize), &mut out[of_row(row)]);
                 }
-            }
-        } else {
-            let mut last = (usize::MAX, None);
-            x.for_each(|row, feature, value| {
-                if feature != last.0 {
-                    last = (feature, weights.features().binary_search(&(feature as u32)).ok());
-                }
-                last.1.into_iter().for_each(|slot| add(row, slot, value));
             });
         }
-        check_overflow(out, classes)
+        let mut last = (usize::MAX, None);
+        x.for_each(|row, feature, value| {
+            if feature != last.0 {
+                last = (feature, weights.slot_of(feature as u32));
+            }
+            if let Some(slot) = last.1 {
+                weights.add_row(slot, value, &mut out[of_row(row)]);
+            }
+        });
     }
 
     /// [`Self::scores_into`] for examples held by column: it reads only the chosen features.
@@ -74,7 +140,7 @@ impl PathPoint<'_> {
                 x.get(held).for_each(|row, value| out[row * classes + first + column] += value * w);
             }
         }
-        check_overflow(out, classes)
+        check_overflow(out, classes, 0)
     }
 
     /// The number of classes, and the class that the first column of weights scores.
@@ -87,25 +153,7 @@ impl PathPoint<'_> {
     fn start_scores(&self, rows: usize, offsets: Option<&[f64]>, out: &mut [f64]) -> Result<()> {
         let ((classes, first), columns) = (self.score_layout(), self.model.classes.columns());
         check_length("the output", out.len(), memory::area(rows, classes)?)?;
-        match (offsets, self.model.uses_offsets) {
-            (Some(offsets), true) => {
-                check_length("offsets", offsets.len(), rows * columns)?;
-                check_finite("offsets", offsets)?;
-            }
-            (None, false) => {}
-            (None, true) => {
-                return Err(error!(
-                    InvalidInput,
-                    "the model was fitted with offsets, so it needs them to predict"
-                ));
-            }
-            (Some(_), false) => {
-                return Err(error!(
-                    InvalidInput,
-                    "offsets were given, but the model was fitted without them"
-                ));
-            }
-        }
+        self.check_offsets(rows, offsets)?;
         for (row, scores) in out.chunks_mut(classes).enumerate() {
             scores[0] = 0.0;
             for (column, intercept) in self.intercepts().iter().enumerate() {
@@ -114,6 +162,28 @@ impl PathPoint<'_> {
             }
         }
         Ok(())
+    }
+
+    fn check_offsets(&self, rows: usize, offsets: Option<&[f64]>) -> Result<()> {
+        match (offsets, self.model.uses_offsets) {
+            (Some(offsets), true) => {
+                check_length(
+                    "offsets",
+                    offsets.len(),
+                    memory::area(rows, self.model.classes.columns())?,
+                )?;
+                check_finite("offsets", offsets)
+            }
+            (None, false) => Ok(()),
+            (None, true) => Err(error!(
+                InvalidInput,
+                "the model was fitted with offsets, so it needs them to predict"
+            )),
+            (Some(_), false) => Err(error!(
+                InvalidInput,
+                "offsets were given, but the model was fitted without them"
+            )),
+        }
     }
 
     /// Calibrated probabilities: rows by classes, row after row. A hinge model has none.
@@ -127,19 +197,23 @@ impl PathPoint<'_> {
 
     /// The class with the highest score for each example; the first, in a tie.
     pub fn predict(&self, x: &Matrix<'_>, offsets: Option<&[f64]>) -> Result<Vec<u32>> {
-        let scores = self.scores(x, offsets)?;
-        memory::collect(
-            scores.chunks(self.model.classes.len()).map(|row| first_largest(row) as u32),
-        )
+        let mut classes = memory::with_capacity(x.rows())?;
+        self.scores_in_blocks(x, offsets, |scores| {
+            classes.extend(
+                scores.chunks(self.model.classes.len()).map(|row| first_largest(row) as u32),
+            );
+            Ok::<(), Error>(())
+        })?;
+        Ok(classes)
     }
 }
 
-fn check_overflow(scores: &[f64], classes: usize) -> Result<()> {
+fn check_overflow(scores: &[f64], classes: usize, first_row: usize) -> Result<()> {
     match scores.iter().position(|score| !score.is_finite()) {
         Some(at) => Err(error!(
             InvalidInput,
             "the score of row {} (counting from 0) overflows",
-            at / classes
+            first_row + at / classes
         )),
         None => Ok(()),
     }

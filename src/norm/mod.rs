@@ -14,6 +14,7 @@ mod tests;
 pub(crate) mod vector;
 
 use crate::error::{check_length, ensure, error};
+use crate::kernel::{self, vectorized};
 use crate::{Error, Result, memory};
 use core::fmt;
 use core::str::FromStr;
@@ -112,6 +113,17 @@ impl MixedNorm {
 
     /// [`Self::value`], for input that is known to be good.
     pub(crate) fn measure(&self, w: &[f64], columns: usize) -> f64 {
+        // With equal exponents the groups do not matter. No lane's sum is then longer than a column.
+        if self.p == self.q && columns <= kernel::LANES {
+            if self.p == Exponent::ONE {
+                return vectorized!(kernel::sum_of(w, w, |x, _| x.abs()));
+            }
+            let squares =
+                if self.p == Exponent::TWO { vectorized!(kernel::dot(w, w)) } else { 0.0 };
+            if vector::SAFE_SQUARES.contains(&squares) {
+                return libm::sqrt(squares);
+            }
+        }
         self.measure_scaled(w, columns, 1.0)
     }
 

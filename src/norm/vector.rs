@@ -2,6 +2,9 @@
 
 use crate::kernel::max;
 
+/// A sum of squares in this range has lost nothing to overflow or underflow.
+pub(super) const SAFE_SQUARES: core::ops::Range<f64> = 1e-280..f64::INFINITY;
+
 /// An exponent in [1, ∞]. It keeps its conjugate, so that the dual of the dual is exact.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Exponent {
@@ -43,7 +46,7 @@ impl Exponent {
         }
         if self == Self::TWO {
             let squares = values.clone().fold(0.0, |sum, x| sum + x * x);
-            if (1e-280..f64::INFINITY).contains(&squares) {
+            if SAFE_SQUARES.contains(&squares) {
                 return libm::sqrt(squares);
             }
         }

@@ -36,12 +36,12 @@ pub(crate) struct Curvature {
 impl Curvature {
     /// Writes the Hessian's diagonal, for one or more whole columns of slopes.
     pub fn diagonal(problem: Problem<'_>, slopes: &[f64], diagonal: &mut [f64]) {
-        for (slopes, diagonal) in slopes.chunks(problem.rows).zip(diagonal.chunks_mut(problem.rows))
-        {
+        let columns = slopes.chunks(problem.rows).zip(diagonal.chunks_mut(problem.rows));
+        problem.view.threads.for_each(4 * slopes.len(), columns, |(slopes, diagonal)| {
             problem.loss.curvatures(slopes, diagonal);
             let terms = diagonal.iter_mut().zip(&problem.targets.shares);
             vectorized!(terms.for_each(|(entry, share)| *entry *= share));
-        }
+        });
     }
 
     /// Moves to the point with these slopes, for [`Self::multiply`].
@@ -126,11 +126,17 @@ impl Curvature {
     }
 
     /// Replaces changes of the scores by the valid slopes that they lead to, to first order.
-    pub fn predict_slopes(problem: Problem<'_>, slopes: &[f64], changes: &mut [f64]) -> Result<()> {
+    pub fn predict_slopes(
+        problem: Problem<'_>,
+        slopes: Slopes<'_>,
+        changes: &mut [f64],
+    ) -> Result<()> {
         let mut curvature = Self::default();
-        curvature.set(problem, slopes)?;
+        curvature.set(problem, slopes.hessian)?;
         curvature.multiply(problem, changes);
-        for (changes, slopes) in changes.chunks_mut(problem.rows).zip(slopes.chunks(problem.rows)) {
+        for (changes, slopes) in
+            changes.chunks_mut(problem.rows).zip(slopes.gradient.chunks(problem.rows))
+        {
             let terms = changes.iter_mut().zip(slopes.iter().zip(&problem.targets.shares));
             terms.for_each(|(change, (slope, share))| *change = slope + *change / share);
         }

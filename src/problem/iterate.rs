@@ -56,6 +56,12 @@ impl Iterate {
         self.weights.iter().filter(|&&weight| weight != 0.0).count()
     }
 
+    /// The multiply-adds that its scores take.
+    pub fn work(&self, view: &View<'_>) -> usize {
+        let nonzeros = |row: &[f64]| row.iter().filter(|&&weight| weight != 0.0).count();
+        self.rows().map(|(feature, row)| nonzeros(row) * view.column(feature).len()).sum()
+    }
+
     /// Each held feature with its weights.
     pub fn rows(&self) -> impl Iterator<Item = (usize, &[f64])> {
         let features = self.features.iter().map(|&feature| feature as usize);

@@ -19,9 +19,8 @@ pub(crate) struct Position {
     /// The loss's derivative in each score.
     pub slopes: Vec<f64>,
     pub loss: f64,
-    /// The scores of a point to try. The caller fills them in.
+    /// The scores of a point to try. The caller fills them in, and between steps may use the room.
     pub trial_scores: Vec<f64>,
-    trial_slopes: Vec<f64>,
     /// Whether the scores were interpolated, so that their rounding errors may have added up.
     pub has_drifted: bool,
 }
@@ -36,24 +35,22 @@ pub(crate) struct Step {
 impl Position {
     pub fn new(problem: Problem<'_>, iterate: Iterate) -> Result<Self> {
         let array = || memory::zeros(problem.rows * problem.columns);
-        let (scores, slopes, trial_scores, trial_slopes) = (array()?, array()?, array()?, array()?);
+        let (scores, slopes, trial_scores) = (array()?, array()?, array()?);
         let (loss, has_drifted) = (0.0, false);
-        let mut position =
-            Self { iterate, scores, slopes, loss, trial_scores, trial_slopes, has_drifted };
+        let mut position = Self { iterate, scores, slopes, loss, trial_scores, has_drifted };
         position.refresh(problem);
         Ok(position)
     }
 
     /// A stand-in until the null model is fitted.
     pub fn empty(problem: Problem<'_>) -> Result<Self> {
-        let [scores, slopes, trial_scores, trial_slopes] = Default::default();
+        let [scores, slopes, trial_scores] = Default::default();
         Ok(Self {
             iterate: Iterate::zero(problem.columns)?,
             scores,
             slopes,
             loss: 0.0,
             trial_scores,
-            trial_slopes,
             has_drifted: false,
         })
     }
@@ -68,12 +65,26 @@ impl Position {
     /// Moves to `target`, whose scores are in `trial_scores`, if its loss is at most `limit`.
     /// The old point and its scores then take their places.
     pub fn try_move(&mut self, problem: Problem<'_>, target: &mut Iterate, limit: f64) -> bool {
-        let loss = problem.mean_loss(&self.trial_scores, &mut self.trial_slopes);
+        let accepted = self.attempt(problem, target, limit);
+        if !accepted {
+            self.restore_slopes(problem);
+        }
+        accepted
+    }
+
+    /// Computes the slopes again, after their room has held others.
+    pub fn restore_slopes(&mut self, problem: Problem<'_>) {
+        problem.mean_loss(&self.scores, &mut self.slopes);
+    }
+
+    /// [`Self::try_move`], but the slopes are the target's even if it is refused.
+    fn attempt(&mut self, problem: Problem<'_>, target: &mut Iterate, limit: f64) -> bool {
+        let loss = problem.mean_loss(&self.trial_scores, &mut self.slopes);
         let accepted = loss <= limit;
         if accepted {
             swap(&mut self.iterate, target);
             swap(&mut self.scores, &mut self.trial_scores);
-            swap(&mut self.slopes, &mut self.trial_slopes);
+
             (self.loss, self.has_drifted) = (loss, true);
         }
         accepted
@@ -101,7 +112,7 @@ impl Position {
         }
         for _ in 0..MOST_HALVINGS {
             let limit = objective + SUFFICIENT_DECREASE * step.length * slope.min(0.0) + rounding;
-            if self.try_move(problem, target, limit - step.penalty) {
+            if self.attempt(problem, target, limit - step.penalty) {
                 self.has_drifted = step.length < 1.0;
                 return Ok(Some(step));
             }
@@ -110,6 +121,7 @@ impl Position {
             halve(&mut self.trial_scores, &self.scores);
             step = Step { length: 0.5 * step.length, penalty: penalty_at(target)? };
         }
+        self.restore_slopes(problem);
         Ok(None)
     }
 

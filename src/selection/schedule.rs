@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Model, Options, Result, memory};
 use alloc::vec::Vec;
 
 /// What the folds that wait between rounds may take together. One always may.
-pub(super) const MEMORY_OF_SCOUTS: usize = 128 << 20;
+pub(super) const MEMORY_OF_SCOUTS: usize = 64 << 20;
 /// The other folds go past the scouts' turn by one lambda for every so many of the patience.
 const PATIENCE_PER_OVERSHOOT: usize = 2;
 /// If that was too short they start again, and go so many times further past the earliest turn.

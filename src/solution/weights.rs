@@ -94,6 +94,29 @@ impl SparseWeights {
         (if slot == 0 { 0 } else { self.ends[slot - 1] })..self.ends[slot]
     }
 
+    /// The place of a feature among [`Self::features`]. Where few are missing, so is the search short.
+    #[inline]
+    pub fn slot_of(&self, feature: u32) -> Option<usize> {
+        let (&last, count) =
+            (self.features.last().filter(|&&last| feature <= last)?, self.features.len());
+        let first = (count - 1).saturating_sub((last - feature) as usize);
+        Some(
+            first
+                + self.features[first..count.min(feature as usize + 1)]
+                    .binary_search(&feature)
+                    .ok()?,
+        )
+    }
+
+    /// `scores += value·row`, for the feature `features()[slot]` and a score for each column.
+    #[inline(always)]
+    pub fn add_row(&self, slot: usize, value: f64, scores: &mut [f64]) {
+        match &self.values[self.span(slot)] {
+            row if row.len() == scores.len() => crate::kernel::add_scaled(scores, value, row),
+            _ => self.row(slot).for_each(|(column, weight)| scores[column] += value * weight),
+        }
+    }
+
     /// The `(column, weight)` pairs of the feature `features()[slot]`.
     #[inline]
     pub fn row(&self, slot: usize) -> impl Iterator<Item = (usize, f64)> {

@@ -7,6 +7,7 @@ mod hinge;
 pub(crate) mod lq;
 mod newton;
 mod null;
+mod switching;
 mod unpenalised;
 
 pub(crate) use delivery::deliver;
@@ -89,6 +90,7 @@ pub(crate) fn choose<'a>(
         (Structure::Concave { .. }, _) | (_, Solver::Smooth | Solver::QuadraticBound) => {
             boxed(lq::LqMethod::new(problem, options)?)?
         }
+        (Structure::ProxOnly, Solver::Auto) => boxed(switching::Switching::new(problem, options)?)?,
         (Structure::ProxOnly, _) => boxed(first_order::FirstOrder::new(problem, options)?)?,
         (_, Solver::Auto | Solver::LinearBound | Solver::Search) => {
             boxed(newton::Newton::new(problem, options)?)?

@@ -31,8 +31,8 @@ pub(crate) fn fit(problem: Problem<'_>, monitor: &mut Monitor<'_>) -> Result<Pos
     let mut last_decrease = f64::INFINITY;
     for _ in 0..MOST_STEPS {
         model.select(problem, &position.iterate, |_, _, _| true)?;
-        model.build(problem, &position.slopes, 0.0)?;
-        let goal = SweepGoal { objective: position.loss, error: 0.0 };
+        model.build(problem, &position.slopes)?;
+        let goal = SweepGoal { objective: position.loss, error: 0.0, deflation: None };
         let decrease = model.minimise(problem, &mut L1Rule::unpenalised(), goal, monitor)?;
         let mut target = model.target(&position.iterate)?;
         problem.scores(&target, &mut position.trial_scores);

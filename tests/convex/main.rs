@@ -11,5 +11,7 @@ mod known;
 mod peers;
 mod problem;
 mod properties;
+mod separation;
+mod shortcuts;
 mod storage;
 mod unpenalised;

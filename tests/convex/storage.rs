@@ -1,6 +1,7 @@
 //! Sparse input as it comes: unsorted, repeated, with stored zeros, wide indices or a huge shape.
 
-use crate::problem::{NAMED, Problem, assert_decimals, weights_of};
+use crate::generate::{mixture, text};
+use crate::problem::{NAMED, Problem, assert_decimals, compress, transpose, weights_of};
 use crate::support::refused;
 use proxfit::{ErrorKind, Matrix, Status};
 
@@ -90,4 +91,61 @@ fn a_problem_too_large_for_memory_is_refused() {
     let indices = &starts[..count as usize];
     let x = Matrix::csr(count as usize, count as usize, &starts[..], indices, &values).unwrap();
     refused(Problem::new(vec![], indices).fit_on(x), ErrorKind::TooLarge, "classes");
+}
+
+#[test]
+fn single_precision_gives_the_fit_of_the_same_numbers_in_double() {
+    for mut problem in [mixture(70, 5, 3), text(60, 150, 3)] {
+        problem.x.iter_mut().flatten().for_each(|x| *x = f64::from(*x as f32));
+        let (problem, rows, columns) = (problem.at(0.01), problem.x.len(), problem.features());
+        let narrow = |values: &[f64]| values.iter().map(|&x| x as f32).collect::<Vec<_>>();
+        let (by_row, by_column) =
+            (narrow(&problem.x.concat()), narrow(&transpose(&problem.x).concat()));
+        let (csr, csc) = (compress(&problem.x), compress(&transpose(&problem.x)));
+        let (csr_values, csc_values, model) = (narrow(&csr.2), narrow(&csc.2), problem.solve());
+        let scores =
+            problem.on_dense(|data| model.default_point().scores(&data.x(), None)).unwrap();
+        for x in [
+            Matrix::row_major_f32(rows, columns, &by_row),
+            Matrix::column_major_f32(rows, columns, &by_column),
+            Matrix::strided_f32(rows, columns, 1, rows, &by_column),
+            Matrix::csr_f32(rows, columns, &csr.0, &csr.1, &csr_values),
+            Matrix::csc_f32(rows, columns, &csc.0, &csc.1, &csc_values),
+        ] {
+            let x = x.unwrap();
+            assert_eq!(problem.fit_on(x).unwrap(), model);
+            assert_eq!(model.default_point().scores(&x, None).unwrap(), scores);
+        }
+    }
+    refused(Matrix::row_major_f32(2, 1, &[1.0, f32::INFINITY]), ErrorKind::InvalidInput, "row 1");
+}
+
+#[test]
+fn scores_come_in_small_blocks_from_every_layout() {
+    let mut problem = mixture(1500, 3, 100).penalised(proxfit::Penalty::RIDGE).at(0.1);
+    problem.offsets = Some((0..1500).map(|row| vec![0.001 * f64::from(row); 100]).collect());
+    let (model, offsets) = (problem.fit(), problem.offsets.clone().unwrap().concat());
+    let (fit, offsets) = (model.default_point(), Some(&offsets[..]));
+    let (by_row, by_column) = (problem.x.concat(), transpose(&problem.x).concat());
+    let (csr, csc) = (compress(&problem.x), compress(&transpose(&problem.x)));
+    for x in [
+        Matrix::row_major(1500, 3, &by_row),
+        Matrix::column_major(1500, 3, &by_column),
+        Matrix::csr(1500, 3, &csr.0, &csr.1, &csr.2),
+        Matrix::csc(1500, 3, &csc.0, &csc.1, &csc.2),
+    ] {
+        let (x, mut blocks) = (x.unwrap(), Vec::new());
+        let keep = |scores: &mut [f64]| {
+            blocks.push(scores.to_vec());
+            proxfit::Result::Ok(())
+        };
+        fit.scores_in_blocks(&x, offsets, keep).unwrap();
+        assert_eq!(blocks.len(), 3);
+        assert_eq!(blocks.concat(), fit.scores(&x, offsets).unwrap());
+    }
+    let mut huge = by_row;
+    huge[3 * 1400..][..3].fill(f64::MAX);
+    let large = problem.scaled(1e-3).at(1e-9).with(|options| options.with_tol(0.1)).fit();
+    let x = Matrix::row_major(1500, 3, &huge).unwrap();
+    refused(large.default_point().predict(&x, offsets), ErrorKind::InvalidInput, "row 1400");
 }

@@ -5,7 +5,7 @@ use crate::memory;
 use crate::pointers::{area, array, change, fill, flag, give_new, output, read, text};
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::ffi::{c_char, c_int};
+use core::ffi::{c_char, c_int, c_void};
 use proxfit::{Classes, Dataset, Indices, LabelKind, svmlight};
 
 #[repr(C)]
@@ -14,6 +14,11 @@ pub enum Layout {
     ColumnMajor = 1,
     Csr = 2,
     Csc = 3,
+    /// The same four, with values that are floats.
+    RowMajorF32 = 4,
+    ColumnMajorF32 = 5,
+    CsrF32 = 6,
+    CscF32 = 7,
 }
 
 /// A view of your examples (rows) by features (columns). Leave the fields that you do not use at 0:
@@ -25,7 +30,8 @@ pub struct Matrix {
     pub layout: c_int,
     pub rows: usize,
     pub columns: usize,
-    pub values: *const f64,
+    /// Doubles, or floats under an F32 layout.
+    pub values: *const c_void,
     /// The length of `values`, and of a sparse matrix's indices.
     pub count: usize,
     /// Dense: the step from one row (ROW_MAJOR) or column to the next, if they are not packed.
@@ -71,8 +77,18 @@ pub(crate) unsafe fn matrix<'a>(x: *const Matrix) -> Result<proxfit::Matrix<'a>>
     area("x", rows, columns)?;
     proxfit::Matrix::row_major(rows, 0, &[])?;
     proxfit::Matrix::row_major(0, columns, &[])?;
-    let values = unsafe { array("x->values", x.values, count) }?;
-    let is = |known: Layout| layout == known as c_int;
+    let is_single = (Layout::RowMajorF32 as c_int..=Layout::CscF32 as c_int).contains(&layout);
+    let shape = if is_single { layout - Layout::RowMajorF32 as c_int } else { layout };
+    let is = |known: Layout| shape == known as c_int;
+    // Calls the core's constructor for the precision, with the values last.
+    macro_rules! view {
+        ($double:ident or $single:ident: $($argument:expr),+) => {
+            match is_single {
+                true => proxfit::Matrix::$single($($argument),+, unsafe { array("x->values", x.values.cast(), count) }?),
+                false => proxfit::Matrix::$double($($argument),+, unsafe { array("x->values", x.values.cast(), count) }?),
+            }
+        };
+    }
 
     if is(Layout::Csr) || is(Layout::Csc) {
         ensure!(stride == 0, PROXFIT_ERROR_INPUT, "x is sparse, so its stride must be 0");
@@ -80,8 +96,10 @@ pub(crate) unsafe fn matrix<'a>(x: *const Matrix) -> Result<proxfit::Matrix<'a>>
         let starts =
             unsafe { indices("x->starts", x.starts32, x.starts64, lines.saturating_add(1)) }?;
         let indices = unsafe { indices("x->indices", x.indices32, x.indices64, count) }?;
-        let sparse = if is(Layout::Csr) { proxfit::Matrix::csr } else { proxfit::Matrix::csc };
-        return Ok(sparse(rows, columns, starts, indices, values)?);
+        return Ok(match is(Layout::Csr) {
+            true => view!(csr or csr_f32: rows, columns, starts, indices),
+            false => view!(csc or csc_f32: rows, columns, starts, indices),
+        }?);
     }
     let by_row = is(Layout::RowMajor);
     ensure!(
@@ -102,10 +120,10 @@ pub(crate) unsafe fn matrix<'a>(x: *const Matrix) -> Result<proxfit::Matrix<'a>>
         "x->stride is {stride}; it must be 0, or at least {line}"
     );
     Ok(match (by_row, stride) {
-        (true, 0) => proxfit::Matrix::row_major(rows, columns, values),
-        (false, 0) => proxfit::Matrix::column_major(rows, columns, values),
-        (true, _) => proxfit::Matrix::strided(rows, columns, stride, 1, values),
-        (false, _) => proxfit::Matrix::strided(rows, columns, 1, stride, values),
+        (true, 0) => view!(row_major or row_major_f32: rows, columns),
+        (false, 0) => view!(column_major or column_major_f32: rows, columns),
+        (true, _) => view!(strided or strided_f32: rows, columns, stride, 1),
+        (false, _) => view!(strided or strided_f32: rows, columns, 1, stride),
     }?)
 }
 

@@ -261,3 +261,27 @@ pub unsafe extern "C" fn proxfit_folds_combine(
     };
     unsafe { guard(error, || give_new("model", model, run)) }
 }
+
+/// Counts the features of penalty factor 0 that separate some classes from the rest, and gives the
+/// first of them, or 0 if there is none. The log loss falls for as long as such a weight grows, so its
+/// size means nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_separating_features(
+    data: *const Data,
+    options: *const Options,
+    count: *mut usize,
+    first: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (count, first) = (output("count", count)?, output("first", first)?);
+            let (data, options) =
+                (read("data", data)?.dataset()?, read("options", options)?.settings.options()?);
+            let found = proxfit::separating_features(&data, &options)?;
+            count.write(found.len());
+            first.write(found.first().copied().unwrap_or(0));
+            Ok(())
+        })
+    }
+}

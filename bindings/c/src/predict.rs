@@ -76,6 +76,11 @@ pub unsafe extern "C" fn proxfit_predict(
         guard(error, || {
             let query = Query::new(model, index, x, offsets, count)?;
             let labels = buffer("labels", labels, capacity, query.x.rows())?;
+            if query.x.rows() > 1 {
+                let classes = query.fit.predict(&query.x, query.offsets)?;
+                labels.iter_mut().zip(classes).for_each(|(label, class)| *label = class as i32);
+                return Ok(());
+            }
             query.with_scores(|scores| {
                 for (label, row) in labels.iter_mut().zip(scores.chunks(query.classes())) {
                     let first_largest =

@@ -16,9 +16,11 @@ use std::time::Instant;
 
 pub fn fit(arguments: &Fit, out: &mut dyn Write) -> Outcome {
     let (examples, options) = prepare(arguments, &[])?;
-    let (data, start) = (examples.dataset()?, Instant::now());
-    let model = with_bar("fitting", |bar| proxfit::fit_with_progress(&data, &options, bar))?;
-    finish(arguments, examples, &model, start, out)
+    let (summary, start) = (DataSummary::new(&examples, &options)?, Instant::now());
+    let model = with_bar("fitting", |bar| {
+        proxfit::fit_and_free(examples, Examples::dataset, &options, bar)
+    })?;
+    finish(arguments, &summary, &model, start.elapsed().as_secs_f64(), out)
 }
 
 pub fn cross_validate(arguments: &CrossValidate, out: &mut dyn Write) -> Outcome {
@@ -45,11 +47,26 @@ pub fn cross_validate(arguments: &CrossValidate, out: &mut dyn Write) -> Outcome
     if let Some(validation) = &validation {
         selection = selection.with_validation(validation.dataset()?);
     }
-    let start = Instant::now();
+    let (summary, start) = (DataSummary::new(&examples, &options)?, Instant::now());
     let model = with_bar("cross-validating", |bar| {
         cross_validate_with_progress(&data, &options, &selection, bar)
     })?;
-    finish(fit, examples, &model, start, out)
+    let seconds = start.elapsed().as_secs_f64();
+    drop(examples);
+    finish(fit, &summary, &model, seconds, out)
+}
+
+/// What the report needs of the training data, which is freed before it.
+struct DataSummary {
+    rows: usize,
+    separating: Vec<usize>,
+}
+
+impl DataSummary {
+    fn new(examples: &Examples, options: &Options) -> Outcome<Self> {
+        let separating = proxfit::separating_features(&examples.dataset()?, options)?;
+        Ok(Self { rows: examples.data.rows(), separating })
+    }
 }
 
 /// The flags that no data could make go together.
@@ -89,25 +106,24 @@ fn prepare(arguments: &Fit, other_inputs: &[&Option<PathBuf>]) -> Outcome<(Examp
 /// could not save.
 fn finish(
     arguments: &Fit,
-    examples: Examples,
+    summary: &DataSummary,
     model: &Model,
-    start: Instant,
+    seconds: f64,
     out: &mut dyn Write,
 ) -> Outcome {
-    let (seconds, rows) = (start.elapsed().as_secs_f64(), examples.data.rows());
-    drop(examples);
+    let warnings = path_report::warnings(model, &summary.separating);
     let path = arguments.output.as_deref();
     let takes_the_output = path.is_some_and(output::is_standard_output);
     let saved = path.map_or(Ok(()), |path| output::save(model, path));
     let printed = if takes_the_output {
         Ok(())
     } else if arguments.json {
-        writeln!(out, "{}", text::json(&path_report::json(model, seconds)))
+        writeln!(out, "{}", text::json(&path_report::json(model, seconds, &warnings)))
     } else {
-        path_report::print(model, rows, seconds, out)
+        path_report::print(model, summary.rows, seconds, out)
     };
     let printed = printed.and_then(|()| out.flush());
-    path_report::warnings(model).iter().for_each(warn);
+    warnings.iter().for_each(warn);
     saved?;
     Ok(printed?)
 }

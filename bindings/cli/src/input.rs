@@ -73,7 +73,7 @@ impl Examples {
         Self::new(data, weights, offsets)
     }
 
-    pub fn dataset(&self) -> Outcome<Dataset<'_>> {
+    pub fn dataset(&self) -> proxfit::Result<Dataset<'_>> {
         let mut dataset = self.data.dataset()?;
         if let Some(weights) = &self.weights {
             dataset = dataset.with_weights(weights)?;

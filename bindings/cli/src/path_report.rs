@@ -3,11 +3,11 @@
 use crate::table::Table;
 use crate::text::{counted, lambda, significant};
 use proxfit::selection::CrossValidation;
-use proxfit::{Model, PathPoint, Status};
+use proxfit::{Loss, Model, PathPoint, Status};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
-pub fn json(model: &Model, seconds: f64) -> Value {
+pub fn json(model: &Model, seconds: f64, warnings: &[String]) -> Value {
     let mut report = json!({
         "seconds": seconds,
         "classes": model.classes().names(),
@@ -15,7 +15,7 @@ pub fn json(model: &Model, seconds: f64) -> Value {
         "lambda_max": model.lambda_max(),
         "null_loss": model.null_loss(),
         "path": model.path().map(point_json).collect::<Vec<_>>(),
-        "warnings": warnings(model),
+        "warnings": warnings,
     });
     if let Some(results) = model.cross_validation() {
         let lambda_at = |index| model.path().nth(index).map(|fit| fit.lambda());
@@ -129,8 +129,30 @@ pub fn memory_warning(last: PathPoint<'_>) -> String {
     format!("the path ends at lambda {}, at its --memory-limit", lambda(last.lambda()))
 }
 
-pub fn warnings(model: &Model) -> Vec<String> {
+/// A penalty on every weight gives a finite minimum, and so does the hinge.
+fn may_lack_a_minimum(fit: PathPoint<'_>) -> bool {
+    let options = fit.model().options();
+    options.loss() != Loss::HINGE
+        && (fit.lambda() == 0.0
+            || options.penalty_factors().is_some_and(|factors| factors.contains(&0.0)))
+}
+
+/// `separating` has the features that [`proxfit::separating_features`] found.
+pub fn warnings(model: &Model, separating: &[usize]) -> Vec<String> {
     let mut warnings = Vec::new();
+    if let Some(first) =
+        separating.first().map(|feature| feature + usize::from(!model.zero_based_file()))
+    {
+        let others = if separating.len() > 1 {
+            format!(" (and {} more)", separating.len() - 1)
+        } else {
+            String::new()
+        };
+        warnings.push(format!(
+            "feature {first}{others} has a penalty factor of 0 and separates some classes from the rest, \
+             so the size of its weight means nothing; give it a positive factor"
+        ));
+    }
     for &status in Status::ALL {
         let affected = || model.path().filter(|fit| fit.status() == status && !fit.has_converged());
         let Some(first) = affected().next().map(|fit| lambda(fit.lambda())) else { continue };
@@ -138,6 +160,9 @@ pub fn warnings(model: &Model) -> Vec<String> {
             Status::MaxIterations if model.options().standardize() => "; raise --max-iter or --tol",
             Status::MaxIterations => {
                 "; raise --max-iter or --tol, or --standardize features of unequal sizes"
+            }
+            Status::Stalled if !affected().any(may_lack_a_minimum) => {
+                "; rounding lets no gap prove this --tol"
             }
             Status::Stalled => {
                 "; there may be no finite minimum, or --tol is below what rounding lets a gap prove"

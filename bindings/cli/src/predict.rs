@@ -15,22 +15,31 @@ pub fn predict(arguments: &Predict, out: &mut dyn Write) -> Outcome {
     let data = application.read(&model, Reader::new().without_labels())?;
     let offsets = Numbers::Offsets(classes).read(application.offsets.as_ref(), data.rows())?;
     let (x, offsets) = (data.matrix()?, offsets.as_deref());
-    let numbers = match arguments.kind {
-        Prediction::Probability => fit.probabilities(&x, offsets)?,
-        Prediction::Score => fit.scores(&x, offsets)?,
-        Prediction::Class => {
-            let names: Vec<_> = classes.names().iter().map(|name| printable(name)).collect();
-            for class in fit.predict(&x, offsets)? {
-                writeln!(out, "{}", names[class as usize])?;
-            }
-            return Ok(());
-        }
-    };
-    writeln!(out, "{}", class_fields(&model).join(","))?;
-    for (at, number) in numbers.iter().enumerate() {
-        write!(out, "{number:?}{}", if (at + 1) % classes.len() == 0 { '\n' } else { ',' })?;
+    let wants_probabilities = matches!(arguments.kind, Prediction::Probability);
+    let loss = model.options().loss();
+    if wants_probabilities {
+        loss.probabilities(&mut [0.0; 2])?;
     }
-    Ok(())
+    // This finds any error before a line is written.
+    let predicted = fit.predict(&x, offsets)?;
+    if matches!(arguments.kind, Prediction::Class) {
+        let names: Vec<_> = classes.names().iter().map(|name| printable(name)).collect();
+        return predicted
+            .iter()
+            .try_for_each(|&class| Ok(writeln!(out, "{}", names[class as usize])?));
+    }
+    writeln!(out, "{}", class_fields(&model).join(","))?;
+    fit.scores_in_blocks(&x, offsets, |scores| {
+        for row in scores.chunks_mut(classes.len()) {
+            if wants_probabilities {
+                loss.probabilities(row)?;
+            }
+            for (at, number) in row.iter().enumerate() {
+                write!(out, "{number:?}{}", if at + 1 == row.len() { '\n' } else { ',' })?;
+            }
+        }
+        Ok(())
+    })
 }
 
 pub fn coefficients(arguments: &ChosenFit, out: &mut dyn Write) -> Outcome {

@@ -143,6 +143,7 @@ Argument selection() {
 void of_fitting() {
 #define STUDY the_data(), the_options(), selection()
   PROBE(proxfit_fit, the_data(), the_options(), new_model());
+  PROBE(proxfit_separating_features, the_data(), the_options(), out<size_t>("count"), out<size_t>("first"));
   PROBE(proxfit_cross_validate, STUDY, new_model());
   PROBE(proxfit_folds_assign, STUDY, out<int32_t>("fold_ids", 12), capacity(12), out<size_t>("folds"));
   PROBE(proxfit_folds_width, STUDY, out<size_t>("width"));

@@ -120,6 +120,13 @@ int main() {
   scores_match(padded_rows.block(1, 1, 12, 4), &padded_rows(1, 1), 0);
   scores_match(x.row(5), &x(5, 0), 5);
   scores_match(by_row.row(5), &by_row(5, 0), 5);
+  const Eigen::MatrixXf single = x.cast<float>();
+  const Eigen::MatrixXd widened = single.cast<double>();
+  const Eigen::SparseMatrix<float> sparse_single = single.sparseView();
+  const std::vector<float> packed(single.data(), single.data() + single.size());
+  CHECK(proxfit::Matrix(single).get()->values == single.data());
+  CHECK(fit.scores(single) == fit.scores(widened) && fit.scores(sparse_single) == fit.scores(widened));
+  CHECK(fit.scores(proxfit::Matrix::column_major(12, 4, packed)) == fit.scores(widened));
   scores_match(csc, csc.valuePtr(), 0);
   scores_match(csr, csr.valuePtr(), 0);
   scores_match(csr.row(2), csr.valuePtr(), 2);

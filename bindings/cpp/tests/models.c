@@ -143,6 +143,18 @@ static void every_layout_gives_the_same_fit(void) {
     fits_ln_9(x);
   }
 
+  const float single_rows[] = {1, 0, NAN, -1, 0}, single_columns[] = {1, -1, 0, 0};
+  const float single_csr[] = {0.25, 0, 0.75, -1}, single_csc[] = {0.5, -1, 0.5, 0};
+  x = (proxfit_matrix){.layout = PROXFIT_LAYOUT_ROW_MAJOR_F32, .rows = 2, .columns = 2,
+                       .values = single_rows, .count = 5, .stride = 3};
+  fits_ln_9(x);
+  x.layout = PROXFIT_LAYOUT_COLUMN_MAJOR_F32, x.values = single_columns, x.count = 4, x.stride = 0;
+  fits_ln_9(x);
+  x.layout = PROXFIT_LAYOUT_CSR_F32, x.values = single_csr, x.starts32 = starts32, x.indices32 = indices32;
+  fits_ln_9(x);
+  x.layout = PROXFIT_LAYOUT_CSC_F32, x.values = single_csc;
+  fits_ln_9(x);
+
   // The middle two rows of four. The others are not read.
   const double larger[] = {NAN, 1, -1, NAN};
   const int32_t all_starts[] = {0, 1, 2, 3, 4}, all_indices[] = {9, 0, 0, 9};

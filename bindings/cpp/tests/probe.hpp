@@ -226,7 +226,7 @@ inline Argument examples() {
   proxfit_matrix x;
 #define FAULT(base, change, cause) x = base, change, argument.faults.push_back({keep_one(x), cause})
   for (const proxfit_matrix &base : {sparse, full}) {
-    FAULT(base, x.layout = 4, "layout is 4");
+    FAULT(base, x.layout = 8, "layout is 8");
     FAULT(base, x.rows = 0, "empty");
     FAULT(base, x.columns = 0, "empty");
     FAULT(base, x.rows = SIZE_MAX, "overflows");

@@ -24,6 +24,7 @@ cv.proxfit <- function(x, y, ..., nfolds = 10, foldid = NULL,
   call <- recorded_call(match.call(), "cv.proxfit", problem$data$x$rows)
   result <- new_cv(found, problem$data, call)
   warn_of_new_fit(result$proxfit.fit, found)
+  warn_of_separation(result$proxfit.fit, problem)
   for (doubt in result$warnings) warn(doubt)
   result
 }

@@ -14,6 +14,7 @@ proxfit <- function(x, y, penalty = "exclusive", ..., weights = NULL, offset = N
   found <- run_fit(problem)
   fit <- new_fit(found, problem$data, call)
   warn_of_new_fit(fit, found)
+  warn_of_separation(fit, problem)
   fit
 }
 

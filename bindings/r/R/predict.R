@@ -42,7 +42,7 @@ weights_by_class <- function(fit) {
   if (is.list(fit$beta)) fit$beta else stats::setNames(list(fit$beta), fit$classnames[2])
 }
 
-feature_labels <- function(fit, features = seq_len(fit$dim[1])) {
+feature_labels <- function(fit, features) {
   if (is.null(fit$featurenames)) sprintf("V%d", features) else fit$featurenames[features]
 }
 
@@ -54,12 +54,24 @@ per_column <- function(fit, extract, index) {
 
 coefficients_at <- function(fit, index) {
   intercepts <- rbind(fit$a0)
-  names <- list(c("(Intercept)", feature_labels(fit)), names(index))
+  rows <- if (is.null(fit$featurenames)) {
+    .Call(C_row_names, list(features = as.numeric(fit$dim[1])))$value
+  } else {
+    c("(Intercept)", fit$featurenames)
+  }
   beta <- weights_by_class(fit)
+  # Matrix's own subsetting and binding take time for every row, so the slots are filled here.
   Map(function(weights, column) {
-    weights@Dimnames <- list(NULL, NULL)
-    joined <- methods::rbind2(unname(intercepts[column, index]), weights[, index, drop = FALSE])
-    joined@Dimnames <- names
+    places <- lapply(index, entries_at, weights = weights)
+    values <- Map(function(b, at) c(b[b != 0], weights@x[at]), intercepts[column, index], places)
+    heads <- lapply(as.integer(intercepts[column, index] != 0), integer)
+    joined <- methods::new("dgCMatrix")
+    joined@Dim <- c(weights@Dim[1] + 1L, length(index))
+    joined@p <- c(0L, cumsum(lengths(values, use.names = FALSE)))
+    joined@i <- unlist(Map(function(head, at) c(head, weights@i[at] + 1L), heads, places),
+                       use.names = FALSE)
+    joined@x <- unlist(values, use.names = FALSE)
+    joined@Dimnames <- list(rows, names(index))
     joined
   }, beta, seq_along(beta))
 }

@@ -4,8 +4,9 @@ status_names <- function(codes) enumeration("status")[codes + 1]
 
 remedies <- c(
   "max-iter" = "ran out of iterations; raise maxit or tol",
-  stalled = paste("stalled; there may be no finite minimum,",
-                  "or tol is below what rounding lets a gap prove"),
+  stalled = "stalled; rounding lets no gap prove this tol",
+  unbounded = paste("stalled; there may be no finite minimum,",
+                    "or tol is below what rounding lets a gap prove"),
   stopped = "was stopped before it converged",
   "memory-limit" = "did not converge"
 )
@@ -14,11 +15,27 @@ fit_at <- function(fit, at) {
   sentence("the fit at lambda ", signif(fit$lambda[at], 6), " (number ", at, ")")
 }
 
+# A penalty on every weight gives a finite minimum, and so does the hinge.
+may_lack_a_minimum <- function(fit, at) {
+  fit$options$loss != "hinge" && any(c(fit$lambda[at], fit$options$penalty.factor) == 0)
+}
+
+warn_of_separation <- function(fit, problem) {
+  if (!any(problem$options[["penalty-factors"]] == 0)) return()
+  found <- .Call(C_separating_features, problem[c("data", "options")])
+  if (found$count == 0) return()
+  warn("the feature ", quoted(feature_labels(fit, found$first + 1)),
+       if (found$count > 1) sentence(" (and ", found$count - 1, " more)"),
+       " has a penalty.factor of 0 and separates some classes from the rest, so the size of its ",
+       "weight means nothing; give it a positive factor")
+}
+
 warn_unless_converged <- function(fit, index = seq_along(fit$lambda)) {
   if (all(fit$converged[index])) return()
   index <- sort(unique(index[!fit$converged[index]]))
   for (status in unique(fit$status[index])) {
     at <- index[fit$status[index] == status]
+    if (status == "stalled" && may_lack_a_minimum(fit, at)) status <- "unbounded"
     warn(fit_at(fit, at[1]), if (length(at) > 1) sentence(" and ", length(at) - 1, " more"), " ",
          remedies[[status]], ". See $status and $gap")
   }

@@ -8,6 +8,7 @@
 
 #define R_NO_REMAP
 #include <R.h>
+#include <R_ext/Rdynload.h>
 #include <Rinternals.h>
 
 #include "proxfit.h"
@@ -30,7 +31,7 @@ typedef struct Call {
   X(enumerations) X(classify_labels) X(checksum)                                         \
   X(fit) X(assign_folds) X(score_fold) X(combine_folds)                                  \
   X(describe_bytes) X(deviations) X(load_model) X(save_model)                            \
-  X(predict) X(assess) X(assess_classes)                                                 \
+  X(predict) X(assess) X(assess_classes) X(row_names) X(separating_features)             \
   X(certified_radii) X(weakest_direction) X(certified_accuracy) X(robust_loss)           \
   X(clipped_hinge_loss) X(bound) X(lq_sample_size) X(gaussian_complexity)                \
   X(matrix_kernel) X(loss_value) X(loss_mean) X(lq_kernel) X(lq_update)
@@ -71,6 +72,9 @@ proxfit_data *get_data(Call *call);
 proxfit_options *get_options(Call *call);
 proxfit_model *get_model(Call *call);
 proxfit_summary summary_of(Call *call, const proxfit_model *model);
+
+// row_names.c: makes the class of those names known to R.
+void register_row_names(DllInfo *library);
 
 // model.c: puts all that a model holds in the result.
 void describe(Call *call, const proxfit_model *model);

@@ -133,3 +133,10 @@ void r_combine_folds(Call *call) {
           scores.values, INTEGER_RO(converged), count, &call->made);
   describe_made(call);
 }
+
+void r_separating_features(Call *call) {
+  size_t count, first;
+  CHECKED(proxfit_separating_features, get_data(call), get_options(call), &count, &first);
+  put_number(call, "count", count);
+  put_number(call, "first", first);
+}

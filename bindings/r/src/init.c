@@ -2,7 +2,6 @@
 
 #include "call.h"
 
-#include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 
 #define DEFINE(name) \
@@ -14,6 +13,7 @@ static const R_CallMethodDef entries[] = {ROUTINES(ENTRY){NULL, NULL, 0}};
 
 attribute_visible void R_init_proxfit(DllInfo *library) {
   R_registerRoutines(library, NULL, entries, NULL, NULL);
+  register_row_names(library);
   R_useDynamicSymbols(library, FALSE);
   R_forceSymbols(library, TRUE);
 }

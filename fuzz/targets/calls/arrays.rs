@@ -51,10 +51,11 @@ impl<'a> Arrays<'a> {
     pub fn matrix(&mut self, rows: usize, columns: usize) -> Matrix {
         // SAFETY: every field is a number or a pointer.
         let mut x: Matrix = unsafe { std::mem::zeroed() };
-        (x.layout, x.rows, x.columns) = (self.choice(4), self.count(rows), self.count(columns));
-        (x.values, x.count) = self.numbers(x.rows * x.columns);
+        (x.layout, x.rows, x.columns) = (self.choice(8), self.count(rows), self.count(columns));
+        let (values, count) = self.numbers(x.rows * x.columns);
+        (x.values, x.count) = (values.cast(), count);
         x.stride = self.count(0);
-        let (lines, across) = match x.layout {
+        let (lines, across) = match x.layout % 4 {
             2 => (x.rows, x.columns),
             3 => (x.columns, x.rows),
             _ => return x,

@@ -2,7 +2,7 @@
 
 use super::{LogLoss, probability};
 use crate::design::{ROW_BLOCK, Targets};
-use crate::kernel::{self, Sum, max, min, vectorized};
+use crate::kernel::{self, Fma, Sum, max, min, vectorized};
 use crate::rounding::{self, Slack, UNIT};
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -14,38 +14,42 @@ const TERM_ROUNDINGS: usize = 4;
 
 /// Makes nearly valid slopes those of probabilities: none negative, with sum 1.
 pub(super) fn clamp(targets: &Targets<'_>, slopes: &mut [f64]) {
+    vectorized!(for (block, labels) in targets.labels.chunks(ROW_BLOCK).enumerate() {
+        clamp_block(targets, labels, &mut slopes[block * ROW_BLOCK..]);
+    });
+}
+
+/// [`clamp`] for the examples that have these labels, whose slopes begin the array.
+#[inline(always)]
+fn clamp_block(targets: &Targets<'_>, labels: &[u32], slopes: &mut [f64]) {
     if targets.columns == 1 {
-        return vectorized!(for (slope, &label) in slopes.iter_mut().zip(&targets.labels) {
+        for (slope, &label) in slopes.iter_mut().zip(labels) {
             let sign = if label == 1 { -1.0 } else { 1.0 };
             *slope = sign * min(max(sign * *slope, 0.0), 1.0);
-        });
+        }
+        return;
     }
-    vectorized!(for (block, labels) in targets.labels.chunks(ROW_BLOCK).enumerate() {
-        let (count, [wrong, shrink]) = (labels.len(), &mut [[0.0; ROW_BLOCK]; 2]);
-        let (wrong, shrink) = (&mut wrong[..count], &mut shrink[..count]);
-        for class in 0..targets.columns {
-            let slopes = &mut slopes[class * targets.rows + block * ROW_BLOCK..][..count];
-            for i in 0..count {
-                slopes[i] =
-                    if labels[i] == class as u32 { 0.0 } else { min(max(slopes[i], 0.0), 1.0) };
-                wrong[i] += slopes[i];
-            }
+    let (count, wrong) = (labels.len(), &mut [0.0; ROW_BLOCK][..labels.len()]);
+    for class in 0..targets.columns {
+        let slopes = &mut slopes[class * targets.rows..][..count];
+        for i in 0..count {
+            slopes[i] = if labels[i] == class as u32 { 0.0 } else { min(max(slopes[i], 0.0), 1.0) };
+            wrong[i] += slopes[i];
         }
-        shrink.iter_mut().zip(&*wrong).for_each(|(shrink, &wrong)| *shrink = 1.0 / max(wrong, 1.0));
-        for class in 0..targets.columns {
-            let slopes = &mut slopes[class * targets.rows + block * ROW_BLOCK..][..count];
-            for i in 0..count {
-                slopes[i] =
-                    shrink[i] * if labels[i] == class as u32 { -wrong[i] } else { slopes[i] };
-            }
+    }
+    for (row, (&label, &wrong)) in labels.iter().zip(&*wrong).enumerate() {
+        slopes[label as usize * targets.rows + row] = -wrong;
+        if wrong > 1.0 {
+            slopes[row..].iter_mut().step_by(targets.rows).for_each(|slope| *slope /= wrong);
         }
-    });
+    }
 }
 
 /// For the examples from `start` on, `H(P)/ν + margin·(1 − P_y)` at `P = Y + scale·slopes`, where
 /// `H` is the entropy.
 #[inline(always)]
 pub(super) fn terms(
+    fma: Fma,
     loss: LogLoss,
     targets: &Targets<'_>,
     start: usize,
@@ -62,13 +66,13 @@ pub(super) fn terms(
         for i in 0..count {
             let size = scale * slopes[i].abs();
             let p = if labels[i] == skipped { 0.0 } else { size };
-            entropy[i] -= p * kernel::ln(p);
+            entropy[i] -= p * kernel::ln(fma, p);
             wrong[i] += p;
         }
     }
     for i in 0..count {
         let wrong = min(wrong[i], 1.0 - UNIT);
-        let own = (1.0 - wrong) * kernel::ln_1p(-wrong);
+        let own = (1.0 - wrong) * kernel::ln_1p(fma, -wrong);
         entropy[i] = (entropy[i] - own) / loss.nu + loss.margin * wrong;
     }
 }
@@ -122,67 +126,62 @@ fn class_totals(targets: &Targets<'_>, slopes: &[f64]) -> Result<Vec<f64>> {
 }
 
 /// Scales down the probabilities of each class that has too much in all, and shares what each
-/// example lost among the classes that have too little.
-pub(super) fn match_class_totals(
-    targets: &Targets<'_>,
-    from: &[f64],
-    to: &mut [f64],
-) -> Result<()> {
-    let (mut excesses, moved) =
-        (memory::zeros(targets.columns)?, &mut memory::zeros(targets.rows)?);
-    targets.means(from, &mut excesses);
-    if targets.columns == 1 {
-        // The class with too much is the second if the excess is positive, else the first.
-        let (sign, class) = if excesses[0] > 0.0 { (1.0, 1) } else { (-1.0, 0) };
-        take_excess(targets, from, to, moved, class, sign, excesses[0].abs());
-        return Ok(());
-    }
+/// example lost among the classes that have too little. The result is [clamped](clamp).
+pub(super) fn match_class_totals(targets: &Targets<'_>, slopes: &mut [f64]) -> Result<()> {
+    let (mut excesses, mut priors) =
+        (memory::zeros(targets.columns)?, memory::zeros(targets.columns.max(2))?);
+    targets.means(slopes, &mut excesses);
+    targets.labels.iter().zip(&targets.shares).for_each(|(&y, s)| priors[y as usize] += s);
+    targets.reduction.sum(&mut priors);
     let shortfall: f64 = excesses.iter().map(|excess| (-excess).max(0.0)).sum();
-    let columns = from.chunks(targets.rows).zip(to.chunks_mut(targets.rows)).zip(&excesses);
-    for (class, ((from, to), &excess)) in
-        columns.enumerate().filter(|(_, (_, excess))| **excess > 0.0)
-    {
-        take_excess(
-            targets,
-            from,
-            to,
-            moved,
-            class as u32,
-            1.0,
-            if shortfall > 0.0 { excess } else { 0.0 },
-        );
-    }
-    let columns = from.chunks(targets.rows).zip(to.chunks_mut(targets.rows)).zip(&excesses);
-    for ((from, to), &excess) in columns.filter(|(_, excess)| **excess <= 0.0) {
-        let share = if excess < 0.0 { -excess / shortfall } else { 0.0 };
-        let terms = to.iter_mut().zip(from.iter().zip(&*moved));
-        vectorized!(terms.for_each(|(to, (from, moved))| *to = from + share * moved));
-    }
+    // The share of its probabilities that a class with this excess gives up.
+    let cut = |class: usize, excess: f64| {
+        if excess > 0.0 { excess / (priors[class] + excess) } else { 0.0 }
+    };
+    vectorized!(for (block, labels) in targets.labels.chunks(ROW_BLOCK).enumerate() {
+        let (slopes, moved) =
+            (&mut slopes[block * ROW_BLOCK..], &mut [0.0; ROW_BLOCK][..labels.len()]);
+        if targets.columns == 1 {
+            // The class with too much is the second if the excess is positive, else the first.
+            let (sign, class) = if excesses[0] > 0.0 { (1.0, 1) } else { (-1.0, 0) };
+            take_share(labels, slopes, moved, class as u32, sign, cut(class, excesses[0].abs()));
+        } else if shortfall > 0.0 {
+            for (class, &excess) in excesses.iter().enumerate().filter(|(_, excess)| **excess > 0.0)
+            {
+                take_share(
+                    labels,
+                    &mut slopes[class * targets.rows..],
+                    moved,
+                    class as u32,
+                    1.0,
+                    cut(class, excess),
+                );
+            }
+            for (class, &excess) in excesses.iter().enumerate().filter(|(_, excess)| **excess < 0.0)
+            {
+                kernel::add_scaled(&mut slopes[class * targets.rows..], -excess / shortfall, moved);
+            }
+        }
+        clamp_block(targets, labels, slopes);
+    });
     Ok(())
 }
 
-/// Scales one class's probabilities so that their weighted sum falls by `excess`, and adds what
-/// each example lost to `moved`. That class's slopes are `sign` times those given.
-fn take_excess(
-    targets: &Targets<'_>,
-    from: &[f64],
-    to: &mut [f64],
+/// Takes the share `cut` of one class's probabilities, and adds what each example lost to `moved`.
+/// That class's slopes are `sign` times those given.
+#[inline(always)]
+fn take_share(
+    labels: &[u32],
+    slopes: &mut [f64],
     moved: &mut [f64],
     class: u32,
     sign: f64,
-    excess: f64,
+    cut: f64,
 ) {
-    vectorized!({
-        for (p, (slope, &label)) in to.iter_mut().zip(from.iter().zip(&targets.labels)) {
-            *p = probability(sign * slope, label == class);
-        }
-        let total = targets.reduction.sum_of(kernel::dot(to, &targets.shares));
-        let cut = if excess > 0.0 { (excess / total).min(1.0) } else { 0.0 };
-        for (to, (from, moved)) in to.iter_mut().zip(from.iter().zip(moved)) {
-            *moved += cut * *to;
-            *to = from - sign * cut * *to;
-        }
-    });
+    for ((slope, moved), &label) in slopes.iter_mut().zip(moved).zip(labels) {
+        let lost = cut * probability(sign * *slope, label == class);
+        (*slope, *moved) = (*slope - sign * lost, *moved + lost);
+    }
 }
 
 #[cfg(test)]
@@ -312,10 +311,9 @@ mod tests {
             let slack = fixture.viewed(&Options::new(), |problem| {
                 let (problem, targets) = (problem.smooth().unwrap(), problem.targets);
                 let scores = random(problem.rows * problem.columns);
-                let (mut source, mut slopes, mut means) =
-                    (scores.clone(), scores.clone(), vec![0.0; problem.columns]);
-                problem.mean_loss(&scores, &mut source);
-                problem.loss.balance_intercepts(targets, &source, &mut slopes).unwrap();
+                let (mut slopes, mut means) = (scores.clone(), vec![0.0; problem.columns]);
+                problem.mean_loss(&scores, &mut slopes);
+                problem.loss.balance_intercepts(targets, &mut slopes).unwrap();
                 targets.means(&slopes, &mut means);
                 assert!(kernel::largest(&means) < 1e-15);
                 slopes.iter_mut().step_by(problem.rows).for_each(|slope| *slope *= 1.0 + miss);

@@ -7,7 +7,7 @@ mod dual;
 pub(super) mod example;
 
 use crate::design::{ROW_BLOCK, Targets};
-use crate::kernel::{self, max, vectorized};
+use crate::kernel::{self, Fma, fused, max, vectorized};
 use crate::loss::{ScoreLoss, SmoothLoss};
 use crate::rounding::{self, Slack};
 use crate::{Result, memory};
@@ -57,9 +57,9 @@ impl SmoothLoss for LogLoss {
         let total = targets.mean_by_blocks(|start, losses| {
             let (scores, slopes) = (&scores[start..], &mut slopes[start..]);
             let labels = &targets.labels[start..][..losses.len()];
-            vectorized!(match targets.columns {
-                1 => self.two_classes(labels, scores, slopes, losses),
-                _ => self.many_classes(targets, labels, scores, slopes, losses),
+            fused!(|fma| match targets.columns {
+                1 => self.two_classes(fma, labels, scores, slopes, losses),
+                _ => self.many_classes(fma, targets, labels, scores, slopes, losses),
             });
         });
         total / self.nu
@@ -115,7 +115,7 @@ impl SmoothLoss for LogLoss {
 
     fn dual_value(&self, targets: &Targets<'_>, slopes: &[f64], scale: f64) -> f64 {
         targets.mean_by_blocks(|start, terms| {
-            vectorized!(dual::terms(*self, targets, start, slopes, scale, terms));
+            fused!(|fma| dual::terms(fma, *self, targets, start, slopes, scale, terms));
         })
     }
 
@@ -124,29 +124,30 @@ impl SmoothLoss for LogLoss {
         value.abs()
     }
 
-    fn balance_intercepts(
-        &self,
-        targets: &Targets<'_>,
-        source: &[f64],
-        slopes: &mut [f64],
-    ) -> Result<Slack> {
-        dual::match_class_totals(targets, source, slopes)?;
-        dual::clamp(targets, slopes);
+    fn balance_intercepts(&self, targets: &Targets<'_>, slopes: &mut [f64]) -> Result<Slack> {
+        dual::match_class_totals(targets, slopes)?;
         dual::slack_of_totals(targets, slopes)
     }
 }
 
 impl LogLoss {
     #[inline(always)]
-    fn two_classes(&self, labels: &[u32], scores: &[f64], slopes: &mut [f64], losses: &mut [f64]) {
+    fn two_classes(
+        &self,
+        fma: Fma,
+        labels: &[u32],
+        scores: &[f64],
+        slopes: &mut [f64],
+        losses: &mut [f64],
+    ) {
         let (count, margin, nu) = (labels.len(), self.margin, self.nu);
         let (scores, slopes, losses) =
             (&scores[..count], &mut slopes[..count], &mut losses[..count]);
         for i in 0..count {
             let sign = if labels[i] == 1 { -1.0 } else { 1.0 };
             let logit = nu * (margin + sign * scores[i]);
-            let small = kernel::exp(-logit.abs());
-            losses[i] = max(0.0, logit) + kernel::ln_1p(small);
+            let small = kernel::exp(fma, -logit.abs());
+            losses[i] = max(0.0, logit) + kernel::ln_1p(fma, small);
             slopes[i] = sign * (if logit > 0.0 { 1.0 } else { small }) / (1.0 + small);
         }
     }
@@ -155,6 +156,7 @@ impl LogLoss {
     #[inline(always)]
     fn many_classes(
         &self,
+        fma: Fma,
         targets: &Targets<'_>,
         labels: &[u32],
         scores: &[f64],
@@ -181,13 +183,13 @@ impl LogLoss {
         for class in 0..targets.columns {
             let terms = &mut slopes[class * targets.rows..][..count];
             for i in 0..count {
-                terms[i] = kernel::exp(terms[i] - top[i]);
+                terms[i] = kernel::exp(fma, terms[i] - top[i]);
                 rest[i] += terms[i];
             }
         }
         for i in 0..count {
-            let own_term = kernel::exp(-top[i]);
-            losses[i] = top[i] + kernel::ln_1p((own_term - 1.0) + rest[i]);
+            let own_term = kernel::exp(fma, -top[i]);
+            losses[i] = top[i] + kernel::ln_1p(fma, (own_term - 1.0) + rest[i]);
             inverse[i] = 1.0 / (own_term + rest[i]);
         }
         for class in 0..targets.columns {

@@ -1,6 +1,7 @@
 //! The loss's gradient and Hessian on whole rows of weights.
 
 use super::BLOCK;
+use super::single::SingleHessian;
 use crate::design::{Residuals, Submatrix};
 use crate::kernel::{self, vectorized};
 use crate::problem::{Curvature, Problem, Slopes};
@@ -18,6 +19,8 @@ pub(super) struct RowHessian {
     pub residuals: Residuals,
     curvature: Curvature,
     scratch: Vec<f64>,
+    /// Takes the place of the products in double precision, where it is present.
+    single: Option<SingleHessian>,
 }
 
 /// Whether a product is made one example at a time, while its scores are in registers.
@@ -26,6 +29,35 @@ fn is_fused(problem: Problem<'_>) -> bool {
 }
 
 impl RowHessian {
+    /// Chooses the features, and whether products may be in single precision.
+    pub fn select(
+        &mut self,
+        problem: Problem<'_>,
+        features: &[u32],
+        allows_single: bool,
+    ) -> Result<()> {
+        let has_changed = self.rows.select(problem.view, features)?;
+        if !allows_single {
+            self.single = None;
+        } else if has_changed || self.single.is_none() {
+            self.single = SingleHessian::new(problem, &self.rows, self.single.take())?;
+        }
+        Ok(())
+    }
+
+    /// In single precision, writes the whole product with `vector` and says so.
+    pub fn multiply_whole(
+        &mut self,
+        problem: Problem<'_>,
+        vector: &[f64],
+        product: &mut [f64],
+    ) -> bool {
+        let layouts = (&self.rows, &self.residuals);
+        self.single
+            .as_mut()
+            .map(|single| single.multiply(problem, layouts, vector, product))
+            .is_some()
+    }
     /// Moves to the point with these slopes, and writes the gradient and the Hessian's diagonal.
     /// Also gives each column's mean under the curvature, if there is an intercept, and centres the
     /// diagonal by it.
@@ -44,6 +76,7 @@ impl RowHessian {
         problem.targets.means(slopes.gradient, intercepts);
         self.write_diagonal(problem, slopes.hessian, diagonal, means)?;
         match is_fused(problem) {
+            _ if self.single.is_some() => Ok(()),
             true => self.curvature.set_by_example(problem, slopes.hessian),
             false => self.curvature.set(problem, slopes.hessian),
         }
@@ -60,17 +93,25 @@ impl RowHessian {
         let (split, mut pooled) = (features.len() * columns, memory::zeros(problem.rows)?);
         memory::resize(&mut self.scratch, slopes.len(), 0.0)?;
         Curvature::diagonal(problem, slopes, &mut self.scratch);
+        let is_written = match &mut self.single {
+            Some(single) => single.build(problem, [slopes, &self.scratch], diagonal)?,
+            None => false,
+        };
+        if !is_written {
+            self.residuals.set(view, &self.scratch)?;
+        }
         vectorized!(for (total, entries) in
             diagonal[split..].iter_mut().zip(self.scratch.chunks(problem.rows))
         {
             *total = kernel::sum(entries);
             kernel::add_scaled(&mut pooled, 1.0, entries);
         });
-        self.residuals.set(view, &self.scratch)?;
         let blocks = features.chunks(BLOCK).zip(diagonal.chunks_mut(BLOCK * columns));
         let blocks = blocks.zip(means.chunks_mut(BLOCK));
         view.threads.for_each(self.rows.work(view), blocks, |((features, diagonal), moments)| {
-            self.residuals.correlate_squares(view, features, diagonal);
+            if !is_written {
+                self.residuals.correlate_squares(view, features, diagonal);
+            }
             for (&feature, moment) in features.iter().zip(moments).filter(|_| view.intercept) {
                 *moment = view.column(feature as usize).dot(&pooled);
             }

@@ -4,6 +4,7 @@
 mod groups;
 mod hessian;
 mod preconditioner;
+mod single;
 
 use crate::kernel::{self, vectorized};
 use crate::penalty::Regulariser;
@@ -11,6 +12,7 @@ use crate::problem::{Iterate, Position, Problem, Slopes};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
+
 use groups::Groups;
 use hessian::RowHessian;
 use preconditioner::Preconditioner;
@@ -43,6 +45,8 @@ pub(crate) struct CgGoal {
     pub cut: f64,
     /// Whether to put a quadratic above each group's norm: a slower step, but always downhill.
     pub majorise: bool,
+    /// Whether the Hessian may be in single precision.
+    pub allows_single: bool,
 }
 
 #[derive(Default)]
@@ -50,6 +54,7 @@ pub(crate) struct NewtonCg {
     hessian: RowHessian,
     groups: Groups,
     preconditioner: Preconditioner,
+
     /// Each vector has a row for each feature, then one for the intercepts.
     gradient: Vec<f64>,
     diagonal: Vec<f64>,
@@ -75,7 +80,8 @@ impl NewtonCg {
         goal: CgGoal,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
-        self.build(problem, &iterate.features, slopes)?;
+        self.hessian.select(problem, &iterate.features, goal.allows_single)?;
+        self.build(problem, slopes)?;
         let (columns, split) = (problem.columns, iterate.weights.len());
         let (gradient, means) = (&self.gradient, &self.preconditioner.means);
         let centred = |slot: usize, k: usize| {
@@ -120,7 +126,7 @@ impl NewtonCg {
         regulariser: &Regulariser<'_>,
     ) -> Result<Iterate> {
         let (iterate, columns) = (&position.iterate, problem.columns);
-        self.build(problem, &iterate.features, Slopes::exact(&position.slopes))?;
+        self.build(problem, Slopes::exact(&position.slopes))?;
         let (factors, split) = (&self.groups.factors, iterate.weights.len());
         // One step length for all penalised weights, in units where the penalty sees `unit·x`.
         let unit = factors.iter().copied().filter(|&factor| factor > 0.0).fold(f64::MAX, f64::min);
@@ -148,15 +154,14 @@ impl NewtonCg {
         self.take_step(problem, position)
     }
 
-    fn build(&mut self, problem: Problem<'_>, features: &[u32], slopes: Slopes<'_>) -> Result<()> {
-        self.hessian.rows.select(problem.view, features)?;
+    fn build(&mut self, problem: Problem<'_>, slopes: Slopes<'_>) -> Result<()> {
         let length = self.hessian.rows.vector_length(problem.view);
         let Self { gradient, diagonal, step, residual, direction, product, .. } = self;
         for vector in [gradient, diagonal, step, residual, direction, product] {
             memory::resize(vector, length, 0.0)?;
             vector[length - kernel::GATHER_SLACK..].fill(0.0);
         }
-        memory::refill(&mut self.preconditioner.means, features.len(), 0.0)?;
+        memory::refill(&mut self.preconditioner.means, self.hessian.rows.features().len(), 0.0)?;
         self.hessian.build(
             problem,
             slopes,
@@ -209,8 +214,11 @@ impl NewtonCg {
     /// Both are sums over the ranks, so the first alone adds the penalty's part.
     fn multiply(&mut self, problem: Problem<'_>) -> Result<f64> {
         let (columns, split) = (problem.columns, self.groups.factors.len() * problem.columns);
+        let is_written = self.hessian.multiply_whole(problem, &self.direction, &mut self.product);
         let (product, intercepts) = self.product[..split + columns].split_at_mut(split);
-        self.hessian.load(problem, &self.direction, intercepts)?;
+        if !is_written {
+            self.hessian.load(problem, &self.direction, intercepts)?;
+        }
         self.groups.measure(&self.direction);
         let reduction = problem.targets.reduction;
         let penalised_rows = if reduction.is_first() { BLOCK } else { 0 };
@@ -219,10 +227,12 @@ impl NewtonCg {
         let blocks =
             features.chunks(BLOCK).zip(product.chunks_mut(BLOCK * columns)).zip(&mut self.partials);
         problem.view.threads.for_each(
-            self.hessian.rows.work(problem.view),
+            if is_written { WORK_TO_TURN * split } else { self.hessian.rows.work(problem.view) },
             blocks.enumerate(),
             |(block, ((features, out), partial))| {
-                self.hessian.residuals.correlate_block(problem.view, features, out);
+                if !is_written {
+                    self.hessian.residuals.correlate_block(problem.view, features, out);
+                }
                 let direction = &self.direction[block * BLOCK * columns..];
                 vectorized!({
                     for (at, (out, row)) in out

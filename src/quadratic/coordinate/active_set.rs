@@ -11,9 +11,6 @@ use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
-/// The shares by which a diagonal is raised in turn, until it can be factored.
-const DAMPINGS: [f64; 3] = [0.0, 1e-10, 1e-6];
-
 pub(super) struct Quadratic<'a> {
     unknowns: &'a [Coordinate],
     hessian: Symmetric,
@@ -129,19 +126,15 @@ impl<'a> Quadratic<'a> {
     /// Of the Hessian with the penalty's, damped further if rounding has left it indefinite.
     fn factor(&mut self, support: &[usize], rule: &L1Rule) -> Result<Option<Cholesky>> {
         let signed = memory::collect(support.iter().map(|&j| (&self.unknowns[j], self.weight(j))))?;
-        for damping in DAMPINGS {
-            let mut matrix = Symmetric::zeros(support.len())?;
-            for (at, &j) in support.iter().enumerate() {
-                let (out, column) = (matrix.column_mut(at), self.hessian.column_mut(j));
-                for other in at..support.len() {
-                    out[other] = column[support[other]] + rule.coupling(signed[at], signed[other]);
-                }
-                out[at] = (out[at] + rule.ridge_curvature(signed[at].0)) * (1.0 + damping);
+
+        let mut matrix = Symmetric::zeros(support.len())?;
+        for (at, &j) in support.iter().enumerate() {
+            let (out, column) = (matrix.column_mut(at), self.hessian.column_mut(j));
+            for other in at..support.len() {
+                out[other] = column[support[other]] + rule.coupling(signed[at], signed[other]);
             }
-            if let Some(factor) = matrix.factor()? {
-                return Ok(Some(factor));
-            }
+            out[at] += rule.ridge_curvature(signed[at].0);
         }
-        Ok(None)
+        matrix.factor_with_damping()
     }
 }

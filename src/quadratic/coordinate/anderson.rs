@@ -1,8 +1,8 @@
-//! Anderson acceleration of sweeps: the affine combination of their last results whose combined
-//! move is shortest.
+//! Anderson acceleration of sweeps.
 
 use super::ModelPoint;
-use crate::kernel::{self, vectorized};
+use crate::kernel::vectorized;
+use crate::linear::RecentMoves;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -10,95 +10,97 @@ use core::ops::{Add, Mul, Sub};
 
 /// The sweeps that are combined.
 const WINDOW: usize = 6;
-/// An extrapolation costs about a sweep, so one is tried after every so many, from the third on.
-const INTERVAL: usize = 2;
-/// The share by which the diagonal is raised, since the moves become nearly dependent.
-const DAMPING: f64 = 1e-8;
-/// A larger share of one result would magnify single precision's error.
-const LARGEST_SHARE: f64 = 1e4;
+/// No extrapolation is tried until there have been more sweeps than this.
+const FIRST_SWEEPS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Anderson {
     /// The root of each coordinate's curvature: the metric of the moves.
     scales: Vec<f64>,
     results: [ModelPoint; WINDOW],
-    moves: [Vec<f64>; WINDOW],
-    products: [[f64; WINDOW]; WINDOW],
-    sweeps: usize,
+    moves: RecentMoves<WINDOW>,
     proposal: ModelPoint,
+    /// Whether the changes of the scores are combined too. If not, a proposal has the newest.
+    pub combines_changes: bool,
+    /// The sweeps from one extrapolation to the next.
+    pub interval: usize,
 }
 
 impl Anderson {
     pub fn restart(&mut self, curvatures: impl Iterator<Item = f64>) -> Result<()> {
-        self.sweeps = 0;
+        self.moves.count = 0;
         self.scales.clear();
         curvatures.map(libm::sqrt).try_for_each(|scale| memory::push(&mut self.scales, scale))
     }
 
     pub fn before_sweep(&mut self, state: &ModelPoint) -> Result<()> {
-        copy(&mut self.moves[self.sweeps % WINDOW], &state.steps)
+        let from = self.moves.next_mut();
+        copy(from, &state.steps)?;
+        memory::reserve(from, state.constraints.as_flattened().len())?;
+        from.extend_from_slice(state.constraints.as_flattened());
+        Ok(())
+    }
+
+    /// Whether the next [`Self::extrapolate`] tries for a proposal.
+    pub fn is_due(&self) -> bool {
+        self.moves.count >= FIRST_SWEEPS && self.moves.count.is_multiple_of(self.interval)
     }
 
     /// Records a sweep's result, and proposes a point if it can. Its means are left unset.
     pub fn extrapolate(&mut self, state: &ModelPoint) -> Result<Option<&mut ModelPoint>> {
-        let newest = self.sweeps % WINDOW;
-        self.sweeps += 1;
-        let count = self.sweeps.min(WINDOW);
-        copy(&mut self.results[newest].steps, &state.steps)?;
-        copy(&mut self.results[newest].changes, &state.changes)?;
-        vectorized!({
-            for (from, (to, scale)) in
-                self.moves[newest].iter_mut().zip(state.steps.iter().zip(&self.scales))
-            {
-                *from = (to - *from) * scale;
-            }
-            for other in 0..count {
-                let product = kernel::dot(&self.moves[newest], &self.moves[other]);
-                (self.products[newest][other], self.products[other][newest]) = (product, product);
-            }
+        let (is_due, from) = (self.is_due(), self.moves.next_mut());
+        vectorized!(for (start, ends) in
+            [(0, &state.steps[..]), (state.steps.len(), state.constraints.as_flattened())]
+        {
+            let terms = ends.iter().zip(&self.scales[start..]);
+            from[start..]
+                .iter_mut()
+                .zip(terms)
+                .for_each(|(from, (to, scale))| *from = (to - *from) * scale);
         });
-        if self.sweeps <= INTERVAL || !(self.sweeps - 1).is_multiple_of(INTERVAL) {
+        let newest = self.moves.record();
+        let count = self.moves.count.min(WINDOW);
+        copy(&mut self.results[newest].steps, &state.steps)?;
+        if self.combines_changes {
+            copy(&mut self.results[newest].changes, &state.changes)?;
+        }
+        copy(&mut self.results[newest].constraints, &state.constraints)?;
+        if !is_due {
             return Ok(None);
         }
-        let Some(shares) = self.shares(count) else { return Ok(None) };
+        let Some(shares) = self.moves.shares() else { return Ok(None) };
         // The unused places repeat the newest result, and so add nothing.
         let result = |at: usize| &self.results[if at < count { at } else { newest }];
         memory::resize(&mut self.proposal.steps, state.steps.len(), 0.0)?;
-        memory::resize(&mut self.proposal.changes, state.changes.len(), 0.0)?;
+        match self.combines_changes {
+            true => memory::resize(&mut self.proposal.changes, state.changes.len(), 0.0)?,
+            false => copy(&mut self.proposal.changes, &state.changes)?,
+        }
+        copy(&mut self.proposal.constraints, &state.constraints)?;
         vectorized!({
+            combine(
+                self.proposal.constraints.as_flattened_mut(),
+                state.constraints.as_flattened(),
+                from_fn(|at| result(at).constraints.as_flattened()),
+                shares,
+            );
             combine(
                 &mut self.proposal.steps,
                 &state.steps,
                 from_fn(|at| &result(at).steps[..]),
                 shares,
             );
-            let narrow = shares.map(|share| share as f32);
-            combine(
-                &mut self.proposal.changes,
-                &state.changes,
-                from_fn(|at| &result(at).changes[..]),
-                narrow,
-            );
+            if self.combines_changes {
+                let narrow = shares.map(|share| share as f32);
+                combine(
+                    &mut self.proposal.changes,
+                    &state.changes,
+                    from_fn(|at| &result(at).changes[..]),
+                    narrow,
+                );
+            }
         });
         Ok(Some(&mut self.proposal))
-    }
-
-    /// Solves `products·shares ∝ 1` with sum 1, by elimination on a slightly raised diagonal.
-    fn shares(&self, count: usize) -> Option<[f64; WINDOW]> {
-        let (mut matrix, mut shares) = (self.products, [1.0; WINDOW]);
-        (0..count).for_each(|k| matrix[k][k] *= 1.0 + DAMPING);
-        for pivot in 0..count {
-            for row in (0..count).filter(|&row| row != pivot) {
-                let (multiple, pivot_row) =
-                    (matrix[row][pivot] / matrix[pivot][pivot], matrix[pivot]);
-                matrix[row].iter_mut().zip(pivot_row).for_each(|(entry, p)| *entry -= multiple * p);
-                shares[row] -= multiple * shares[pivot];
-            }
-        }
-        (0..count).for_each(|k| shares[k] /= matrix[k][k]);
-        let total: f64 = shares[..count].iter().sum();
-        shares.iter_mut().for_each(|share| *share /= total);
-        shares[..count].iter().all(|share| share.abs() < LARGEST_SHARE).then_some(shares)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::active_set::Quadratic;
 use super::{Coordinate, CoordinateModel, L1Rule};
-use crate::design::{Column, View};
+use crate::design::View;
 use crate::kernel::{self, vectorized};
 use crate::linear::Symmetric;
 use crate::loss::log::probability;
@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 /// Beyond this many unknowns a factorisation takes too much memory, and too long to interrupt.
-const MOST_UNKNOWNS: usize = 2000;
+pub(super) const MOST_UNKNOWNS: usize = 2000;
 /// Examples in one panel of the Hessian's products.
 const PANEL: usize = 128;
 /// The share of its diagonal that is added, for the directions in which the loss is flat.
@@ -30,51 +30,62 @@ const LEAST_CURVATURE: f64 = 1e-290;
 const FIXED_COST: f64 = 1e5;
 const PASSES_PER_UNKNOWN: f64 = 30.0;
 const FACTORISATIONS: f64 = 3.0;
-/// The exact steps that one lambda takes.
+/// The exact steps that one lambda takes, and the time of their multiply-adds beside a sweep's.
 const STEPS_PER_LAMBDA: f64 = 2.0;
+const RELATIVE_TIME: f64 = 0.4;
 
-/// What multiplies one unknown in its class's scores: a centred column, or 1 for an intercept.
-struct Term<'a> {
-    x: Option<Column<'a>>,
+/// What multiplies one unknown in its class's scores: a centred feature, or 1 for an intercept.
+struct Term {
+    feature: Option<u32>,
     mean: f64,
 }
 
-/// The model's unknowns, each with its term and its gradient, and each class's span of them.
+/// The model's unknowns, each with its term, and each class's span of them.
 #[derive(Default)]
-struct Expansion<'a> {
-    unknowns: Vec<Coordinate>,
-    terms: Vec<Term<'a>>,
-    gradient: Vec<f64>,
+pub(super) struct Expansion {
+    pub unknowns: Vec<Coordinate>,
+    terms: Vec<Term>,
     spans: Vec<Range<usize>>,
 }
 
-impl<'a> Expansion<'a> {
+impl Expansion {
     fn add_class(
         &mut self,
-        view: &View<'a>,
+        view: &View<'_>,
         coordinates: &[Coordinate],
-        slopes: &[f64],
         curvatures: &[f64],
     ) -> Result<()> {
-        let residuals =
-            memory::collect(slopes.iter().zip(&view.targets.shares).map(|(r, s)| r * s))?;
-        let (start, pull, total) =
-            (self.unknowns.len(), kernel::sum(&residuals), kernel::sum(curvatures));
+        let (start, total) = (self.unknowns.len(), kernel::sum(curvatures));
         for coordinate in coordinates {
             let x = view.column(coordinate.feature as usize);
             let mean = if view.intercept && total > 0.0 { x.dot(curvatures) / total } else { 0.0 };
-            self.push(*coordinate, Term { x: Some(x), mean }, x.dot(&residuals) - mean * pull)?;
+            self.push(*coordinate, Term { feature: Some(coordinate.feature), mean })?;
         }
         if view.intercept {
-            self.push(Coordinate::default(), Term { x: None, mean: 0.0 }, pull)?;
+            self.push(Coordinate::default(), Term { feature: None, mean: 0.0 })?;
         }
         memory::push(&mut self.spans, start..self.unknowns.len())
     }
 
-    fn push(&mut self, unknown: Coordinate, term: Term<'a>, gradient: f64) -> Result<()> {
+    fn push(&mut self, unknown: Coordinate, term: Term) -> Result<()> {
         memory::push(&mut self.unknowns, unknown)?;
-        memory::push(&mut self.terms, term)?;
-        memory::push(&mut self.gradient, gradient)
+        memory::push(&mut self.terms, term)
+    }
+
+    /// The loss's gradient in the unknowns, at the point with these slopes.
+    pub fn gradient(&self, view: &View<'_>, slopes: &[f64]) -> Result<Vec<f64>> {
+        let mut gradient = memory::with_capacity(self.terms.len())?;
+        for (span, slopes) in self.spans.iter().zip(slopes.chunks(view.targets.rows)) {
+            let residuals =
+                memory::collect_exact(slopes.iter().zip(&view.targets.shares).map(|(r, s)| r * s))?;
+            let pull = kernel::sum(&residuals);
+            gradient.extend(self.terms[span.clone()].iter().map(|&Term { feature, mean }| {
+                feature.map_or(pull, |feature| {
+                    view.column(feature as usize).dot(&residuals) - mean * pull
+                })
+            }));
+        }
+        Ok(gradient)
     }
 }
 
@@ -84,7 +95,7 @@ impl CoordinateModel {
         let (rows, size) = (problem.rows as f64, self.coordinates.len() + problem.columns);
         let step =
             |size: f64| size * (rows * (size + PASSES_PER_UNKNOWN) + FACTORISATIONS * size * size);
-        let cost = |size: f64| FIXED_COST + STEPS_PER_LAMBDA * step(size);
+        let cost = |size: f64| FIXED_COST + RELATIVE_TIME * STEPS_PER_LAMBDA * step(size);
         if size <= MOST_UNKNOWNS { cost(size as f64) } else { f64::INFINITY }
     }
 
@@ -96,40 +107,54 @@ impl CoordinateModel {
         rule: &mut L1Rule,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
-        let (mut expansion, mut curvatures) =
-            (Expansion::default(), memory::zeros(slopes.hessian.len())?);
-        Curvature::diagonal(problem, slopes.hessian, &mut curvatures);
+        let (expansion, hessian) = self.expand(problem, slopes.hessian, monitor)?;
+        let gradient = expansion.gradient(problem.view, slopes.gradient)?;
+        let (steps, decrement) =
+            Quadratic::new(&expansion.unknowns, hessian, gradient)?.minimise(rule, monitor)?;
+        self.move_by(&expansion, &steps)?;
+        Ok(decrement)
+    }
+
+    /// The unknowns of the working set, and their Hessian at the point with these slopes.
+    pub(super) fn expand(
+        &self,
+        problem: Problem<'_>,
+        slopes: &[f64],
+        monitor: &mut Monitor<'_>,
+    ) -> Result<(Expansion, Symmetric)> {
+        let (mut expansion, mut curvatures) = (Expansion::default(), memory::zeros(slopes.len())?);
+        Curvature::diagonal(problem, slopes, &mut curvatures);
         for (column, curvatures) in curvatures.chunks_mut(problem.rows).enumerate() {
-            let rows = problem.part(slopes.hessian, column).iter().zip(&problem.targets.shares);
+            let rows = problem.part(slopes, column).iter().zip(&problem.targets.shares);
             for (h, (&slope, share)) in curvatures.iter_mut().zip(rows) {
                 *h = h.max(LEAST_RELATIVE_CURVATURE * problem.nu() * share * slope.abs());
             }
             let coordinates = &self.coordinates[self.classes[column].coordinates.clone()];
-            expansion.add_class(
-                problem.view,
-                coordinates,
-                problem.part(slopes.gradient, column),
-                curvatures,
-            )?;
+            expansion.add_class(problem.view, coordinates, curvatures)?;
         }
-        let Expansion { unknowns, terms, gradient, spans } = expansion;
-        let mut hessian = hessian(problem, slopes.hessian, &curvatures, &terms, &spans, monitor)?;
+        let Expansion { unknowns, terms, spans } = &expansion;
+        let mut hessian = hessian(problem, slopes, &curvatures, terms, spans, monitor)?;
         // Where an unpenalised weight separates its examples, nothing else would bound its step.
         let floor = DAMPING * kernel::sum(&curvatures);
         hessian.add_diagonal(|j| if unknowns[j].factor == 0.0 { floor } else { 0.0 });
-        let (steps, decrement) =
-            Quadratic::new(&unknowns, hessian, gradient)?.minimise(rule, monitor)?;
+        Ok((expansion, hessian))
+    }
 
-        memory::refill(&mut self.state.steps, self.coordinates.len() + problem.columns, 0.0)?;
+    /// Makes these steps of the unknowns the model's point.
+    pub(super) fn move_by(
+        &mut self,
+        Expansion { terms, spans, .. }: &Expansion,
+        steps: &[f64],
+    ) -> Result<()> {
+        memory::refill(&mut self.state.steps, self.coordinates.len() + self.classes.len(), 0.0)?;
         let (weights, intercepts) = self.state.steps.split_at_mut(self.coordinates.len());
         for ((class, span), intercept) in self.classes.iter().zip(spans).zip(intercepts) {
             let weights = &mut weights[class.coordinates.clone()];
             weights.copy_from_slice(&steps[span.start..][..class.coordinates.len()]);
-            let shift =
-                |j: usize| steps[j] * if terms[j].x.is_some() { -terms[j].mean } else { 1.0 };
-            *intercept = span.map(shift).sum();
+            let shift = |j: usize| steps[j] * terms[j].feature.map_or(1.0, |_| -terms[j].mean);
+            *intercept = span.clone().map(shift).sum();
         }
-        Ok(decrement)
+        Ok(())
     }
 
     /// [`Self::predict_slopes`] after an exact step. Large weights cancel in the true scores, and
@@ -137,7 +162,7 @@ impl CoordinateModel {
     pub fn predict_exact_slopes(
         &self,
         problem: Problem<'_>,
-        slopes: &[f64],
+        slopes: Slopes<'_>,
         out: &mut [f64],
     ) -> Result<()> {
         let (steps, intercepts) = self.state.steps.split_at(self.coordinates.len());
@@ -162,7 +187,7 @@ fn hessian(
     problem: Problem<'_>,
     slopes: &[f64],
     curvatures: &[f64],
-    terms: &[Term<'_>],
+    terms: &[Term],
     spans: &[Range<usize>],
     monitor: &mut Monitor<'_>,
 ) -> Result<Symmetric> {
@@ -175,7 +200,7 @@ fn hessian(
             );
             libm::sqrt(problem.nu() * problem.targets.shares[i]) * p
         };
-        add_products(&mut whole, problem.rows, terms, spans, mass, monitor)?;
+        add_products(&mut whole, problem.view, terms, spans, mass, monitor)?;
     }
     for (column, span) in spans.iter().enumerate() {
         let (mut block, curvatures) =
@@ -183,7 +208,7 @@ fn hessian(
         let (own, all) = (&terms[span.clone()], 0..span.len());
         add_products(
             &mut block,
-            problem.rows,
+            problem.view,
             own,
             &[all],
             |_, i| libm::sqrt(curvatures[i]),
@@ -202,13 +227,13 @@ fn hessian(
 /// Adds `vv'` for each example, where `v` holds the terms, each span's times `scale(span, example)`.
 fn add_products(
     matrix: &mut Symmetric,
-    rows: usize,
-    terms: &[Term<'_>],
+    view: &View<'_>,
+    terms: &[Term],
     spans: &[Range<usize>],
     scale: impl Fn(usize, usize) -> f64,
     monitor: &mut Monitor<'_>,
 ) -> Result<()> {
-    let size = terms.len();
+    let (size, rows) = (terms.len(), view.targets.rows);
     let mut panel = memory::zeros(PANEL.min(rows) * size)?;
     for start in (0..rows).step_by(PANEL).filter(|_| size > 0) {
         let count = PANEL.min(rows - start);
@@ -216,7 +241,7 @@ fn add_products(
         for (at, span) in spans.iter().enumerate() {
             (0..count).for_each(|i| scales[i] = scale(at, start + i));
             for j in span.clone() {
-                terms[j].read(start, &mut values[..count]);
+                terms[j].read(view, start, &mut values[..count]);
                 vectorized!((0..count).for_each(|i| panel[i * size + j] = scales[i] * values[i]));
             }
         }
@@ -228,12 +253,12 @@ fn add_products(
     Ok(())
 }
 
-impl Term<'_> {
+impl Term {
     /// Its values for the examples from `start` on.
-    fn read(&self, start: usize, out: &mut [f64]) {
-        match self.x {
+    fn read(&self, view: &View<'_>, start: usize, out: &mut [f64]) {
+        match self.feature {
             None => out.fill(1.0),
-            Some(column) => column.read(start, self.mean, out),
+            Some(feature) => view.column(feature as usize).read(start, self.mean, out),
         }
     }
 }

@@ -10,20 +10,25 @@ mod active_set;
 mod anderson;
 mod class;
 mod exact;
+mod point;
 mod rule;
 mod sample;
 mod schedule;
+mod splitting;
 
 pub(crate) use rule::{L1Rule, Rule};
 pub(crate) use schedule::SweepGoal;
+pub(crate) use splitting::DouglasRachford;
 
+use crate::design::LeadingDirections;
 use crate::kernel::{self, vectorized};
 use crate::problem::{Iterate, Problem, Slopes};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use anderson::Anderson;
-use class::{ClassModel, Visit};
+use class::{ClassModel, Visit, VisitRoom};
+use point::ModelPoint;
 use sample::HessianSample;
 use schedule::SweepSchedule;
 
@@ -31,6 +36,18 @@ use schedule::SweepSchedule;
 const SPARE_COORDINATES: usize = 10;
 /// Building the model and certifying its step take about as long as so many sweeps.
 const OVERHEAD_SWEEPS: f64 = 10.0;
+/// Once a model has needed so many sweeps, the directions that its columns share are looked for. They
+/// are looked for again when there are so many times the columns.
+const SLOW_SWEEPS: usize = 16;
+const COLUMNS_GROWTH: f64 = 1.5;
+/// Combining a score's past changes costs about so many multiply-adds. With fewer stored values for each,
+/// a proposal's are computed afresh, which also needs no memory.
+const WORK_TO_COMBINE: usize = 4;
+/// So are they for more scores than this, whose past would not stay in cache.
+const MOST_COMBINED: usize = 1 << 19;
+/// An extrapolation costs about a sweep, so one is tried after every so many. Multipliers gain more from it.
+const INTERVAL: usize = 3;
+const DEFLATED_INTERVAL: usize = 2;
 
 /// One weight of the working set.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,24 +63,17 @@ pub(crate) struct Coordinate {
     pub origin: f64,
 }
 
-/// A point of the model. All of it is linear in the weights, so points can be combined.
-#[derive(Default)]
-struct ModelPoint {
-    /// The change of each coordinate, then of each intercept.
-    steps: Vec<f64>,
-    /// `U`, for each class's kept examples in turn.
-    changes: Vec<f32>,
-    /// `m`, for each example.
-    means: Vec<f64>,
-}
-
 pub(crate) struct CoordinateModel {
     /// Ordered by column.
     coordinates: Vec<Coordinate>,
     classes: Vec<ClassModel>,
     state: ModelPoint,
+    room: VisitRoom,
     sample: HessianSample,
     anderson: Anderson,
+    leading: LeadingDirections,
+    /// Of the last model.
+    sweeps: usize,
     work: f64,
 }
 
@@ -73,8 +83,11 @@ impl CoordinateModel {
             coordinates: Vec::new(),
             classes: memory::collect((0..problem.columns).map(ClassModel::new))?,
             state: ModelPoint::default(),
+            room: VisitRoom::new(problem.rows)?,
             sample: HessianSample::default(),
             anderson: Anderson::default(),
+            leading: LeadingDirections::default(),
+            sweeps: 0,
             work: 0.0,
         })
     }
@@ -113,28 +126,32 @@ impl CoordinateModel {
     }
 
     /// Builds the model at the point with these slopes.
-    ///
-    /// With `thinning` above 0 the Hessian is sampled: each class keeps about `1/thinning` examples
-    /// for each of its coordinates.
-    pub fn build(&mut self, problem: Problem<'_>, slopes: &[f64], thinning: f64) -> Result<()> {
-        self.build_from(problem, Slopes::exact(slopes), thinning)
+    pub fn build(&mut self, problem: Problem<'_>, slopes: &[f64]) -> Result<()> {
+        self.build_thinned(problem, Slopes::exact(slopes), 0.0, &mut [])
     }
 
     /// [`Self::build`], where the Hessian may be taken at other slopes than the gradient.
-    pub fn build_from(
+    ///
+    /// With `thinning` above 0 it is sampled, in `scratch`: each class keeps about `1/thinning`
+    /// examples for each of its coordinates.
+    pub fn build_thinned(
         &mut self,
         problem: Problem<'_>,
         slopes: Slopes<'_>,
         thinning: f64,
+        scratch: &mut [f64],
     ) -> Result<()> {
         let size = |column: usize| {
             (self.classes[column].coordinates.len() + SPARE_COORDINATES) as f64 / thinning
         };
-        match thinning > 0.0 && problem.loss.sharpness().is_some() {
-            true => self.sample.draw(problem, slopes.hessian, size)?,
-            false => self.sample.keep_all(problem)?,
-        }
-        let (coordinates, sample) = (&self.coordinates, &self.sample);
+        let sampled = match thinning > 0.0 && problem.loss.sharpness().is_some() {
+            true => self
+                .sample
+                .draw(problem, slopes.hessian, size, scratch)
+                .map(|()| Some(&*scratch))?,
+            false => self.sample.keep_all(problem).map(|()| None)?,
+        };
+        let (coordinates, sample) = (&self.coordinates, (&self.sample, sampled));
         let length = |c: &Coordinate| problem.view.column(c.feature as usize).len();
         let work = coordinates.iter().map(length).sum::<usize>()
             + class::WORK_PER_EXAMPLE * slopes.gradient.len();
@@ -151,9 +168,7 @@ impl CoordinateModel {
             class.changes = total..total + class.examples();
             total = class.changes.end;
         }
-        memory::refill(&mut self.state.steps, coordinates.len() + problem.columns, 0.0)?;
-        memory::refill(&mut self.state.changes, total, 0.0)?;
-        memory::refill(&mut self.state.means, problem.rows, 0.0)
+        self.state.reset(&self.classes, problem.rows)
     }
 
     /// Sweeps until the goal is met, or until the model itself is the larger error.
@@ -166,22 +181,63 @@ impl CoordinateModel {
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
         let work = self.classes.iter().map(ClassModel::work).sum();
-        let scales = self.classes.iter().flat_map(ClassModel::curvatures);
-        self.anderson
-            .restart(scales.chain(self.classes.iter().map(ClassModel::total_curvature)))?;
+        self.restart_anderson()?;
         rule.reset(&self.coordinates, &self.state.steps)?;
         let (mut schedule, mut value) = (SweepSchedule::new(goal), 0.0);
         self.work = OVERHEAD_SWEEPS * work as f64;
         loop {
             self.anderson.before_sweep(&self.state)?;
-            let visit = self.sweep(problem, rule);
+            rule.begin_sweep();
+            let visit = self.sweep(problem, rule, schedule.caution());
             (self.work, value) = (self.work + work as f64, value + visit.change);
             if schedule.is_done(visit.decrease, rule.error(visit.imbalance))
                 || monitor.should_stop(work)
             {
+                self.sweeps = schedule.sweeps();
                 return Ok(schedule.first_decrease());
             }
             self.accelerate(problem, rule, &mut value)?;
+            if let Some(ridge) = goal.deflation
+                && schedule.sweeps() == 1
+            {
+                self.deflate(problem, ridge)?;
+            }
+        }
+    }
+
+    fn restart_anderson(&mut self) -> Result<()> {
+        let classes = || self.classes.iter();
+        let stored: usize = classes().map(ClassModel::stored).sum();
+        let scores = self.state.changes.len();
+        self.anderson.combines_changes =
+            stored > WORK_TO_COMBINE * scores && scores <= MOST_COMBINED;
+        self.anderson.interval =
+            if classes().any(ClassModel::is_deflated) { DEFLATED_INTERVAL } else { INTERVAL };
+        let metric = classes().flat_map(ClassModel::swept_curvatures);
+        let metric = metric.chain(classes().map(ClassModel::total_curvature));
+        self.anderson.restart(metric.chain(classes().flat_map(ClassModel::constraint_metric)))
+    }
+
+    /// Takes the directions that the columns share out of the sweeps, if there are any.
+    fn deflate(&mut self, problem: Problem<'_>, ridge: f64) -> Result<()> {
+        if self.sweeps >= SLOW_SWEEPS && problem.view.is_dense() {
+            let mut features = memory::collect(self.coordinates.iter().map(|c| c.feature))?;
+            features.sort_unstable();
+            features.dedup();
+            if features.len() as f64 > COLUMNS_GROWTH * self.leading.columns as f64 {
+                self.leading = LeadingDirections::new(problem.view, &features)?;
+            }
+        }
+        if self.leading.vectors.is_empty() {
+            return Ok(());
+        }
+        for class in &mut self.classes {
+            let directions = self.leading.vectors.chunks(problem.rows);
+            class.deflate(directions, (&self.coordinates, &self.state.steps), ridge)?;
+        }
+        match self.classes.iter().any(ClassModel::is_deflated) {
+            true => self.restart_anderson(),
+            false => Ok(()),
         }
     }
 
@@ -191,14 +247,17 @@ impl CoordinateModel {
     }
 
     /// Visits every class, and adds up the visits.
-    fn sweep(&mut self, problem: Problem<'_>, rule: &mut impl Rule) -> Visit {
-        let (steps, intercepts) = self.state.steps.split_at_mut(self.coordinates.len());
+    fn sweep(&mut self, problem: Problem<'_>, rule: &mut impl Rule, caution: f64) -> Visit {
         let mut total = Visit::default();
-        for (class, intercept) in self.classes.iter_mut().zip(intercepts) {
-            let changes = &mut self.state.changes[class.changes.clone()];
-            let means = (problem.is_coupled()).then_some(&mut self.state.means[..]);
-            let visit = class.visit(&self.coordinates, steps, *intercept, changes, means, rule);
-            *intercept += visit.shift;
+        for (column, class) in self.classes.iter_mut().enumerate() {
+            let (part, means) = self.state.part(column, class);
+            let visit = class.visit(
+                &mut self.room,
+                &self.coordinates,
+                part,
+                problem.is_coupled().then_some(means),
+                (&mut *rule, caution),
+            );
             total.decrease += visit.decrease;
             total.change += visit.change;
             total.imbalance = visit.imbalance.max(total.imbalance);
@@ -214,25 +273,54 @@ impl CoordinateModel {
         rule: &mut impl Rule,
         value: &mut f64,
     ) -> Result<()> {
-        let penalty = rule.reset(&self.coordinates, &self.state.steps)?;
+        let penalty = match self.anderson.is_due() {
+            true => rule.reset(&self.coordinates, &self.state.steps)?,
+            false => 0.0,
+        };
+        let is_behind = !self.anderson.combines_changes;
         let Some(proposal) = self.anderson.extrapolate(&self.state)? else { return Ok(()) };
-        let (steps, intercepts) = proposal.steps.split_at_mut(self.coordinates.len());
         memory::refill(&mut proposal.means, problem.rows, 0.0)?;
-        for (class, intercept) in self.classes.iter_mut().zip(&mut *intercepts) {
-            let changes = &mut proposal.changes[class.changes.clone()];
-            *intercept += class.keep_signs(&self.coordinates, &self.state.steps, steps, changes);
+        for (column, class) in self.classes.iter_mut().enumerate() {
+            let intercept = self.state.steps[self.coordinates.len() + column];
+            let earlier = (
+                &self.state.steps[..],
+                is_behind.then_some((intercept, &self.state.constraints[column])),
+            );
+            class.keep_signs(
+                &mut self.room,
+                &self.coordinates,
+                earlier,
+                proposal.part(column, class).0,
+            );
             if problem.is_coupled() {
-                class.add_to_means(changes, &mut proposal.means);
+                class.add_to_means(&proposal.changes[class.changes.clone()], &mut proposal.means);
             }
         }
+        let (steps, intercepts) = proposal.steps.split_at(self.coordinates.len());
         let (means, mut proposed) = ((problem.is_coupled()).then_some(&proposal.means[..]), 0.0);
-        for (class, &intercept) in self.classes.iter_mut().zip(&*intercepts) {
-            proposed +=
-                class.value(steps, intercept, &proposal.changes[class.changes.clone()], means);
+        for (class, &intercept) in self.classes.iter_mut().zip(intercepts) {
+            proposed += class.value(
+                &mut self.room,
+                steps,
+                intercept,
+                &proposal.changes[class.changes.clone()],
+                means,
+            );
         }
-        if proposed + rule.reset(&self.coordinates, steps)? <= *value + penalty {
+        // The two points are compared under the same multipliers.
+        let constraints = |multipliers: &ModelPoint| -> f64 {
+            let states = proposal.constraints.iter().zip(&multipliers.constraints);
+            self.classes
+                .iter()
+                .zip(states)
+                .map(|(class, (v, mu))| class.constraint_value(v, mu))
+                .sum()
+        };
+        if proposed + constraints(&self.state) + rule.reset(&self.coordinates, steps)?
+            <= *value + penalty
+        {
+            *value = proposed + constraints(proposal);
             core::mem::swap(&mut self.state, proposal);
-            *value = proposed;
             return Ok(());
         }
         rule.reset(&self.coordinates, &self.state.steps).map(drop)
@@ -247,6 +335,7 @@ impl CoordinateModel {
         for (class, out) in self.classes.iter_mut().zip(out.chunks_mut(problem.rows)) {
             let changes = &self.state.changes[class.changes.clone()];
             class.add_slope_changes(
+                &mut self.room,
                 problem,
                 changes,
                 (problem.is_coupled()).then_some(&self.state.means),

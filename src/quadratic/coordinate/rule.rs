@@ -7,8 +7,11 @@ use crate::{Grouping, Result, memory};
 use alloc::vec::Vec;
 
 pub(crate) trait Rule {
-    /// Starts a sweep from the weights `origin + step`. Returns the penalty there.
+    /// Moves to the weights `origin + step`. Returns the penalty there.
     fn reset(&mut self, coordinates: &[Coordinate], steps: &[f64]) -> Result<f64>;
+
+    /// Forgets the moves so far.
+    fn begin_sweep(&mut self);
 
     /// The `x` that minimises `gradient·(x − old) + ½·curvature·(x − old)²` plus the penalty.
     fn update(&mut self, coordinate: &Coordinate, old: f64, gradient: f64, curvature: f64) -> f64;
@@ -97,6 +100,11 @@ impl Rule for L1Rule {
         }
         let term = |norm: f64| self.strength * norm * self.exclusive.map_or(1.0, |_| 0.5 * norm);
         Ok(self.groups.iter().map(|group| term(group.norm)).sum::<f64>() + 0.5 * squares)
+    }
+
+    fn begin_sweep(&mut self) {
+        self.groups.iter_mut().for_each(|group| group.worst_violation = 0.0);
+        self.squared_violations = 0.0;
     }
 
     #[inline(always)]

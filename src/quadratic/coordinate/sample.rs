@@ -26,7 +26,6 @@ const DRAWS: f64 = (1u32 << 31) as f64;
 
 #[derive(Default)]
 pub(super) struct HessianSample {
-    slopes: Vec<f64>,
     /// The Hessian of example `i` is `weights[i]` times the loss's own at the sampled slopes.
     pub weights: Vec<f64>,
     /// Whether a class was cut enough for indexed loops to pay.
@@ -42,32 +41,28 @@ impl HessianSample {
         memory::refill(&mut self.is_thinned, problem.columns, false)?;
         memory::resize(&mut self.weights, problem.rows, 0.0)?;
         self.weights.copy_from_slice(&problem.targets.shares);
-        self.slopes.clear();
+
         Ok(())
     }
 
-    /// The slopes of the sampled probabilities, with 0 for a pair that is left out. `None` if all
-    /// were kept.
-    pub fn slopes(&self) -> Option<&[f64]> {
-        (!self.slopes.is_empty()).then_some(&self.slopes)
-    }
-
     /// Keeps about `size(column)` pairs of each column, or more where the limits above say so.
-    /// The loss's slopes must be probabilities.
+    /// The loss's slopes must be probabilities. Writes those of the sampled probabilities, with 0 for a
+    /// pair that is left out.
     pub fn draw(
         &mut self,
         problem: Problem<'_>,
         slopes: &[f64],
         size: impl Fn(usize) -> f64,
+        sampled: &mut [f64],
     ) -> Result<()> {
         let rows = problem.rows;
-        memory::resize(&mut self.slopes, slopes.len(), 0.0)?;
+
         memory::resize(&mut self.weights, rows, 0.0)?;
         memory::resize(&mut self.is_thinned, problem.columns, false)?;
         memory::refill(&mut self.own, rows, 1.0)?;
         memory::refill(&mut self.others, rows, 0.0)?;
         let has_two_classes = problem.columns == 1;
-        vectorized!(for (column, out) in self.slopes.chunks_exact_mut(rows).enumerate() {
+        vectorized!(for (column, out) in sampled.chunks_exact_mut(rows).enumerate() {
             let (slopes, out) = (&problem.part(slopes, column)[..rows], &mut out[..rows]);
             let (own, others) = (&mut self.own[..rows], &mut self.others[..rows]);
             let (shares, labels) =
@@ -107,7 +102,7 @@ impl HessianSample {
                 let total = max(f64::MIN_POSITIVE, max(0.0, own[i]) + others[i]);
                 (weights[i], own[i]) = (shares[i] * total, 1.0 / total);
             }
-            for (column, out) in self.slopes.chunks_exact_mut(rows).enumerate() {
+            for (column, out) in sampled.chunks_exact_mut(rows).enumerate() {
                 let true_class = if has_two_classes { u32::MAX } else { column as u32 };
                 let terms = problem.targets.labels.iter().zip(own.iter().zip(others));
                 for (out, (&label, (own, &others))) in out.iter_mut().zip(terms) {

@@ -18,6 +18,12 @@ const LAST_STEP: f64 = 4.0;
 const LEAST_CUT: f64 = 0.3;
 /// A decrease under this share of the first is single precision's rounding.
 const ROUNDING: f64 = 1e-13;
+/// One under this share of the objective is that of the gradient.
+const GRADIENT_ROUNDING: f64 = f64::EPSILON * f64::EPSILON;
+/// After so many sweeps, steps are shortened by this factor. Under-relaxed sweeps depend less on their
+/// order, and Anderson acceleration makes more of them.
+const BOLD_SWEEPS: usize = 4;
+const CAUTION: f64 = 1.3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SweepGoal {
@@ -25,6 +31,9 @@ pub(crate) struct SweepGoal {
     pub objective: f64,
     /// The duality gap that would be enough.
     pub error: f64,
+    /// The strength of the ridge term, if the sweeps may take shared directions out. They are then
+    /// much faster on correlated columns, but no longer sure to descend.
+    pub deflation: Option<f64>,
 }
 
 pub(super) struct SweepSchedule {
@@ -41,6 +50,14 @@ impl SweepSchedule {
         Self { goal, sweeps: 0, first_decrease: 0.0, enough: 0.0, most: MOST_SWEEPS }
     }
 
+    pub fn caution(&self) -> f64 {
+        if self.sweeps < BOLD_SWEEPS { 1.0 } else { CAUTION }
+    }
+
+    pub fn sweeps(&self) -> usize {
+        self.sweeps
+    }
+
     pub fn first_decrease(&self) -> f64 {
         self.first_decrease
     }
@@ -52,12 +69,13 @@ impl SweepSchedule {
             self.plan(decrease, error);
         }
         self.sweeps += 1;
-        let at_rounding = decrease <= ROUNDING * self.first_decrease || decrease.is_nan();
+        let noise = (ROUNDING * self.first_decrease).max(GRADIENT_ROUNDING * self.goal.objective);
+        let at_rounding = decrease <= noise || decrease.is_nan();
         error <= self.enough || at_rounding || self.sweeps == self.most
     }
 
     fn plan(&mut self, decrease: f64, error: f64) {
-        let SweepGoal { objective, error: goal } = self.goal;
+        let SweepGoal { objective, error: goal, .. } = self.goal;
         let forcing =
             (FORCING * libm::sqrt(decrease / objective)).clamp(LEAST_FORCING, MOST_FORCING);
         let enough = if decrease <= LAST_STEP * goal { goal } else { (forcing * error).max(goal) };

@@ -48,8 +48,7 @@ pub(crate) struct Certifier {
     /// Kept up to date only if the regulariser allows screening.
     pub thresholds: Thresholds,
     slopes: Vec<f64>,
-    /// Slopes for the next bound to start from, in place of the position's.
-    hint: Vec<f64>,
+    /// Whether the next bound starts from those slopes, in place of the position's.
     has_hint: bool,
     residuals: Residuals,
 
@@ -79,7 +78,6 @@ impl Certifier {
             gradient: Vec::new(),
             thresholds: Thresholds::new(&problem.regulariser)?,
             slopes: memory::zeros(problem.rows * problem.columns)?,
-            hint: Vec::new(),
             has_hint: false,
             residuals: Residuals::default(),
 
@@ -91,10 +89,20 @@ impl Certifier {
     }
 
     /// Room for slopes that the next bound will start from. Any valid ones give a true bound.
-    pub fn hint(&mut self) -> Result<&mut [f64]> {
-        memory::resize(&mut self.hint, self.slopes.len(), 0.0)?;
+    pub fn hint(&mut self) -> &mut [f64] {
         self.has_hint = true;
-        Ok(&mut self.hint)
+        &mut self.slopes
+    }
+
+    /// The same room, for any other use until the next hint or bound.
+    pub fn spare(&mut self) -> &mut [f64] {
+        self.has_hint = false;
+        &mut self.slopes
+    }
+
+    /// See [`Residuals::trade_memory`].
+    pub fn trade_memory(&mut self, other: &mut Vec<f64>) {
+        self.residuals.trade_memory(other);
     }
 
     /// The slopes of the last dual point.
@@ -166,11 +174,13 @@ impl Certifier {
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
         let Request { position, regulariser, .. } = *request;
-        let source = if has_hint { &self.hint } else { &position.slopes };
+        if !has_hint {
+            self.slopes.copy_from_slice(&position.slopes);
+        }
         let slack = if request.thorough || free.is_empty() {
-            repair::for_free(problem, source, free, &mut self.slopes, monitor)?
+            repair::for_free(problem, free, &mut self.slopes, monitor)?
         } else {
-            repair::for_intercepts(problem, source, &mut self.slopes).map(|_| None)?
+            repair::for_intercepts(problem, &mut self.slopes).map(|_| None)?
         };
         if !regulariser.is_zero() {
             self.find_gradient(problem, &position.iterate, regulariser)?;

@@ -4,22 +4,21 @@ use crate::problem::Problem;
 use crate::progress::Monitor;
 use crate::rounding::Slack;
 use crate::solver::unpenalised;
-use crate::{Result, kernel};
+use crate::{Result, kernel, memory};
 
 /// Slopes with no limit are measured in a unit that leaves the largest this much room to grow.
 const ROOM: f64 = 4.0;
 
-/// Writes valid slopes near `source` that leave no gradient in the intercepts or the `free`
+/// Moves valid slopes to others nearby that leave no gradient in the intercepts or the `free`
 /// features. Returns how near to exact that is, or `None` if it is not proved.
 pub(super) fn for_free(
     problem: Problem<'_>,
-    source: &[f64],
     free: &[u32],
     slopes: &mut [f64],
     monitor: &mut Monitor<'_>,
 ) -> Result<Option<Slack>> {
     if !free.is_empty() {
-        slopes.copy_from_slice(source);
+        let source = memory::copied(slopes)?;
         let proved = match problem.is_coupled() {
             true => unpenalised::balance(problem.view, free, slopes, monitor)?,
             false => balance_each_column(problem, free, slopes, monitor)?,
@@ -27,21 +26,17 @@ pub(super) fn for_free(
         if proved.is_some() {
             return Ok(proved);
         }
+        slopes.copy_from_slice(&source);
     }
-    let slack = for_intercepts(problem, source, slopes)?;
+    let slack = for_intercepts(problem, slopes)?;
     Ok(free.is_empty().then_some(slack))
 }
 
 /// [`for_free`] with no free features.
-pub(super) fn for_intercepts(
-    problem: Problem<'_>,
-    source: &[f64],
-    slopes: &mut [f64],
-) -> Result<Slack> {
+pub(super) fn for_intercepts(problem: Problem<'_>, slopes: &mut [f64]) -> Result<Slack> {
     if problem.view.intercept {
-        return problem.loss.balance_intercepts(problem.targets, source, slopes);
+        return problem.loss.balance_intercepts(problem.targets, slopes);
     }
-    slopes.copy_from_slice(source);
     Ok(Slack::default())
 }
 

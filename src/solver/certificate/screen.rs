@@ -5,6 +5,7 @@
 //! `θ` has travelled is added up in both norms, and a feature is looked at again only when both have
 //! used up its slack.
 
+use crate::design::ROW_BLOCK;
 use crate::kernel::{self, vectorized};
 use crate::penalty::Thresholds;
 use crate::problem::Problem;
@@ -15,11 +16,15 @@ use alloc::vec::Vec;
 const LONGEST_DISTANCE: f64 = 1e6;
 /// Covers what underflow takes from a sum of squares.
 const UNDERFLOW: f64 = 1e-300;
+/// Covers the rounding of a value to single precision, with its underflow.
+const SINGLE_ROUNDING: f64 = f32::EPSILON as f64;
+const SINGLE_UNDERFLOW: f64 = 1e-44;
 
 #[derive(Default)]
 pub(super) struct Screen {
-    /// `θ` at the last pass. It starts at 0, where every level is 0.
-    previous: Vec<f64>,
+    /// `θ` at the last pass, times `unit` and in single precision. It starts at 0, where every level is 0.
+    previous: Vec<f32>,
+    unit: f64,
     /// `factor/‖x‖₁` and `factor/‖x‖₂`: the distance in each norm that can move a level by 1.
     radii: [Vec<f64>; 2],
     distances: [f64; 2],
@@ -31,6 +36,7 @@ pub(super) struct Screen {
     due: Vec<bool>,
     /// A level is computed to within this share of a distance.
     rounding: f64,
+    root_of_rows: f64,
 }
 
 impl Screen {
@@ -60,14 +66,15 @@ impl Screen {
         }
         self.per_example = [memory::zeros(problem.rows)?, memory::zeros(problem.rows)?];
         self.due = memory::filled(problem.view.features(), false)?;
-        self.rounding =
-            rounding::of_sum(reduction.sum_of(problem.rows as f64) as usize + problem.columns);
+        let rows = reduction.sum_of(problem.rows as f64);
+        (self.rounding, self.root_of_rows) =
+            (rounding::of_sum(rows as usize + problem.columns), libm::sqrt(rows));
         self.restart(problem)
     }
 
     fn restart(&mut self, problem: Problem<'_>) -> Result<()> {
         memory::refill(&mut self.previous, problem.rows * problem.columns, 0.0)?;
-        self.distances = [0.0; 2];
+        (self.distances, self.size) = ([0.0; 2], 0.0);
         let limits =
             |radii: &[f64]| memory::collect(radii.iter().map(|radius| Self::LEVEL * radius));
         self.limits = [limits(&self.radii[0])?, limits(&self.radii[1])?];
@@ -90,37 +97,45 @@ impl Screen {
         }
         // Changes are squared in units of the smallest threshold, where they cannot overflow.
         let unit = thresholds.least();
+        let earlier_unit = if self.size > 0.0 { self.unit } else { unit };
         let [changes, sizes] = &mut self.per_example;
         changes.fill(0.0);
         sizes.fill(0.0);
-        let mut squares = memory::zeros(problem.columns)?;
+        let (mut squares, mut moves) = (memory::zeros(problem.columns)?, [0.0; ROW_BLOCK]);
         let columns = self.previous.chunks_mut(problem.rows).zip(slopes.chunks(problem.rows));
         vectorized!(for (((previous, slopes), threshold), square) in
             columns.zip(thresholds.values()).zip(&mut squares)
         {
-            let inverse = 1.0 / threshold;
-            let thetas = || {
-                problem
-                    .targets
-                    .shares
-                    .iter()
-                    .zip(slopes)
-                    .map(move |(share, slope)| share * slope * inverse)
-            };
-            previous.iter_mut().zip(thetas()).for_each(|(old, theta)| *old = (theta - *old) * unit);
-            *square = kernel::dot(previous, previous);
-            absorb_squares(changes, previous, 1.0, by_length);
-            previous.iter_mut().zip(thetas()).for_each(|(old, theta)| *old = theta);
-            absorb_squares(sizes, previous, unit, by_length);
+            let (scale, rescale) = (unit / threshold, unit / earlier_unit);
+            for (block, shares) in problem.targets.shares.chunks(ROW_BLOCK).enumerate() {
+                let (rows, count) =
+                    (block * ROW_BLOCK..block * ROW_BLOCK + shares.len(), shares.len());
+                let (previous, slopes) = (&mut previous[rows.clone()], &slopes[rows.clone()]);
+                let (changes, sizes) = (&mut changes[rows.clone()], &mut sizes[rows]);
+                let absorb = |total: f64, square: f64| {
+                    if by_length { total + square } else { kernel::max(total, square) }
+                };
+                for i in 0..count {
+                    let theta = shares[i] * slopes[i] * scale;
+                    let change = theta - f64::from(previous[i]) * rescale;
+                    (previous[i], moves[i]) = (theta as f32, change * change);
+                    (changes[i], sizes[i]) =
+                        (absorb(changes[i], moves[i]), absorb(sizes[i], theta * theta));
+                }
+                *square += kernel::sum(&moves[..count]);
+            }
         });
         let mut largest = vectorized!([kernel::largest(changes), kernel::largest(sizes)]);
         reduction.max(&mut largest);
         reduction.sum(&mut squares);
         let root = |square: f64| libm::sqrt(square + UNDERFLOW) / unit;
-        self.distances[0] += root(largest[0]);
-        self.distances[1] +=
-            root(if by_length { squares.iter().sum() } else { kernel::largest(&squares) });
-        self.size = root(largest[1]);
+        // What each example's earlier `θ` lost when it was stored.
+        let lost =
+            SINGLE_ROUNDING * self.size + SINGLE_UNDERFLOW * problem.columns as f64 / earlier_unit;
+        self.distances[0] += root(largest[0]) + lost;
+        self.distances[1] += lost * self.root_of_rows
+            + root(if by_length { squares.iter().sum() } else { kernel::largest(&squares) });
+        (self.size, self.unit) = (root(largest[1]), unit);
         Ok(())
     }
 
@@ -149,17 +164,6 @@ impl Screen {
             let slack = (Self::LEVEL - level) * self.radii[norm][feature];
             self.limits[norm][feature] = (1.0 - self.rounding) * self.distances[norm] + slack;
         }
-    }
-}
-
-/// Adds each `(unit·value)²` to its total, or else keeps the larger of the two.
-#[inline(always)]
-fn absorb_squares(totals: &mut [f64], values: &[f64], unit: f64, add: bool) {
-    let pairs = totals.iter_mut().zip(values.iter().map(|value| (unit * value) * (unit * value)));
-    if add {
-        pairs.for_each(|(total, square)| *total += square);
-    } else {
-        pairs.for_each(|(total, square)| *total = kernel::max(*total, square));
     }
 }
 

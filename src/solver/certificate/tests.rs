@@ -11,8 +11,9 @@ use crate::{Options, Penalty, kernel};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-/// The levels that a feature passes through. Only at the last must it be looked at.
-const LEVELS: [f64; 5] = [0.5, 0.5, 0.9, 1.0 - 3.0 * Screen::MARGIN, 1.0 - 1.5 * Screen::MARGIN];
+/// The levels that a feature passes through. Only at the last must it be looked at. The one before
+/// leaves room for the single precision in which the screen remembers residuals.
+const LEVELS: [f64; 5] = [0.5, 0.5, 0.9, 0.999, 1.0 - 1.5 * Screen::MARGIN];
 const WATCHED: usize = 1;
 
 /// Moves the residuals along `shape(x)` in a way that attains one of the screen's bounds, beside a
@@ -122,10 +123,9 @@ fn a_repair_scales_with_slopes_that_have_no_limit() {
         problem.loss = &SquaredHinge;
         let source = null_position(problem).slopes;
         let [plain, scaled] = [1.0, 1024.0].map(|scale| {
-            let (source, mut slopes) =
-                (source.iter().map(|slope| scale * slope).collect::<Vec<_>>(), source.clone());
-            let slack =
-                monitored(|monitor| repair::for_free(problem, &source, &[0], &mut slopes, monitor));
+            let source: Vec<_> = source.iter().map(|slope| scale * slope).collect();
+            let mut slopes = source.clone();
+            let slack = monitored(|monitor| repair::for_free(problem, &[0], &mut slopes, monitor));
             source
                 .iter()
                 .zip(&slopes)

@@ -1,5 +1,5 @@
 //! First-order solvers for any penalty with a prox. They are the plain reference for the named
-//! penalties, and the solver for every other mixed norm.
+//! penalties, and the first resort for every other mixed norm.
 
 mod custom;
 mod descent;
@@ -61,18 +61,19 @@ impl<'a> FirstOrder<'a> {
         let request = Request { position, objective, regulariser, thorough: true };
         Ok((objective, self.certifier.lower_bound(self.problem, &request, monitor)?))
     }
-}
 
-impl Method for FirstOrder<'_> {
-    fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
-        (self.position, self.start) = null::start(self.problem, &mut self.certifier, monitor)?;
-        Ok(self.start)
-    }
-
-    fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
+    /// [`Method::solve`], whose iterations also run out after about so many multiply-adds.
+    pub fn solve_within(
+        &mut self,
+        lambda: f64,
+        work: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Outcome> {
         let (view, regulariser) = (self.problem.view, self.problem.regulariser.times(lambda));
         let mut stopping = Stopping::new(self.options, Self::MAX_ITER)
             .with_patience(Self::PATIENCE, self.start.null_loss);
+        let affordable = (work / self.function.work() as f64) as usize;
+        stopping.max_iter = stopping.max_iter.min(affordable.max(Self::STEPS_BETWEEN_GAPS));
         stopping.begin(self.position.loss + self.position.iterate.penalty(view, &regulariser)?)?;
         let accelerated = self.options.solver != Solver::ForwardBackward;
         let mut descent = self.function.descent(lambda, &self.position.iterate, accelerated)?;
@@ -94,6 +95,17 @@ impl Method for FirstOrder<'_> {
                 stopping.iterations += 1;
             }
         }
+    }
+}
+
+impl Method for FirstOrder<'_> {
+    fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
+        (self.position, self.start) = null::start(self.problem, &mut self.certifier, monitor)?;
+        Ok(self.start)
+    }
+
+    fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
+        self.solve_within(lambda, f64::INFINITY, monitor)
     }
 
     fn start_from(&mut self, iterate: Iterate, _: f64) -> Result<()> {

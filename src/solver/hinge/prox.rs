@@ -35,7 +35,9 @@ impl BlockPenalty<'_> {
 
     /// Whether the penalised features' factors may differ.
     pub fn takes_unequal_factors(&self) -> bool {
-        self.main.is_sum_over(Grouping::Feature) || self.has_exclusive_norm()
+        self.main.is_sum_over(Grouping::Feature)
+            || self.has_exclusive_norm()
+            || self.main.structure == Structure::Blocks(Grouping::Class)
     }
 
     /// Whether the classes' steps may differ.
@@ -85,6 +87,17 @@ impl BlockPenalty<'_> {
             }
             Structure::Entrywise { competition: Some(Grouping::Class) } => {
                 shrink(z, exclusive_level(z.iter().zip(factors).map(|(&z, &f)| (z, f, pull(f)))));
+            }
+            Structure::Blocks(Grouping::Class) => {
+                let seen = z
+                    .iter()
+                    .zip(factors)
+                    .map(|(&z, &f)| (z * f, kernel::min(pull(f) * f, f64::MAX)));
+                let entries = memory::collect_exact(seen)?;
+                let length = group_length(&entries);
+                for (z, (_, pull)) in z.iter_mut().zip(entries).filter(|(_, entry)| entry.1 > 0.0) {
+                    *z = signed(z.abs() / (1.0 + pull / length), *z);
+                }
             }
             _ => self.general_prox(z, factors, pull)?,
         }

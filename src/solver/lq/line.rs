@@ -4,7 +4,7 @@
 //! *logits* of that class against the rest. So a move is tried at the cost of its column's entries.
 
 use super::shape::WeightCost;
-use crate::kernel::{self, max, vectorized};
+use crate::kernel::{self, Fma, fused, max};
 use crate::problem::Problem;
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -45,15 +45,15 @@ impl Terms {
 
     /// Fills in the first `count` terms from their logits and shares.
     #[inline(always)]
-    fn evaluate(&mut self, count: usize) {
+    fn evaluate(&mut self, fma: Fma, count: usize) {
         let (logits, shares) = (&self.logits[..count], &self.shares[..count]);
         let (losses, slopes) = (&mut self.losses[..count], &mut self.slopes[..count]);
         let curvatures = &mut self.curvatures[..count];
         for i in 0..count {
             let wrong = if shares[i] < 0.0 { -logits[i] } else { logits[i] };
-            let small = kernel::exp(-wrong.abs());
+            let small = kernel::exp(fma, -wrong.abs());
             let large = 1.0 / (1.0 + small);
-            losses[i] = shares[i].abs() * (max(0.0, wrong) + kernel::ln_1p(small));
+            losses[i] = shares[i].abs() * (max(0.0, wrong) + kernel::ln_1p(fma, small));
             slopes[i] = shares[i] * if wrong > 0.0 { large } else { small * large };
             curvatures[i] = shares[i].abs() * small * large * large;
         }
@@ -99,7 +99,7 @@ impl<'a> Line<'a> {
         for (signed, (&label, &share)) in self.current.shares.iter_mut().zip(examples) {
             *signed = if label == class { -share } else { share };
         }
-        vectorized!(self.current.evaluate(problem.rows));
+        fused!(|fma| self.current.evaluate(fma, problem.rows));
         self.tried = None;
         self.work += WORK_PER_LOSS * problem.rows;
     }
@@ -129,8 +129,8 @@ impl<'a> Line<'a> {
         column.pack(&current.logits, &mut trial.logits);
         column.pack(&current.shares, &mut trial.shares);
         x.add_to(&mut trial.logits, step);
-        let change = vectorized!({
-            trial.evaluate(x.len());
+        let change = fused!(|fma| {
+            trial.evaluate(fma, x.len());
             column.sum_of_changes(&trial.losses, &current.losses)
         });
         let (slope, curvature) = (x.dot(&trial.slopes), x.weighted_squares(&trial.curvatures));

@@ -90,9 +90,9 @@ impl LinearBound {
                 let is_free = problem.view.factors[point.features[slot] as usize] == 0.0;
                 is_free || self.factors[slot * self.columns + column] != 0.0
             })?;
-            model.build(problem, &position.slopes, 0.0)?;
+            model.build(problem, &position.slopes)?;
             let objective = position.loss + penalty;
-            let goal = SweepGoal { objective, error: run.tol * objective };
+            let goal = SweepGoal { objective, error: run.tol * objective, deflation: None };
             let promise = model.minimise(problem, self, goal, run.monitor)?;
             let mut target = model.target(point)?;
             problem.scores(&target, &mut position.trial_scores);
@@ -116,6 +116,10 @@ impl Rule for LinearBound {
             self.scratch.push(self.reweigh(coordinate));
         }
         self.lasso.reset(&self.scratch, steps)
+    }
+
+    fn begin_sweep(&mut self) {
+        self.lasso.begin_sweep();
     }
 
     #[inline(always)]

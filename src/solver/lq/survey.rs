@@ -7,7 +7,7 @@
 use super::line::OPTIMISM;
 use super::point::{LqPoint, Place};
 use crate::design::Residuals;
-use crate::kernel::{self, vectorized};
+use crate::kernel::{self, fused};
 use crate::penalty::lq;
 use crate::problem::{Curvature, Problem};
 use crate::{Result, memory};
@@ -120,17 +120,18 @@ impl Survey {
         let blocks = self.features.chunks(BLOCK).zip(outputs);
         problem.view.threads.for_each(work, blocks, |(features, (entries, scratch))| {
             derivatives.in_weights(problem, features, entries, scratch);
-            vectorized!(for (entry, (h, (p, tau))) in
+            fused!(|fma| for (entry, (h, (p, tau))) in
                 entries.iter_mut().zip(scratch.iter().zip(&terms))
             {
-                *entry = (2.0 - p) * (kernel::ln(entry.abs()) - tau) - (1.0 - p) * kernel::ln(*h);
+                *entry = (2.0 - p) * (kernel::ln(fma, entry.abs()) - tau)
+                    - (1.0 - p) * kernel::ln(fma, *h);
             });
             let factors = &problem.view.factors[features[0] as usize..];
             scratch.chunks_mut(columns).zip(factors).for_each(|(row, &factor)| row.fill(factor));
-            vectorized!(for (entry, (factor, (p, _))) in
+            fused!(|fma| for (entry, (factor, (p, _))) in
                 entries.iter_mut().zip(scratch.iter().zip(&terms))
             {
-                *entry -= p * kernel::ln(*factor);
+                *entry -= p * kernel::ln(fma, *factor);
             });
         });
         Ok(work)

@@ -3,7 +3,7 @@
 use super::line::{Line, curvature_bound};
 use super::point::{LqPoint, Place, Weight};
 use super::shape::WeightCost;
-use crate::kernel::{self, max, vectorized};
+use crate::kernel::{self, fused, max};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -177,7 +177,7 @@ fn write_logits(state: &LqPoint<'_>, column: usize, logits: &mut [f64]) {
 
 /// `a = ln(eᵃ + eᵇ)`, where at most one of them is −∞.
 fn join(a: &mut [f64], b: &[f64]) {
-    vectorized!(for (a, &b) in a.iter_mut().zip(b) {
-        *a = max(*a, b) + kernel::ln_1p(kernel::exp(-(*a - b).abs()));
+    fused!(|fma| for (a, &b) in a.iter_mut().zip(b) {
+        *a = max(*a, b) + kernel::ln_1p(fma, kernel::exp(fma, -(*a - b).abs()));
     });
 }

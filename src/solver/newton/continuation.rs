@@ -77,7 +77,8 @@ impl Newton<'_> {
     }
 
     fn certify_roughly(&mut self, monitor: &mut Monitor<'_>) -> Result<StepStart> {
-        let bound = self.lower_bound(false, monitor)?;
+        let bound =
+            if self.holds_every_feature() { 0.0 } else { self.lower_bound(false, monitor)? };
         Ok(StepStart::certified(self.objective() - bound))
     }
 }

@@ -14,8 +14,8 @@ use crate::penalty::{Regulariser, Structure};
 use crate::problem::{Iterate, Outcome, Position, Problem, Stopping};
 use crate::progress::Monitor;
 use crate::quadratic::cg::NewtonCg;
-use crate::quadratic::coordinate::CoordinateModel;
-use crate::{Options, Result, Status};
+use crate::quadratic::coordinate::{CoordinateModel, DouglasRachford};
+use crate::{Options, Result, Status, memory};
 use predictor::Predictor;
 use safeguard::Safeguard;
 use step::StepStart;
@@ -73,12 +73,15 @@ pub(crate) struct Newton<'a> {
     has_gradients: bool,
     coordinates: CoordinateModel,
     conjugate_gradients: NewtonCg,
+    splitting: DouglasRachford,
     safeguard: Safeguard,
     accuracy: ModelAccuracy,
     /// The work that sweeps have done at this lambda, or at the last one that needed exact steps.
     /// Once it would have paid for exact steps, those take over.
     swept: f64,
     steps_exactly: bool,
+    /// Whether the models are minimised by splitting.
+    splits: bool,
 }
 
 impl<'a> Newton<'a> {
@@ -96,10 +99,12 @@ impl<'a> Newton<'a> {
             has_gradients: false,
             coordinates: CoordinateModel::new(problem)?,
             conjugate_gradients: NewtonCg::default(),
+            splitting: DouglasRachford::default(),
             safeguard: Safeguard::default(),
             accuracy: ModelAccuracy::FIRST,
             swept: 0.0,
             steps_exactly: false,
+            splits: false,
         })
     }
 
@@ -110,6 +115,18 @@ impl<'a> Newton<'a> {
     fn uses_coordinates(&self) -> bool {
         matches!(self.regulariser.structure, Structure::Entrywise { .. })
             && !self.regulariser.is_zero()
+    }
+
+    /// Whether a step needs no gradients from the certifier, so that a hopeless gap can be skipped.
+    fn holds_every_feature(&self) -> bool {
+        self.regulariser.structure == Structure::Smooth && !self.regulariser.is_zero()
+    }
+
+    /// Whether conjugate gradients and splitting both serve, so that where one stalls the other can try.
+    fn has_two_minimisers(&self) -> bool {
+        matches!(self.regulariser.structure, Structure::Blocks(_))
+            && !self.regulariser.is_zero()
+            && DouglasRachford::cost(self.problem).is_finite()
     }
 
     fn uses_sweeps(&self) -> bool {
@@ -137,7 +154,10 @@ impl<'a> Newton<'a> {
                 self.accuracy.after_further_step(decrement, allowed);
             }
             let is_close = decrement <= CLOSE_DECREMENT * self.objective();
-            let bound = self.lower_bound(is_close || stopping.is_last(), monitor)?;
+            let bound = match is_close || stopping.is_last() || monitor.should_stop(0) {
+                false if self.holds_every_feature() => 0.0,
+                _ => self.lower_bound(is_close || stopping.is_last(), monitor)?,
+            };
             if let Some(status) =
                 stopping.check(self.objective(), bound, step.is_some(), monitor)?
             {
@@ -152,9 +172,13 @@ impl<'a> Newton<'a> {
 
     fn lower_bound(&mut self, thorough: bool, monitor: &mut Monitor<'_>) -> Result<f64> {
         self.has_gradients = true;
-        let (position, objective) = (&self.position, self.objective());
-        let request = Request { position, objective, regulariser: &self.regulariser, thorough };
-        self.certifier.lower_bound(self.problem, &request, monitor)
+        let (objective, regulariser) = (self.objective(), &self.regulariser);
+        self.certifier.trade_memory(&mut self.position.trial_scores);
+        let request = Request { position: &self.position, objective, regulariser, thorough };
+        let bound = self.certifier.lower_bound(self.problem, &request, monitor);
+        self.certifier.trade_memory(&mut self.position.trial_scores);
+        memory::resize(&mut self.position.trial_scores, self.position.scores.len(), 0.0)?;
+        bound
     }
 }
 
@@ -174,7 +198,14 @@ impl Method for Newton<'_> {
             self.continue_towards(lambda, stopping.max_iter / ITERATIONS_PER_STAGE_STEP, monitor)?;
         let from = self.set_lambda(lambda, monitor)?;
         stopping.begin(self.objective())?;
-        let (status, decrement) = self.descend(from, &mut stopping, monitor)?;
+        let (mut status, mut decrement) = self.descend(from, &mut stopping, monitor)?;
+        if status == Status::Stalled && self.has_two_minimisers() && !stopping.is_last() {
+            self.splits = !self.splits;
+            self.safeguard.renew(self.problem);
+            stopping = stopping.with_patience(PATIENCE, self.null_loss);
+            (status, decrement) =
+                self.descend(StepStart::certified(stopping.gap()), &mut stopping, monitor)?;
+        }
         if status == Status::Converged {
             self.polish(&mut stopping, decrement, monitor)?;
         }

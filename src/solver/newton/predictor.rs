@@ -9,11 +9,14 @@ use alloc::vec::Vec;
 
 /// The line is followed for at most so many times the last step in log lambda.
 const FURTHEST_REACH: f64 = 1.5;
+/// Scores are kept once computing one takes so many multiply-adds.
+const WORK_WORTH_KEEPING: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Predictor {
-    /// The solution before the present one, with its lambda and its scores.
+    /// The solution before the present one, with its lambda.
     earlier: Option<(Iterate, f64)>,
+    /// Its scores, or none while the guess's are as quick to compute afresh.
     scores: Vec<f64>,
 }
 
@@ -32,28 +35,38 @@ impl Predictor {
         if to >= from || to == 0.0 {
             return Ok(penalty);
         }
-        memory::resize(&mut self.scores, position.scores.len(), 0.0)?;
+        let keeps_scores = !self.scores.is_empty()
+            || position.iterate.work(problem.view) > WORK_WORTH_KEEPING * position.scores.len();
         if let Some((mut guess, before)) = self.earlier.take() {
             let reach = (libm::log(to / from) / libm::log(from / before)).min(FURTHEST_REACH);
             guess.include(&position.iterate.features)?;
             position.iterate.include(&guess.features)?;
             self.extrapolate(problem, position, &mut guess, reach);
+            if self.scores.is_empty() {
+                problem.scores(&guess, &mut position.trial_scores);
+            }
             let guessed = guess.penalty(problem.view, regulariser)?;
             if position.try_move(problem, &mut guess, position.loss + penalty - guessed) {
-                core::mem::swap(&mut self.scores, &mut position.trial_scores);
+                if keeps_scores {
+                    memory::resize(&mut self.scores, position.scores.len(), 0.0)?;
+                    core::mem::swap(&mut self.scores, &mut position.trial_scores);
+                }
                 guess.prune();
                 (self.earlier, penalty) = (Some((guess, from)), guessed);
             }
             position.iterate.prune();
         }
         if self.earlier.is_none() {
-            self.scores.copy_from_slice(&position.scores);
+            if keeps_scores {
+                memory::resize(&mut self.scores, position.scores.len(), 0.0)?;
+                self.scores.copy_from_slice(&position.scores);
+            }
             self.earlier = Some((position.iterate.try_clone()?, from));
         }
         Ok(penalty)
     }
 
-    /// Turns the earlier solution into the guess, and writes its scores as the trial.
+    /// Turns the earlier solution into the guess, and writes its scores as the trial if any are kept.
     /// Where the penalty has a corner, a weight or a row that would pass zero stops there.
     fn extrapolate(
         &self,
@@ -83,8 +96,13 @@ impl Predictor {
             for (column, (&now, guess)) in now.iter().zip(guess).enumerate() {
                 let passed = if entrywise { now * *guess <= 0.0 } else { reversed || now == 0.0 };
                 if passed && *guess != 0.0 && problem.view.factors[feature] > 0.0 {
-                    let scores = &mut scores[column * problem.rows..][..problem.rows];
-                    problem.view.column(feature).add_to(scores, -core::mem::take(guess));
+                    let weight = core::mem::take(guess);
+                    if !self.scores.is_empty() {
+                        problem
+                            .view
+                            .column(feature)
+                            .add_to(&mut scores[column * problem.rows..][..problem.rows], -weight);
+                    }
                 }
             }
         }

@@ -25,39 +25,62 @@ const DAMPING_KEPT: f64 = 0.2;
 const NEGLIGIBLE_DAMPING: f64 = 1e-3;
 /// A refused point is taken at most so many times as far as the step. Beyond, every example fails.
 const FURTHEST_REFUSED: f64 = 8.0;
+/// A lambda that needs more steps than this may be held back by the shortcuts.
+const MOST_STEPS_WITH_SHORTCUTS: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Safeguard {
     thinning: f64,
     /// The share of the mixture that the refused points have, and their mean slopes.
     damping: f64,
-    refused: Vec<f64>,
-    mixture: Vec<f64>,
+    refused: Vec<f32>,
     failures: usize,
+    /// Whether a step has failed at this lambda.
+    has_failed: bool,
+    /// The steps at this lambda.
+    steps: usize,
 }
 
 impl Safeguard {
     /// For a new lambda.
     pub fn renew(&mut self, problem: Problem<'_>) {
         self.thinning = if problem.rows >= LEAST_ROWS_TO_THIN { FIRST_THINNING } else { 0.0 };
-        self.failures = 0;
+        (self.failures, self.has_failed, self.steps) = (0, false, 0);
     }
 
     pub fn thinning(&self) -> f64 {
         self.thinning
     }
 
+    /// Whether a model may be minimised in the faster ways that are less sure: by sweeps that take shared
+    /// directions out, or by conjugate gradients in single precision.
+    pub fn allows_shortcuts(&self) -> bool {
+        !self.has_failed && self.steps < MOST_STEPS_WITH_SHORTCUTS
+    }
+
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
     pub fn thin_less(&mut self) {
         self.thinning *= THINNING_AFTER_SLOW_STEP;
     }
 
-    pub fn slopes<'a>(&'a mut self, slopes: &'a [f64]) -> Slopes<'a> {
+    /// `mixture` is room for an array over examples.
+    pub fn slopes<'a>(
+        &self,
+        problem: Problem<'_>,
+        slopes: &'a [f64],
+        mixture: &'a mut [f64],
+    ) -> Slopes<'a> {
         if self.damping == 0.0 {
             return Slopes::exact(slopes);
         }
-        self.mixture.copy_from_slice(slopes);
-        mix(&mut self.mixture, self.damping, &self.refused);
-        Slopes { gradient: slopes, hessian: &self.mixture }
+        mixture.copy_from_slice(slopes);
+        mix(mixture, self.damping, &self.refused);
+        // This mends what single precision did to the sums of the refused slopes.
+        problem.loss.clamp(problem.targets, mixture);
+        Slopes { gradient: slopes, hessian: mixture }
     }
 
     /// After a line search that took this share of the step, and left the old scores as the trial.
@@ -67,7 +90,7 @@ impl Safeguard {
         position: &mut Position,
         length: f64,
     ) -> Result<()> {
-        self.failures = 0;
+        (self.failures, self.steps) = (0, self.steps + 1);
         if length == 1.0 {
             self.damping =
                 if self.damping > NEGLIGIBLE_DAMPING { DAMPING_KEPT * self.damping } else { 0.0 };
@@ -75,38 +98,38 @@ impl Safeguard {
         }
         self.thinning *= THINNING_AFTER_SHORT_STEP;
         mix(&mut position.trial_scores, (1.0 / length).min(FURTHEST_REFUSED), &position.scores);
-        self.reserve(position.slopes.len())?;
-        if problem.mean_loss(&position.trial_scores, &mut self.mixture).is_finite() {
-            self.remember(DAMPING_OF_SHORT_STEP);
+        if problem.mean_loss(&position.trial_scores, &mut position.slopes).is_finite() {
+            self.remember(&position.slopes, DAMPING_OF_SHORT_STEP)?;
         }
+        position.restore_slopes(problem);
         Ok(())
     }
 
     /// After a line search that found no step: mixes in the most curved slopes, which damp every
     /// example. Says whether that is worth a try.
-    pub fn after_failure(&mut self, problem: Problem<'_>) -> Result<bool> {
-        self.reserve(problem.rows * problem.columns)?;
-        problem.loss.most_curved_slopes(problem.targets, &mut self.mixture);
-        self.remember(MOST_DAMPING);
-        (self.thinning, self.failures) = (0.0, self.failures + 1);
+    pub fn after_failure(&mut self, problem: Problem<'_>, position: &mut Position) -> Result<bool> {
+        problem.loss.most_curved_slopes(problem.targets, &mut position.trial_scores);
+        self.remember(&position.trial_scores, MOST_DAMPING)?;
+        (self.thinning, self.failures, self.has_failed) = (0.0, self.failures + 1, true);
         Ok(self.failures == 1)
     }
 
-    fn reserve(&mut self, length: usize) -> Result<()> {
-        memory::resize(&mut self.refused, length, 0.0)?;
-        memory::resize(&mut self.mixture, length, 0.0)
-    }
-
-    /// Gives the slopes that were just written to `mixture` this share, beside the earlier ones.
-    fn remember(&mut self, share: f64) {
+    /// Gives these slopes this share of the mixture, beside the earlier ones.
+    fn remember(&mut self, slopes: &[f64], share: f64) -> Result<()> {
+        memory::resize(&mut self.refused, slopes.len(), 0.0)?;
         let total = self.damping + share;
-        mix(&mut self.refused, share / total, &self.mixture);
+        let (pairs, share) = (self.refused.iter_mut().zip(slopes), (share / total) as f32);
+        vectorized!(pairs.for_each(|(mean, &slope)| *mean =
+            (1.0 - share) * *mean + share * (slope as f32).clamp(f32::MIN, f32::MAX)));
         self.damping = total.min(MOST_DAMPING);
+        Ok(())
     }
 }
 
 /// Moves `values` the share of the way to `others`.
-fn mix(values: &mut [f64], share: f64, others: &[f64]) {
+fn mix(values: &mut [f64], share: f64, others: &[impl Copy + Into<f64>]) {
     let pairs = values.iter_mut().zip(others);
-    vectorized!(pairs.for_each(|(value, other)| *value = (1.0 - share) * *value + share * other));
+    vectorized!(
+        pairs.for_each(|(value, &other)| *value = (1.0 - share) * *value + share * other.into())
+    );
 }

@@ -3,10 +3,10 @@
 use super::{Newton, working_set};
 use crate::Result;
 use crate::penalty::Structure;
-use crate::problem::Iterate;
+use crate::problem::{Iterate, Problem, Slopes};
 use crate::progress::Monitor;
 use crate::quadratic::cg::CgGoal;
-use crate::quadratic::coordinate::{L1Rule, SweepGoal};
+use crate::quadratic::coordinate::{DouglasRachford, L1Rule, SweepGoal};
 
 /// The share of its threshold at which a fresh gradient joins. The step may carry it over.
 const FRESH_CUTOFF: f64 = 0.97;
@@ -14,6 +14,11 @@ const FRESH_CUTOFF: f64 = 0.97;
 /// this multiple of the goal. After any other, only if it was so small that rounding refused it.
 const HINT_AFTER_WHOLE_STEP: f64 = 30.0;
 const HINT_AFTER_SHORT_STEP: f64 = 0.01;
+/// Conjugate gradients may take so many steps at one lambda. Each costs about so many products with the
+/// data, and those so many multiply-adds besides.
+const MOST_CG_STEPS: usize = 12;
+const PRODUCTS_PER_CG_STEP: usize = 60;
+const WORK_PER_CG_ITERATION: usize = 1000;
 
 /// What is known where a step starts.
 #[derive(Clone, Copy)]
@@ -39,13 +44,21 @@ impl Newton<'_> {
         goal: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<f64>> {
+        self.splits = self.should_split();
         let (length, decrement) = match self.uses_coordinates() {
+            _ if self.splits && !self.regulariser.is_zero() => {
+                self.splitting_step(goal, monitor)?
+            }
             true => self.coordinate_step(cutoff, goal, monitor)?,
             false => self.conjugate_gradient_step(goal / gap, monitor)?,
         };
         self.position.iterate.prune();
+
         let Some(length) = length else {
-            return Ok(self.safeguard.after_failure(self.problem)?.then_some(decrement));
+            return Ok(self
+                .safeguard
+                .after_failure(self.problem, &mut self.position)?
+                .then_some(decrement));
         };
         self.safeguard.after_step(self.problem, &mut self.position, length)?;
         Ok(Some(decrement))
@@ -57,7 +70,9 @@ impl Newton<'_> {
         error: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<(Option<f64>, f64)> {
-        let (problem, goal) = (self.problem, SweepGoal { objective: self.objective(), error });
+        let deflation = self.safeguard.allows_shortcuts().then_some(self.regulariser.ridge);
+        let (problem, goal) =
+            (self.problem, SweepGoal { objective: self.objective(), error, deflation });
         let (iterate, model) = (&mut self.position.iterate, &mut self.coordinates);
         working_set::choose_entries(
             problem,
@@ -68,21 +83,70 @@ impl Newton<'_> {
             model,
         )?;
         let (thinning, rule) = (self.safeguard.thinning(), &mut L1Rule::new(&self.regulariser));
-        let slopes = self.safeguard.slopes(&self.position.slopes);
+        let slopes = self.safeguard.slopes(problem, &self.position.slopes, self.certifier.spare());
         self.steps_exactly = self.swept >= model.exact_cost(problem);
         let decrement = if self.steps_exactly {
             let decrement = model.minimise_exactly(problem, slopes, rule, monitor)?;
-            model.predict_exact_slopes(problem, &self.position.slopes, self.certifier.hint()?)?;
+            model.predict_exact_slopes(
+                problem,
+                Slopes::exact(&self.position.slopes),
+                self.certifier.hint(),
+            )?;
             decrement
         } else {
-            model.build_from(problem, slopes, thinning)?;
+            model.build_thinned(problem, slopes, thinning, &mut self.position.trial_scores)?;
             let decrement = model.minimise(problem, rule, goal, monitor)?;
-            model.predict_slopes(problem, &self.position.slopes, self.certifier.hint()?);
+            model.predict_slopes(problem, &self.position.slopes, self.certifier.hint());
             self.swept += model.work();
             decrement
         };
-        let mut target = model.target(iterate)?;
-        problem.scores(&target, &mut self.position.trial_scores);
+        self.search_towards_model(decrement, error)
+    }
+
+    /// Splitting takes any penalty. It also takes over where conjugate gradients need many steps to
+    /// settle which blocks are zero, as among features of very unequal scales.
+    fn should_split(&self) -> bool {
+        let Problem { view, columns, .. } = self.problem;
+        let spent = self.safeguard.steps()
+            * PRODUCTS_PER_CG_STEP
+            * (view.entries() + WORK_PER_CG_ITERATION)
+            * columns;
+        match self.regulariser.structure {
+            Structure::Blocks(_) if self.splits => true,
+            Structure::Blocks(_) => {
+                self.safeguard.steps() >= MOST_CG_STEPS
+                    && spent as f64 >= DouglasRachford::cost(self.problem)
+            }
+            structure => structure == Structure::ProxOnly,
+        }
+    }
+
+    fn splitting_step(
+        &mut self,
+        error: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<(Option<f64>, f64)> {
+        let (problem, model, regulariser) =
+            (self.problem, &mut self.coordinates, &self.regulariser);
+        self.position.iterate.include(&problem.view.all_features()?)?;
+        model.select(problem, &self.position.iterate, |_, _, _| true)?;
+        let slopes = self.safeguard.slopes(problem, &self.position.slopes, self.certifier.spare());
+        self.splitting.prepare(problem, model, slopes.hessian, regulariser.strength, monitor)?;
+        let goal = (error, self.certifier.hint());
+        let decrement = self.splitting.minimise(
+            problem,
+            (model, regulariser),
+            &self.position.slopes,
+            goal,
+            monitor,
+        )?;
+        self.search_towards_model(decrement, error)
+    }
+
+    /// Searches on the way to the model's point, and keeps its hint if that is worth certifying.
+    fn search_towards_model(&mut self, decrement: f64, error: f64) -> Result<(Option<f64>, f64)> {
+        let mut target = self.coordinates.target(&self.position.iterate)?;
+        self.problem.scores(&target, &mut self.position.trial_scores);
         let length = self.line_search(&mut target)?;
         if decrement
             > error
@@ -108,7 +172,8 @@ impl Newton<'_> {
         // A ridge term makes the gap second order in the residual.
         let is_smooth = regulariser.structure == Structure::Smooth || regulariser.is_zero();
         let cut = if is_smooth { libm::sqrt(cut) } else { cut };
-        let goal = CgGoal { objective: self.objective(), cut, majorise: false };
+        let allows_single = self.safeguard.allows_shortcuts() && !regulariser.is_zero();
+        let goal = CgGoal { objective: self.objective(), cut, majorise: false, allows_single };
         let (length, decrement) = self.search_along_cg_step(goal, monitor)?;
         if length.is_some() || is_smooth {
             return Ok((length, decrement));
@@ -128,8 +193,10 @@ impl Newton<'_> {
         monitor: &mut Monitor<'_>,
     ) -> Result<(Option<f64>, f64)> {
         let (problem, solver) = (self.problem, &mut self.conjugate_gradients);
-        let (iterate, slopes) =
-            (&self.position.iterate, self.safeguard.slopes(&self.position.slopes));
+        let (iterate, slopes) = (
+            &self.position.iterate,
+            self.safeguard.slopes(problem, &self.position.slopes, self.certifier.spare()),
+        );
         let decrement = solver.solve(problem, iterate, slopes, &self.regulariser, goal, monitor)?;
         let mut target = solver.take_step(problem, &mut self.position)?;
         Ok((self.line_search(&mut target)?, decrement))

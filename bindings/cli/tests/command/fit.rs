@@ -200,3 +200,22 @@ fn data_with_no_features_gives_the_intercept_and_a_warning() {
     assert!(shell.run("fit data").err.contains("no example has a non-zero feature"));
     shell.assert_coefficients("", &[("1,(Intercept)", -(3.0_f64.ln()))]);
 }
+
+#[test]
+fn an_unpenalised_feature_that_separates_classes_is_named() {
+    let shell = Shell::with_data("a 1:1 2:1\na 1:3 2:2\nb 1:2\nb 1:0.5\n");
+    shell.write("factors", "1\n0\n");
+    let report = shell.ok("fit data --penalty-factors factors --json");
+    assert!(report.contains("feature 2 has a penalty factor of 0 and separates"), "{report}");
+}
+
+#[test]
+fn a_stall_is_blamed_on_the_minimum_only_where_there_may_be_none() {
+    let shell = Shell::with_data(PAIR);
+    assert!(shell.ok("fit data --lambda 0 --json").contains("no finite minimum"));
+    let report = shell.ok("fit data --lambda 0.1 --tol 1e-17 --json");
+    assert!(
+        report.contains("rounding lets no gap prove") && !report.contains("no finite"),
+        "{report}"
+    );
+}

@@ -35,3 +35,8 @@ for (judge in list(confusion.proxfit, class_metrics, assess.proxfit)) {
     "s = 0.15 is not on the path; the nearest are 0.2 and 0.1. Fit it with lambda = s"
   )
 }
+
+# An unpenalised feature that separates the classes is named.
+parted <- cbind(noise = c(1, 3, 2, 0.5), marker = c(1, 2, 0, 0))
+expect_warning(proxfit(parted, c(1, 1, 0, 0), penalty.factor = 1:0, lambda = 1),
+               '"marker" has a penalty.factor of 0 and separates')

@@ -121,3 +121,16 @@ for (type in c("curve", "path", "support")) expect_silent(plot(cv, type = type, 
 expect_message(plot(proxfit(data$x, data$y, lambda = c(0.1, 0))), "lambda = 0")
 expect_identical(par("mfrow", "mar", "cex"), settings)
 dev.off()
+
+# Coefficients take time for their weights alone, however many the columns.
+wide <- Matrix::sparseMatrix(1:4, c(1, 1e8, 1, 1e8), x = c(1, 1, 2, 2), dims = c(4, 1e8), repr = "R")
+weights <- coef(proxfit(wide, c("a", "b", "a", "b"), penalty = "ridge", lambda = 0.1))
+expect_identical(dim(weights), c(100000001L, 1L))
+expect_identical(weights@Dimnames[[1]][c(1L, 2L, 100000001L)], c("(Intercept)", "V1", "V100000000"))
+expect_identical(tail(weights@i, 2), c(1L, 100000000L))
+
+unnamed <- coef(proxfit(cbind(1:4, c(1, 0, 0, 1)), c(0, 1, 0, 1), lambda = c(1, 0.01)))
+expect_true(methods::validObject(unnamed))
+expect_identical(rownames(unserialize(serialize(unnamed, NULL))), c("(Intercept)", "V1", "V2"))
+rownames(unnamed)[2] <- "first"
+expect_identical(rownames(unnamed), c("(Intercept)", "first", "V2"))

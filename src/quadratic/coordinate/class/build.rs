@@ -3,7 +3,7 @@
 use super::store::PADDING;
 use super::{ClassModel, Parabola};
 use crate::design::Column;
-use crate::kernel::{self, vectorized};
+use crate::kernel::{self, fused, vectorized};
 use crate::problem::{Problem, Slopes};
 use crate::quadratic::coordinate::Coordinate;
 use crate::quadratic::coordinate::sample::HessianSample;
@@ -53,7 +53,7 @@ impl ClassModel {
         problem: Problem<'_>,
         coordinates: &[Coordinate],
         slopes: Slopes<'_>,
-        sample: &HessianSample,
+        (sample, sampled): (&HessianSample, Option<&[f64]>),
         scratch: &mut Scratch,
     ) -> Result<()> {
         let part = |array| problem.part(array, self.column);
@@ -74,7 +74,7 @@ impl ClassModel {
             self.scale = kernel::largest(curvatures).max(floor);
             (kernel::sum(residuals), kernel::sum(curvatures))
         });
-        let sampled = sample.slopes().map(part);
+        let sampled = sampled.map(part);
         sampled.inspect(|sampled| problem.loss.curvatures(sampled, second_derivatives));
         self.keep_examples(
             problem,
@@ -97,6 +97,7 @@ impl ClassModel {
         memory::resize(&mut scratch.values, self.roots.len() + PADDING, 0.0)?;
         memory::resize(&mut scratch.indices, self.roots.len() + PADDING, 0)?;
         self.store.clear();
+        self.deflation.clear();
         self.leverage = 0.0;
         self.parabolas.clear();
         memory::reserve(&mut self.parabolas, self.coordinates.len())?;
@@ -119,12 +120,12 @@ impl ClassModel {
     ) -> Result<()> {
         let mut count = problem.rows;
         if sample.is_thinned[self.column] {
-            let rows = self.rows.get_or_insert_default();
-            memory::resize(rows, count, 0)?;
-            count = 0;
+            count = vectorized!(slopes.iter().filter(|&&slope| slope != 0.0).count());
+            let (rows, mut end) = (self.rows.get_or_insert_default(), 0);
+            memory::resize(rows, count + 1, 0)?;
             for (row, &slope) in slopes.iter().enumerate() {
-                rows[count] = row as u32;
-                count += usize::from(slope != 0.0);
+                rows[end] = row as u32;
+                end += usize::from(slope != 0.0);
             }
             rows.truncate(count);
         } else {
@@ -133,10 +134,9 @@ impl ClassModel {
         let padded = count.next_multiple_of(PADDING);
         memory::resize(&mut self.probabilities, count, 0.0)?;
         memory::resize(&mut self.gains, count, 0.0)?;
-        memory::resize(&mut self.start, count, 0.0)?;
+
         memory::refill(&mut self.roots, padded, 0.0)?;
-        self.residuals.clear();
-        self.residuals.resize(padded)?;
+
         let (class, inverse, is_coupled) =
             (problem.targets.class_of(self.column), 1.0 / self.scale, problem.is_coupled());
         let labels = &problem.targets.labels;
@@ -218,7 +218,7 @@ impl ClassModel {
             values[self.examples()..].fill(0.0);
             column.read_scaled(rows, &self.roots, values);
             whole = rows.map_or(0.0, |_| column.weighted_squares(&scratch.curvatures) / self.scale);
-            square = vectorized!(kernel::dot_f32(values, values));
+            square = fused!(|fma| kernel::dot_f32(fma, values, values));
             parabola.gradient = column.dot(&scratch.residuals);
             parabola.stored = self.store.push_full(values)?;
         } else {
@@ -227,7 +227,7 @@ impl ClassModel {
             (parabola.gradient, whole) = (gradient, f64::from(squares));
             let values = &mut values[..count.next_multiple_of(PADDING)];
             values[count..].fill(0.0);
-            square = vectorized!(kernel::dot_f32(values, values));
+            square = fused!(|fma| kernel::dot_f32(fma, values, values));
             parabola.stored =
                 self.store.push_sparse(&indices[..count], &values[..count], padded)?;
         }
@@ -236,7 +236,7 @@ impl ClassModel {
             self.scale * ((whole - SAMPLING_ERROR * square).max(0.0) + FLOOR * FLOOR);
         if let Some(intercept) = self.intercept {
             parabola.moment =
-                self.scale * vectorized!(self.store.dot(parabola.stored, &self.roots));
+                self.scale * fused!(|fma| self.store.dot(fma, parabola.stored, &self.roots));
             parabola.mean = parabola.moment / intercept.curvature;
         }
         let centred = (self.scale * square - parabola.moment * parabola.mean)

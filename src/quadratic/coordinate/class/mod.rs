@@ -7,16 +7,19 @@
 //! Uncentred columns crawl otherwise.
 
 mod build;
+mod deflation;
 mod store;
 
 pub(super) use build::Scratch;
+pub(super) use deflation::Constraint;
 
 use super::{Coordinate, Rule};
-use crate::Result;
-use crate::kernel::{self, Aligned, vectorized};
+use crate::kernel::{self, Aligned, fused, vectorized};
 use crate::problem::Problem;
+use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::ops::Range;
+use deflation::Deflation;
 use store::{Store, Stored};
 
 /// About the multiply-adds that a visit takes for each example and each coordinate, besides its
@@ -50,6 +53,14 @@ pub(super) struct Visit {
     pub imbalance: f64,
 }
 
+/// One class's part of a point of the model.
+pub(super) struct ClassPoint<'a> {
+    pub steps: &'a mut [f64],
+    pub intercept: &'a mut f64,
+    pub changes: &'a mut [f32],
+    pub constraint: &'a mut Constraint,
+}
+
 pub(super) struct ClassModel {
     column: usize,
     /// Its parts of the model's coordinates and score changes.
@@ -70,9 +81,29 @@ pub(super) struct ClassModel {
     leverage: f64,
     parabolas: Vec<Parabola>,
     store: Store,
-    /// The model's gradient in the scores over `scale·root`, at the start of a visit and during it.
+    deflation: Deflation,
+}
+
+/// The model's gradient in one class's scores over `scale·root`, at the start of a visit and during it.
+#[derive(Default)]
+pub(super) struct VisitRoom {
     start: Vec<f32>,
     residuals: Aligned<f32>,
+}
+
+impl VisitRoom {
+    pub fn new(rows: usize) -> Result<Self> {
+        let mut room = Self { start: memory::filled(rows, 0.0)?, ..Self::default() };
+        room.residuals.resize(rows + store::PADDING)?;
+        Ok(room)
+    }
+
+    /// Both for this class, with the residuals padded by zeros.
+    fn of(&mut self, class: &ClassModel) -> (&mut [f32], &mut [f32]) {
+        let residuals = &mut self.residuals[..class.roots.len()];
+        residuals[class.examples()..].fill(0.0);
+        (&mut self.start[..class.examples()], residuals)
+    }
 }
 
 impl ClassModel {
@@ -91,8 +122,7 @@ impl ClassModel {
             leverage: 0.0,
             parabolas: Vec::new(),
             store: Store::default(),
-            start: Vec::new(),
-            residuals: Aligned::default(),
+            deflation: Deflation::default(),
         }
     }
 
@@ -115,95 +145,123 @@ impl ClassModel {
     }
 
     /// Minimises over the intercept, then over each coordinate in turn.
-    /// `means` is `None` unless the loss couples the classes.
+    /// `means` is `None` unless the loss couples the classes. Steps are shortened by the factor `caution`.
     pub fn visit(
-        &mut self,
+        &self,
+        room: &mut VisitRoom,
         coordinates: &[Coordinate],
-        steps: &mut [f64],
-        intercept_step: f64,
-        changes: &mut [f32],
+        part: ClassPoint<'_>,
         means: Option<&mut [f64]>,
-        rule: &mut impl Rule,
+        (rule, caution): (&mut impl Rule, f64),
     ) -> Visit {
-        vectorized!({
-            self.load_residuals(changes, means.as_deref());
-            self.residuals[..self.start.len()].copy_from_slice(&self.start);
+        let ClassPoint { steps, intercept, changes, constraint } = part;
+        let (start, residuals) = room.of(self);
+        fused!(|fma| {
+            self.load_residuals(changes, means.as_deref(), start);
+            residuals[..start.len()].copy_from_slice(start);
             let mut visit = Visit::default();
             if let Some(parabola) = self.intercept {
-                let product = f64::from(kernel::dot_f32(&self.roots, &self.residuals));
+                let product = f64::from(kernel::dot_f32(fma, &self.roots, residuals));
                 let gradient =
-                    parabola.gradient + self.scale * product + parabola.damping * intercept_step;
+                    parabola.gradient + self.scale * product + parabola.damping * *intercept;
                 visit.shift = -gradient / parabola.curvature;
                 (visit.decrease, visit.imbalance) =
                     (-gradient * visit.shift, gradient.abs() * self.leverage);
                 visit.change = -0.5 * visit.decrease;
             }
-            let span = self.coordinates.clone();
-            for ((parabola, coordinate), step) in
-                self.parabolas.iter().zip(&coordinates[span.clone()]).zip(&mut steps[span])
-            {
+            let (deflation, scale) = (&self.deflation, self.scale);
+
+            let mut lag = deflation.begin(residuals, constraint, scale, &mut visit);
+            let terms = self.parabolas.iter().zip(&coordinates[self.coordinates.clone()]);
+            for (at, ((parabola, coordinate), step)) in terms.zip(steps).enumerate() {
+                let mut product = self.store.dot(fma, parabola.stored, residuals);
+                let (deflated, mut curvature) = (deflation.loadings.get(at), parabola.curvature);
+                if let Some((loadings, own)) = deflated {
+                    (product, curvature) = (product - deflation::pull(loadings, &lag), *own);
+                }
                 let gradient = parabola.gradient
-                    + self.scale * self.store.dot(parabola.stored, &self.residuals)
+                    + scale * product
                     + parabola.moment * visit.shift
                     + parabola.damping * *step;
                 let old = coordinate.origin + *step;
-                let new = rule.update(coordinate, old, gradient, parabola.curvature);
+                let new = rule.update(coordinate, old, gradient, caution * curvature);
                 if new == old {
                     continue;
                 }
                 let change = new - old;
                 *step = if new == 0.0 { -coordinate.origin } else { *step + change };
                 visit.shift -= change * parabola.mean;
-                visit.decrease += change * change * parabola.curvature;
-                visit.change += change * (gradient + 0.5 * change * parabola.curvature);
-                self.store.add(parabola.stored, change, &mut self.residuals);
+                visit.decrease += change * change * curvature;
+                visit.change += change * (gradient + 0.5 * change * curvature);
+                self.store.add(fma, parabola.stored, change, residuals);
+                if let Some((loadings, _)) = deflated {
+                    deflation.follow(&mut lag, loadings, change);
+                }
             }
-            self.store_changes(visit.shift as f32, changes, means);
+            deflation.settle(lag, residuals, constraint);
+            deflation.update_multipliers(constraint, scale, &mut visit);
+            self.store_changes((start, residuals), visit.shift as f32, changes, means);
+            *intercept += visit.shift;
             visit
         })
     }
 
-    /// Puts each penalised weight back to zero if it has left the side of zero that `earlier` was
-    /// on. Returns the change of the intercept.
+    /// Puts each penalised weight back to zero if it has left the side of zero that it had at the
+    /// `earlier` steps. If that point's intercept and constraint are given too, the changes are still its
+    /// own, and are brought up to date.
     pub fn keep_signs(
-        &mut self,
+        &self,
+        room: &mut VisitRoom,
         coordinates: &[Coordinate],
-        earlier: &[f64],
-        steps: &mut [f64],
-        changes: &mut [f32],
-    ) -> f64 {
-        let (span, mut shift, mut moved) = (self.coordinates.clone(), 0.0, false);
-        let pairs = earlier[span.clone()].iter().zip(&mut steps[span.clone()]);
-        vectorized!({
-            for ((parabola, coordinate), (earlier, step)) in
-                self.parabolas.iter().zip(&coordinates[span]).zip(pairs)
+        (earlier, behind): (&[f64], Option<(f64, &Constraint)>),
+        part: ClassPoint<'_>,
+    ) {
+        let ClassPoint { steps, intercept, changes, constraint } = part;
+        let (span, residuals) = (self.coordinates.clone(), room.of(self).1);
+        let pairs = earlier[span.clone()].iter().zip(steps);
+        let mut lag = behind.map_or_else(Default::default, |(_, earlier)| {
+            deflation::take_back(constraint, earlier)
+        });
+        let (mut shift, mut moved) = (0.0, behind.is_some());
+        fused!(|fma| {
+            residuals.fill(0.0);
+            for (at, ((parabola, coordinate), (&earlier, step))) in
+                self.parabolas.iter().zip(&coordinates[span]).zip(pairs).enumerate()
             {
-                let weight = coordinate.origin + *step;
-                if weight != 0.0
-                    && weight * (coordinate.origin + earlier) <= 0.0
-                    && coordinate.factor > 0.0
-                {
-                    if !core::mem::replace(&mut moved, true) {
-                        self.residuals.fill(0.0);
-                    }
-                    self.store.add(parabola.stored, -weight, &mut self.residuals);
+                let (weight, held) = (coordinate.origin + *step, behind.map_or(*step, |_| earlier));
+                if weight * (coordinate.origin + earlier) <= 0.0 && coordinate.factor > 0.0 {
                     (*step, shift) = (-coordinate.origin, shift + weight * parabola.mean);
+                    if let Some((loadings, _)) = self.deflation.loadings.get(at) {
+                        self.deflation.follow(&mut lag, loadings, -weight);
+                    }
+                }
+                if *step != held {
+                    moved = true;
+                    self.store.add(fma, parabola.stored, *step - held, residuals);
                 }
             }
             if moved {
-                let terms = self.residuals.iter().zip(&self.roots);
+                self.deflation.settle(lag, residuals, constraint);
+                let shift =
+                    (shift + behind.map_or(0.0, |(earlier, _)| *intercept - earlier)) as f32;
+                let terms = residuals.iter().zip(&self.roots);
                 changes
                     .iter_mut()
                     .zip(terms)
-                    .for_each(|(u, (moved, root))| *u += moved / root + shift as f32);
+                    .for_each(|(u, (moved, root))| *u += moved / root + shift);
             }
         });
-        shift
+        *intercept += shift;
+    }
+
+    /// The multiply-adds of one pass over its columns.
+    pub fn stored(&self) -> usize {
+        self.store.work()
     }
 
     #[inline(always)]
-    fn load_residuals(&mut self, changes: &[f32], means: Option<&[f64]>) {
-        let terms = self.start.iter_mut().zip(changes.iter().zip(&self.gains));
+    fn load_residuals(&self, changes: &[f32], means: Option<&[f64]>, out: &mut [f32]) {
+        let terms = out.iter_mut().zip(changes.iter().zip(&self.gains));
         match (means, &self.rows) {
             (None, _) => terms.for_each(|(out, (u, gain))| *out = gain * u),
             (Some(means), None) => {
@@ -220,14 +278,19 @@ impl ClassModel {
     }
 
     #[inline(always)]
-    fn store_changes(&mut self, shift: f32, changes: &mut [f32], means: Option<&mut [f64]>) {
+    fn store_changes(
+        &self,
+        (start, residuals): (&mut [f32], &[f32]),
+        shift: f32,
+        changes: &mut [f32],
+        means: Option<&mut [f64]>,
+    ) {
         // `start` takes the old changes, so that the means move by exactly what was stored.
-        let terms = self.residuals.iter().zip(&self.roots);
-        for ((u, start), (end, root)) in changes.iter_mut().zip(&mut self.start).zip(terms) {
+        let terms = residuals.iter().zip(&self.roots);
+        for ((u, start), (end, root)) in changes.iter_mut().zip(&mut *start).zip(terms) {
             (*u, *start) = (*u + ((end - *start) / root + shift), *u);
         }
-        let moves =
-            changes.iter().zip(&self.start).map(|(&new, &old)| f64::from(new) - f64::from(old));
+        let moves = changes.iter().zip(&*start).map(|(&new, &old)| f64::from(new) - f64::from(old));
         if let Some(means) = means {
             self.spread(moves, means);
         }
@@ -256,15 +319,16 @@ impl ClassModel {
 
     /// Adds the change of this class's slopes that the model predicts.
     pub fn add_slope_changes(
-        &mut self,
+        &self,
+        room: &mut VisitRoom,
         problem: Problem<'_>,
         changes: &[f32],
         means: Option<&[f64]>,
         slopes: &mut [f64],
     ) {
-        vectorized!(self.load_residuals(changes, means));
-        let terms = self
-            .start
+        let residuals = room.of(self).0;
+        vectorized!(self.load_residuals(changes, means, residuals));
+        let terms = residuals
             .iter()
             .zip(&self.roots)
             .map(|(residual, root)| self.scale * f64::from(residual * root));
@@ -282,7 +346,8 @@ impl ClassModel {
 
     /// This class's share of `gradient'step + ½ step'·Hessian·step`.
     pub fn value(
-        &mut self,
+        &self,
+        room: &mut VisitRoom,
         steps: &[f64],
         intercept_step: f64,
         changes: &[f32],
@@ -295,9 +360,10 @@ impl ClassModel {
         let linear = parabolas.map(|(parabola, &step)| along(parabola, step)).sum::<f64>()
             + self.intercept.map_or(0.0, |parabola| along(&parabola, intercept_step));
         let quadratic = vectorized!({
-            self.load_residuals(changes, means);
-            self.start.iter_mut().zip(&self.roots).for_each(|(residual, root)| *residual *= root);
-            kernel::sum_of(changes, &self.start, |u, residual| f64::from(u) * f64::from(residual))
+            let residuals = room.of(self).0;
+            self.load_residuals(changes, means, residuals);
+            residuals.iter_mut().zip(&self.roots).for_each(|(residual, root)| *residual *= root);
+            kernel::sum_of(changes, residuals, |u, residual| f64::from(u) * f64::from(residual))
         });
         linear + 0.5 * self.scale * quadratic
     }

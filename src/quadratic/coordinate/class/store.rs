@@ -3,7 +3,7 @@
 //! A well-filled column is held in full as 16-bit integers, and any other in single precision with
 //! its indices.
 
-use crate::kernel::{self, Aligned, vectorized};
+use crate::kernel::{self, Aligned, Fma, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -94,11 +94,15 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn dot(&self, column: Stored, vector: &[f32]) -> f64 {
+    pub fn dot(&self, fma: Fma, column: Stored, vector: &[f32]) -> f64 {
         match column {
             Stored::Full { start, unit } => {
                 f64::from(unit)
-                    * f64::from(kernel::dot_f32(&self.integers[start..][..vector.len()], vector))
+                    * f64::from(kernel::dot_f32(
+                        fma,
+                        &self.integers[start..][..vector.len()],
+                        vector,
+                    ))
             }
             Stored::Indexed { start, end } => {
                 kernel::gather_dot_f32(&self.indices[start..end], &self.values[start..], vector)
@@ -109,10 +113,11 @@ impl Store {
 
     /// `vector += scale·column`.
     #[inline(always)]
-    pub fn add(&self, column: Stored, scale: f64, vector: &mut [f32]) {
+    pub fn add(&self, fma: Fma, column: Stored, scale: f64, vector: &mut [f32]) {
         match column {
             Stored::Full { start, unit } => {
                 kernel::add_scaled_f32(
+                    fma,
                     vector,
                     (scale * f64::from(unit)) as f32,
                     &self.integers[start..],
