@@ -13,7 +13,7 @@ use alloc::{format, vec};
 
 /// The levels that a feature passes through. Only at the last must it be looked at. The one before
 /// leaves room for the single precision in which the screen remembers residuals.
-const LEVELS: [f64; 5] = [0.5, 0.5, 0.9, 0.999, 1.0 - 1.5 * Screen::MARGIN];
+const LEVELS: [f64; 5] = [0.5, 0.5, 0.9, 0.99, 1.0 - 1.5 * Screen::MARGIN];
 const WATCHED: usize = 1;
 
 /// Moves the residuals along `shape(x)` in a way that attains one of the screen's bounds, beside a
