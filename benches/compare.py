@@ -1,21 +1,29 @@
-#!/usr/bin/env python3
-"""Time proxfit and its peers on a folder of svmlight files with numeric labels, on one thread.
-
-Every objective is recomputed from the returned coefficients. Run `cargo build --release` first.
-"""
-
-import argparse
-from collections.abc import Callable
-from pathlib import Path
+"""Paths and single fits beside the peers, on one thread. Every objective is recomputed from the coefficients."""
 
 import numpy as np
-from problems import Data, Problem, load
+from problems import Folder, Problem, load
 from runs import Run, print_header, print_row, run_peer, run_proxfit
+from scipy.sparse import issparse
 
-# Paths end at 0.01 of lambda_max, but for these.
-DEEPER = {"r52": 0.001, "news20-binary": 0.001}
-# Lambdas that cross-validation chooses for the penalties with dense solutions.
-PREDICTIVE = {"news20": {"ridge": 1e-6, "group-class": 1e-4, "exclusive-feature": 1e-6}}
+# The last lambda of each path, over lambda_max.
+PATHS = {
+    "lasso": {
+        "news20": 0.01,
+        "r52": 0.001,
+        "news20-binary": 0.001,
+        "covtype-50k": 0.01,
+        "usps": 0.01,
+        "phoneme": 0.001,
+        "corr-wide": 0.01,
+        "corr-tall": 0.01,
+        "digits": 0.01,
+        "khan": 0.01,
+        "golub": 0.01,
+    },
+    "group": {"news20": 0.01, "digits": 0.01, "khan": 0.01},
+}
+RIDGE = {"clinc-embed-train": 1e-5, "usps": 1e-3, "covtype-50k": 1e-4}
+COLUMNS = "data", "penalty", "lambda", "solver", "seconds", "peak MB", "last objective", "our speed-up", "excess"
 PATIENCE = 900
 
 
@@ -43,49 +51,26 @@ def compare(problem: Problem, where: str, peers: list[str]) -> None:
             print_row(problem.data.path.stem, problem.penalty, where, peer, "", "", error, "", "")
 
 
-def path(data: Data, penalty: str, peers: list[str]) -> None:
-    ratio = DEEPER.get(data.path.stem, 0.01)
-    compare(Problem(data, penalty, data.lambda_max(penalty) * np.geomspace(1, ratio, 100)), f"path to {ratio}", peers)
+def paths(folder: Folder) -> None:
+    print_header("Paths", *COLUMNS)
+    for penalty, ratios in PATHS.items():
+        for data in map(load, folder.files(*ratios)):
+            ratio = ratios[data.path.stem]
+            problem = Problem(data, penalty, data.lambda_max(penalty) * np.geomspace(1, ratio, 100))
+            has_adelie = penalty == "group" and not issparse(data.x)
+            compare(problem, f"path to {ratio}", ["glmnet", "adelie"] if has_adelie else ["glmnet"])
 
 
-def lasso(data: Data) -> None:
-    path(data, "lasso", ["glmnet"])
+def single_lambdas(folder: Folder) -> None:
+    print_header("One lasso lambda", *COLUMNS)
+    for data in map(load, folder.files("news20-binary", "golub")):
+        for ratio in 0.1, 0.01, 0.001:
+            problem = Problem(data, "lasso", np.array([ratio * data.lambda_max("lasso")]))
+            compare(problem, f"at {ratio}", ["liblinear", "skglm"])
 
 
-def group(data: Data) -> None:
-    if data.columns > 1:
-        path(data, "group", ["glmnet", "adelie"])
-
-
-def single(data: Data) -> None:
-    for ratio in [0.1, 0.01, 0.001] if data.columns == 1 else []:
-        problem = Problem(data, "lasso", np.array([ratio * data.lambda_max("lasso")]))
-        compare(problem, f"at {ratio}", ["liblinear", "skglm"])
-
-
-def dense(data: Data) -> None:
-    for penalty, strength in PREDICTIVE.get(data.path.stem, {}).items():
-        peers = ["scikit-learn"] if penalty == "ridge" else []
-        compare(Problem(data, penalty, np.array([strength])), f"{strength}", peers)
-
-
-SUITES: dict[str, Callable[[Data], None]] = {"lasso": lasso, "group": group, "single": single, "dense": dense}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--sets", nargs="+", help="file names without .svm; by default all")
-    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
-    arguments = parser.parse_args()
-    names = arguments.sets or sorted(file.stem for file in arguments.folder.glob("*.svm"))
-    columns = "data", "penalty", "lambda", "solver", "seconds", "peak MB", "last objective", "our speed-up", "excess"
-    print_header("Against the peers", *columns)
-    for name in names:
-        data = load(arguments.folder / f"{name}.svm")
-        for suite in arguments.suites:
-            SUITES[suite](data)
-
-
-if __name__ == "__main__":
-    main()
+def ridge(folder: Folder) -> None:
+    print_header("One ridge fit to dense data", *COLUMNS)
+    for data in map(load, folder.files(*RIDGE)):
+        strength = RIDGE[data.path.stem]
+        compare(Problem(data, "ridge", np.array([strength])), f"{strength}", ["scikit-learn"])

@@ -1,4 +1,4 @@
-# Fits a path with glmnet for runs.py, and prints the best time.
+# Fits a path with glmnet, or cross-validates if there are folds, and prints the best time.
 arguments <- commandArgs(TRUE)
 path <- function(name) file.path(arguments[1], name)
 read <- function(name) readBin(path(name), "double", file.size(path(name)) / 8)
@@ -11,6 +11,15 @@ x <- if (file.exists(path("starts"))) {
   matrix(read("values"), shape[1])
 }
 y <- factor(read("labels"))
+family <- if (nlevels(y) == 2) "binomial" else "multinomial"
+invisible(loadNamespace("glmnet"))
+
+if (file.exists(path("folds"))) {
+  time <- system.time(cv <- glmnet::cv.glmnet(x, y, family = family, foldid = read("folds")))
+  writeBin(cv$glmnet.fit$lambda, path("lambdas"))
+  cat(min(cv$cvm) / 2, time[["elapsed"]])
+  quit()
+}
 lambda <- read("lambdas")
 
 # It walks the whole path, and keeps room for only a few more features than it needs.
@@ -19,7 +28,7 @@ times <- NULL
 while (sum(times) < limits[2] && length(times) < limits[3]) {
   start <- Sys.time()
   fit <- glmnet::glmnet(
-    x, y, family = if (nlevels(y) == 2) "binomial" else "multinomial", lambda = lambda, standardize = FALSE,
+    x, y, family = family, lambda = lambda, standardize = FALSE,
     type.multinomial = if (arguments[2] == "group") "grouped" else "ungrouped",
     pmax = min(shape[2], ceiling(1.3 * limits[1]) + 50)
   )

@@ -62,12 +62,12 @@ def adelie(problem: Problem, _: float) -> Prepared:
 
 
 def scikit_learn(problem: Problem, objective: float) -> Prepared:
-    """Ridge by L-BFGS, stopped as soon as it is within our tolerance of the objective."""
+    """Ridge by L-BFGS in single precision, stopped as soon as it is within our tolerance of the objective."""
     from scipy.optimize import minimize
     from sklearn.linear_model import LogisticRegression
 
     data = problem.data
-    x = data.x.tocsr() if issparse(data.x) else data.x
+    x = np.ascontiguousarray(data.x, np.float32)
 
     def stop_there(intermediate_result: Any) -> None:
         if intermediate_result.fun <= (1 + 1e-4) * objective:

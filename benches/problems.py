@@ -1,5 +1,6 @@
 """A benchmark problem, and its objective computed without any solver's help."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,20 @@ NORMS = {
     "exclusive-feature": (1, 2, 1),
     "group-class": (2, 1, 0),
 }
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    chosen: list[str] | None
+
+    def files(self, *names: str) -> list[Path]:
+        """Those of the named sets that are chosen. It says which are missing."""
+        files = [self.path / f"{name}.svm" for name in names if self.chosen is None or name in self.chosen]
+        for file in files:
+            if not file.is_file():
+                print(f"{file} is missing", file=sys.stderr)
+        return [file for file in files if file.is_file()]
 
 
 @dataclass(frozen=True)

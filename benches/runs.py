@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from problems import Floats, Problem
+from problems import Data, Floats, Problem
 from scipy.sparse import issparse
 
 HERE = Path(__file__).resolve().parent
@@ -42,15 +42,30 @@ def execute(command: list[Any], patience: float) -> tuple[str, float]:
     return done.stdout, int(kilobytes) / 1000
 
 
+def report_of(*arguments: Any, threads: int = 1) -> tuple[dict[str, Any], float]:
+    """The report of one run of proxfit, and its megabytes."""
+    output, megabytes = execute([PROXFIT, *arguments, "--threads", threads, "--json"], 3600)
+    return json.loads(output), megabytes
+
+
 def command(*arguments: Any, threads: int = 1) -> tuple[dict[str, Any], float]:
-    """The report of proxfit's fastest run, in which every lambda must converge; and its megabytes."""
+    """The same for the fastest of some runs, in which every lambda must converge."""
     reports: list[dict[str, Any]] = []
     while len(reports) < REPEATS and sum(report["seconds"] for report in reports) < SECONDS:
-        output, megabytes = execute([PROXFIT, *arguments, "--threads", threads, "--json"], 3600)
-        reports.append(json.loads(output))
+        report, megabytes = report_of(*arguments, threads=threads)
+        reports.append(report)
     if statuses := {point["status"] for point in reports[0]["path"]} - {"converged"}:
         raise RuntimeError(f"proxfit did not converge: {statuses}")
     return min(reports, key=lambda report: report["seconds"]), megabytes
+
+
+def write_arrays(folder: str, data: Data, **others: Any) -> None:
+    """The data and any other arrays, as files of doubles for a peer."""
+    x = data.x
+    arrays = {"shape": x.shape, "labels": data.labels, **others}
+    arrays |= {"values": x.data, "rows": x.indices, "starts": x.indptr} if issparse(x) else {"values": x.ravel("F")}
+    for name, array in arrays.items():
+        np.asarray(array, np.float64).tofile(f"{folder}/{name}")
 
 
 def judge(problem: Problem, seconds: float, megabytes: float, entries: Floats) -> Run:
@@ -73,12 +88,8 @@ def run_proxfit(problem: Problem) -> Run:
 
 def run_peer(peer: str, problem: Problem, hint: float, patience: float) -> Run:
     """The hint is what helps a peer most: the features that the fit needs, or the objective to reach."""
-    x = problem.data.x
-    arrays = {"shape": x.shape, "labels": problem.data.labels, "lambdas": problem.lambdas}
-    arrays |= {"values": x.data, "rows": x.indices, "starts": x.indptr} if issparse(x) else {"values": x.ravel("F")}
     with tempfile.TemporaryDirectory() as folder:
-        for name, array in arrays.items():
-            np.asarray(array, np.float64).tofile(f"{folder}/{name}")
+        write_arrays(folder, problem.data, lambdas=problem.lambdas)
         program = ["Rscript", HERE / "glmnet.R"] if peer == "glmnet" else [sys.executable, HERE / "peers.py", peer]
         output, megabytes = execute([*program, folder, problem.penalty, hint, SECONDS, REPEATS], patience)
         entries = np.fromfile(f"{folder}/entries").reshape(-1, 4)

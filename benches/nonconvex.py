@@ -1,11 +1,9 @@
-#!/usr/bin/env python3
 """Two-class Lq fits against skglm: objectives, and CPU seconds on one thread.
 
 Each objective is recomputed here from the returned weights. A time covers the fitting call alone,
-after skglm's compilation. Run `cargo build --release` first.
+after skglm's compilation.
 """
 
-import argparse
 import sys
 import time
 from collections.abc import Callable
@@ -16,6 +14,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
+from problems import Folder
 from skglm.datafits import Logistic
 from skglm.experimental import IterativeReweightedL1
 from skglm.penalties import L0_5, L2_3
@@ -80,17 +79,15 @@ SOLVERS: dict[str, Callable[[Problem], Solution]] = {
 }
 
 
-def measure(solve: Callable[[Problem], Solution], problem: Problem, repeats: int) -> tuple[float, float]:
-    """The objective, and the least CPU seconds."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        solution = solve(problem)
-        times.append(time.process_time() - start)
-    return problem.objective(solution), min(times)
+def measure(solve: Callable[[Problem], Solution], problem: Problem) -> tuple[float, float]:
+    """The objective, and the CPU seconds."""
+    start = time.process_time()
+    solution = solve(problem)
+    seconds = time.process_time() - start
+    return problem.objective(solution), seconds
 
 
-def compare(path: Path, repeats: int) -> None:
+def compare(path: Path) -> None:
     x, labels = load_svmlight_file(str(path), zero_based=False)
     if np.unique(labels).size != 2:
         sys.exit(f"{path} must have two classes")
@@ -104,7 +101,7 @@ def compare(path: Path, repeats: int) -> None:
             solve(Problem(x, signs, exponent, lambda_max / 2))  # Compiles it.
         for divisor in DIVISORS:
             problem = Problem(x, signs, exponent, lambda_max / divisor)
-            cells = [measure(solve, problem, repeats) for solve in SOLVERS.values()]
+            cells = [measure(solve, problem) for solve in SOLVERS.values()]
             default, search, peer, other_peer = cells
             speedups.append(peer[1] / default[1])
             ratios.append(default[0] / peer[0])
@@ -116,21 +113,7 @@ def compare(path: Path, repeats: int) -> None:
     print(f"The search's objective over skglm's best: at most {max(searches):.9f}.\n")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds NAME.svm")
-    parser.add_argument("names", nargs="*", default=["golub", "news20-binary"], metavar="NAME")
-    parser.add_argument("--repeats", type=int, default=1, help="keep the least of this many times")
-    arguments = parser.parse_args()
-    paths = [arguments.data / f"{name}.svm" for name in arguments.names]
-    if missing := [str(path) for path in paths if not path.is_file()]:
-        parser.error(f"missing: {', '.join(missing)}")
-    if arguments.repeats < 1:
-        parser.error("--repeats must be at least 1")
+def against_skglm(folder: Folder) -> None:
     with threadpool_limits(1):
-        for path in paths:
-            compare(path, arguments.repeats)
-
-
-if __name__ == "__main__":
-    main()
+        for path in folder.files("golub", "news20-binary"):
+            compare(path)
