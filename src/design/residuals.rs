@@ -50,6 +50,15 @@ impl Residuals {
         Ok(())
     }
 
+    /// An array over examples, of zeros, with room for [`Self::trade_memory`] to use it without growing.
+    pub fn tradable_array(view: &View<'_>) -> Result<Vec<f64>> {
+        let (rows, columns) = (view.targets.rows, view.targets.columns);
+        let width = if view.works_by_example() { columns.next_multiple_of(4) } else { columns };
+        let mut array = memory::with_capacity(rows * width + Aligned::<f64>::SLACK)?;
+        array.resize(rows * columns, 0.0);
+        Ok(array)
+    }
+
     /// Trades the memory of the values for the caller's, which saves holding both. Two calls give it
     /// back, with other contents and perhaps another length.
     pub fn trade_memory(&mut self, other: &mut Vec<f64>) {

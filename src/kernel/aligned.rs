@@ -11,9 +11,12 @@ pub(crate) struct Aligned<T> {
 }
 
 impl<T: Copy + Default> Aligned<T> {
+    /// The most values that go unused before the start.
+    pub const SLACK: usize = 64 / size_of::<T>();
+
     /// Keeps the values that are there, and fills up with zeros.
     pub fn resize(&mut self, length: usize) -> Result<()> {
-        let (slack, kept) = (64 / size_of::<T>(), self.len().min(length));
+        let (slack, kept) = (Self::SLACK, self.len().min(length));
         let more = (length + slack).saturating_sub(self.values.len());
         memory::reserve(&mut self.values, more)?;
         let start = self.values.as_ptr().align_offset(64).min(slack);

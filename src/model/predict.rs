@@ -3,7 +3,7 @@
 use super::PathPoint;
 use crate::data::Columns;
 use crate::error::{check_finite, check_length, ensure, error};
-use crate::kernel::{first_largest, vectorized};
+use crate::kernel::first_largest;
 use crate::{Error, Matrix, Result, memory};
 use alloc::vec::Vec;
 
@@ -108,11 +108,12 @@ impl PathPoint<'_> {
         let (weights, (classes, first)) = (&self.point.weights, self.score_layout());
         let of_row = |row: usize| row * classes + first..(row + 1) * classes;
         if let Some(entry) = x.dense_entry() {
-            return vectorized!(for row in 0..x.rows() {
+            for row in 0..x.rows() {
                 for (slot, &feature) in weights.features().iter().enumerate() {
                     weights.add_row(slot, entry(row, feature as usize), &mut out[of_row(row)]);
                 }
-            });
+            }
+            return;
         }
         let mut last = (usize::MAX, None);
         x.for_each(|row, feature, value| {

@@ -12,7 +12,7 @@ pub(crate) use curvature::{Curvature, Slopes};
 pub(crate) use iterate::Iterate;
 pub(crate) use position::Position;
 pub(crate) use stopping::{Outcome, Patience, Stopping, VANISHED_LOSS};
-pub(crate) use workspace::{bytes_of_fit, check_workspace};
+pub(crate) use workspace::{Side, bytes_of_fit, check_workspace};
 
 use crate::design::{Design, Targets, View};
 use crate::loss::{ScoreLoss, SmoothLoss};
@@ -77,7 +77,7 @@ impl<'a> AnyProblem<'a> {
     pub fn design(data: &Dataset<'_>, options: &Options) -> Result<Design> {
         let shares = data.shares()?;
         let rows = shares.iter().filter(|&&share| share > 0.0).count();
-        check_workspace(rows, "examples", data.classes.columns(), options)?;
+        check_workspace(rows, Side::Examples, data.classes.columns(), options)?;
         Design::new(&data.x, shares, options.intercept)
     }
 

@@ -1,10 +1,10 @@
 //! A point with its scores and its loss, and the line search that moves it.
 
 use super::{Iterate, Problem};
-use crate::design::ROW_BLOCK;
+use crate::Result;
+use crate::design::{ROW_BLOCK, Residuals};
 use crate::kernel::{self, vectorized};
 use crate::rounding::MOST_HALVINGS;
-use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::mem::swap;
 
@@ -34,7 +34,7 @@ pub(crate) struct Step {
 
 impl Position {
     pub fn new(problem: Problem<'_>, iterate: Iterate) -> Result<Self> {
-        let array = || memory::zeros(problem.rows * problem.columns);
+        let array = || Residuals::tradable_array(problem.view);
         let (scores, slopes, trial_scores) = (array()?, array()?, array()?);
         let (loss, has_drifted) = (0.0, false);
         let mut position = Self { iterate, scores, slopes, loss, trial_scores, has_drifted };

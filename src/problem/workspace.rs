@@ -2,21 +2,46 @@
 
 use super::AnyProblem;
 use crate::error::ensure;
-use crate::{Options, Result};
+use crate::penalty::{Regulariser, Structure};
+use crate::{Grouping, Options, Result};
 
 /// The working memory that is allowed whatever the memory limit.
 const LEAST_LIMIT: u64 = 8 << 30;
-/// The arrays of doubles that are counted against it.
-const ARRAYS: u64 = 8;
 
-/// Refuses arrays of `count` rows by `columns` that would not fit. `noun` says what the rows are.
+/// Which side of the data a solver's arrays run along. Their other side is the classes.
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    Examples,
+    Features,
+}
+
+/// The most arrays of doubles that a solver holds along a side, from measured peaks.
+fn arrays(side: Side, is_smooth: bool, regulariser: &Regulariser<'_>) -> usize {
+    let [examples, features] = match regulariser.structure {
+        _ if !is_smooth && regulariser.is_sum_over(Grouping::Class) => [4, 12],
+        _ if !is_smooth => [16, 12],
+        Structure::Concave { .. } => [16, 4],
+        Structure::Entrywise { .. } => [8, 8],
+        Structure::ProxOnly => [10, 8],
+        Structure::Smooth | Structure::Blocks(_) => [10, 12],
+    };
+    match side {
+        Side::Examples => examples,
+        Side::Features => features,
+    }
+}
+
+/// Refuses arrays of `count` rows by `columns` that would not fit.
 pub(crate) fn check_workspace(
     count: usize,
-    noun: &str,
+    side: Side,
     columns: usize,
     options: &Options,
 ) -> Result<()> {
-    let bytes = count as u64 * columns as u64 * size_of::<f64>() as u64 * ARRAYS;
+    let regulariser = Regulariser::new(options.penalty.operator(), options.alpha, columns);
+    let arrays = arrays(side, options.loss.of_scores().smooth().is_some(), &regulariser);
+    let bytes = count as u64 * columns as u64 * (arrays * size_of::<f64>()) as u64;
+    let noun = if matches!(side, Side::Examples) { "examples" } else { "non-empty features" };
     let limit = options.memory_limit.max(LEAST_LIMIT);
     ensure!(
         bytes <= limit,
@@ -31,11 +56,29 @@ pub(crate) fn check_workspace(
 
 /// About what one fit holds: its design, and its solver's arrays.
 pub(crate) fn bytes_of_fit(
-    AnyProblem { view, regulariser, rows, columns, .. }: AnyProblem<'_>,
+    AnyProblem { view, loss, regulariser, rows, columns, .. }: AnyProblem<'_>,
 ) -> usize {
     let entry = size_of::<f64>() + if view.is_dense() { 0 } else { size_of::<u32>() };
     let per_feature = if regulariser.allows_screening() { 1 } else { columns };
-    let scores =
-        rows.saturating_mul(columns).saturating_add(view.features().saturating_mul(per_feature));
-    scores.saturating_mul(ARRAYS as usize * size_of::<f64>()).saturating_add(entry * view.entries())
+    let bytes = |side| size_of::<f64>() * arrays(side, loss.smooth().is_some(), &regulariser);
+    let of_examples = rows.saturating_mul(columns * bytes(Side::Examples));
+    let of_features = view.features().saturating_mul(per_feature * bytes(Side::Features));
+    of_examples.saturating_add(of_features).saturating_add(entry * view.entries())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Side, check_workspace};
+    use crate::{Loss, Options, Penalty};
+
+    /// Each array of this size takes 0.625 GiB.
+    #[test]
+    fn the_guard_counts_the_arrays_of_the_solver_that_would_run() {
+        let fits =
+            |options: Options| check_workspace(10 << 13, Side::Examples, 1 << 10, &options).is_ok();
+        let hinge = || Options::new().with_loss(Loss::HINGE);
+        assert!(fits(Options::new()) && fits(hinge()));
+        assert!(!fits(hinge().with_penalty(Penalty::GROUP)));
+        assert!(!fits(Options::new().with_penalty(Penalty::lq(0.5).unwrap())));
+    }
 }

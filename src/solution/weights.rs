@@ -1,6 +1,7 @@
 //! The non-zero weights of one fit, feature by feature.
 
 use crate::error::ensure;
+use crate::kernel::{self, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -112,7 +113,9 @@ impl SparseWeights {
     #[inline(always)]
     pub fn add_row(&self, slot: usize, value: f64, scores: &mut [f64]) {
         match &self.values[self.span(slot)] {
-            row if row.len() == scores.len() => crate::kernel::add_scaled(scores, value, row),
+            row if row.len() == scores.len() && row.len() >= kernel::LANES => {
+                vectorized!(kernel::add_scaled(scores, value, row))
+            }
             _ => self.row(slot).for_each(|(column, weight)| scores[column] += value * weight),
         }
     }

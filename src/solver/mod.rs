@@ -14,7 +14,7 @@ pub(crate) use delivery::deliver;
 
 use crate::memory::boxed;
 use crate::penalty::{Regulariser, Structure};
-use crate::problem::{AnyProblem, Iterate, Outcome, check_workspace};
+use crate::problem::{AnyProblem, Iterate, Outcome, Side, check_workspace};
 use crate::progress::Monitor;
 use crate::{Options, Result, Solver};
 use alloc::boxed::Box;
@@ -80,7 +80,7 @@ pub(crate) fn choose<'a>(
     options: &'a Options,
 ) -> Result<Box<dyn Method + 'a>> {
     if !problem.regulariser.allows_screening() {
-        check_workspace(problem.view.features(), "non-empty features", problem.columns, options)?;
+        check_workspace(problem.view.features(), Side::Features, problem.columns, options)?;
     }
     let Some(problem) = problem.smooth() else {
         return Ok(boxed(hinge::Hinge::new(problem, options)?)?);

@@ -44,7 +44,7 @@ const COLUMNS_GROWTH: f64 = 1.5;
 /// a proposal's are computed afresh, which also needs no memory.
 const WORK_TO_COMBINE: usize = 4;
 /// So are they for more scores than this, whose past would not stay in cache.
-const MOST_COMBINED: usize = 1 << 19;
+const MOST_COMBINED: usize = 1 << 18;
 /// An extrapolation costs about a sweep, so one is tried after every so many. Multipliers gain more from it.
 const INTERVAL: usize = 3;
 const DEFLATED_INTERVAL: usize = 2;

@@ -27,7 +27,7 @@ mod tests;
 use super::{Method, Start};
 use crate::design::RowMajor;
 use crate::norm::vector::Exponent;
-use crate::problem::{AnyProblem, Iterate, Outcome, Stopping, check_workspace};
+use crate::problem::{AnyProblem, Iterate, Outcome, Side, Stopping, check_workspace};
 use crate::progress::Monitor;
 use crate::rounding::{self, SOLVERS_SHARE};
 use crate::{Options, Result, memory};
@@ -54,7 +54,7 @@ impl<'a> Hinge<'a> {
 
     pub fn new(problem: AnyProblem<'a>, options: &'a Options) -> Result<Self> {
         let (view, count) = (problem.view, features_with_intercept(problem.view));
-        check_workspace(view.features(), "non-empty features", block_width(problem), options)?;
+        check_workspace(view.features(), Side::Features, block_width(problem), options)?;
         let all =
             RowMajor::new(view, &memory::collect(0..count as u32)?, &memory::filled(count, 1.0)?)?;
         let (margins, iterate) = (Margins::new(problem.targets)?, Iterate::zero(problem.columns)?);

@@ -8,7 +8,7 @@ use super::support::Gradient;
 use super::survey::Survey;
 use super::{certificate, first_order, reweighted, search, start, variational};
 use crate::error::ensure;
-use crate::problem::{Iterate, Outcome, Position, Problem, check_workspace};
+use crate::problem::{Iterate, Outcome, Position, Problem, Side, check_workspace};
 use crate::progress::Monitor;
 use crate::rounding::SOLVERS_SHARE;
 use crate::solver::certificate::{Certifier, Request};
@@ -56,7 +56,7 @@ impl<'a> LqMethod<'a> {
             Unsupported,
             "the Lq solvers need the log loss"
         );
-        check_workspace(problem.view.features(), "non-empty features", problem.columns, options)?;
+        check_workspace(problem.view.features(), Side::Features, problem.columns, options)?;
         let iterate = Iterate::zero(problem.columns)?;
         let null = LqPoint::new(problem, Shape::of(problem.regulariser.structure), &iterate)?;
         Ok(Self {

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 /// The line is followed for at most so many times the last step in log lambda.
 const FURTHEST_REACH: f64 = 1.5;
 /// Scores are kept once computing one takes so many multiply-adds.
-const WORK_WORTH_KEEPING: usize = 4;
+const WORK_WORTH_KEEPING: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Predictor {
