@@ -255,15 +255,17 @@ public:
   template <class = void> static Matrix column_major(size_t rows, size_t columns, Borrowed<float> values) {
     return Matrix(PROXFIT_LAYOUT_COLUMN_MAJOR, rows, columns, values);
   }
-  template <class Starts, class Indices, class = Lasting<Starts, Indices>>
-  static Matrix csr(size_t rows, size_t columns, Starts &&starts, Indices &&indices,
-                    Borrowed<float> values) {
-    return Matrix(PROXFIT_LAYOUT_CSR, rows, columns, values).index(rows, starts, indices);
+  template <class Starts, class Indices, class Floats, class = Lasting<Starts, Indices>,
+            class = std::enable_if_t<std::is_convertible_v<Floats, Borrowed<float>>>>
+  static Matrix csr(size_t rows, size_t columns, Starts &&starts, Indices &&indices, Floats &&values) {
+    return Matrix(PROXFIT_LAYOUT_CSR, rows, columns, Borrowed<float>(std::forward<Floats>(values)))
+        .index(rows, starts, indices);
   }
-  template <class Starts, class Indices, class = Lasting<Starts, Indices>>
-  static Matrix csc(size_t rows, size_t columns, Starts &&starts, Indices &&indices,
-                    Borrowed<float> values) {
-    return Matrix(PROXFIT_LAYOUT_CSC, rows, columns, values).index(columns, starts, indices);
+  template <class Starts, class Indices, class Floats, class = Lasting<Starts, Indices>,
+            class = std::enable_if_t<std::is_convertible_v<Floats, Borrowed<float>>>>
+  static Matrix csc(size_t rows, size_t columns, Starts &&starts, Indices &&indices, Floats &&values) {
+    return Matrix(PROXFIT_LAYOUT_CSC, rows, columns, Borrowed<float>(std::forward<Floats>(values)))
+        .index(columns, starts, indices);
   }
 
   const proxfit_matrix *get() const noexcept { return &view_; }

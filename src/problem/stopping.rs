@@ -88,6 +88,16 @@ impl Stopping {
         Self { patience: Patience::new(checks), null_loss, ..self }
     }
 
+    /// Goes on from another solver's attempt at this lambda, if there was one. Its iterations count
+    /// against the caller's limit, but not against a default one.
+    pub fn after(mut self, earlier: Option<Outcome>, options: &Options) -> Self {
+        let Some(Outcome { iterations, bound, mut trace, .. }) = earlier else { return self };
+        // The objective where it ended is about to be noted again.
+        trace.pop();
+        self.max_iter += if options.max_iter.is_some() { 0 } else { iterations };
+        Self { iterations, bound: bound.unwrap_or(0.0), trace: self.trace.map(|_| trace), ..self }
+    }
+
     /// Notes an objective, for the trace.
     pub fn begin(&mut self, objective: f64) -> Result<()> {
         self.objective = objective;

@@ -36,12 +36,13 @@ impl Method for Switching<'_> {
     }
 
     fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
-        let mut newton = match self.newton.take() {
-            Some(newton) => newton,
+        let (mut newton, earlier) = match self.newton.take() {
+            Some(newton) => (newton, None),
             None => {
                 let outcome = self.first_order.solve_within(
                     lambda,
                     DouglasRachford::cost(self.problem),
+                    None,
                     monitor,
                 )?;
                 if outcome.status != Status::MaxIterations
@@ -53,10 +54,10 @@ impl Method for Switching<'_> {
                 let mut newton = Newton::new(self.problem, self.options)?;
                 newton.start(monitor)?;
                 newton.start_from(self.first_order.iterate().try_clone()?, lambda)?;
-                newton
+                (newton, Some(outcome))
             }
         };
-        let outcome = newton.solve(lambda, monitor)?;
+        let outcome = newton.solve_after(lambda, earlier, monitor)?;
         if matches!(outcome.status, Status::Converged | Status::Stopped)
             || self.is_at_limit(&outcome)
         {
@@ -64,7 +65,7 @@ impl Method for Switching<'_> {
             return Ok(outcome);
         }
         self.first_order.start_from(newton.iterate().try_clone()?, lambda)?;
-        self.first_order.solve(lambda, monitor)
+        self.first_order.solve_within(lambda, f64::INFINITY, Some(outcome), monitor)
     }
 
     fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()> {

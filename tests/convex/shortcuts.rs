@@ -107,3 +107,17 @@ fn whole_classes_are_chosen_beside_a_column_of_timestamps() {
     }
     assert!(steps(&problem.solve()) < 200);
 }
+
+#[test]
+fn a_change_of_solver_keeps_the_count_the_limit_and_the_trace() {
+    let problem = of_unequal_scales(mixture(90, 8, 3)).penalised(unnamed_norms()[1]).at(1e-3);
+    let traced =
+        |most: usize| problem.with(|options| options.with_trace(true).with_max_iter(most)).fit();
+    let whole = traced(1000);
+    let trace = whole.default_point().trace();
+    assert!(whole.default_point().has_converged() && trace.len() == steps(&whole) + 1);
+    for most in 1..steps(&whole) - 3 {
+        let short = traced(most);
+        assert_eq!((steps(&short), short.default_point().trace()[0]), (most, trace[0]));
+    }
+}

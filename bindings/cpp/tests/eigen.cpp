@@ -124,6 +124,12 @@ int main() {
   const Eigen::MatrixXd widened = single.cast<double>();
   const Eigen::SparseMatrix<float> sparse_single = single.sparseView();
   const std::vector<float> packed(single.data(), single.data() + single.size());
+  const std::vector<int> one_entry{0, 1}, no_entry{0, 0}, first{0}, none;
+  const std::vector<float> one{1};
+  CHECK(proxfit::Matrix::csr(1, 1, one_entry, first, one).get()->layout == PROXFIT_LAYOUT_CSR_F32);
+  CHECK(proxfit::Matrix::csc(1, 1, one_entry, first, one).get()->layout == PROXFIT_LAYOUT_CSC_F32);
+  CHECK(proxfit::Matrix::csr(1, 1, no_entry, none, {nullptr, 0}).get()->layout == PROXFIT_LAYOUT_CSR);
+  CHECK(proxfit::Matrix::row_major(0, 1, {nullptr, 0}).get()->layout == PROXFIT_LAYOUT_ROW_MAJOR);
   CHECK(proxfit::Matrix(single).get()->values == single.data());
   CHECK(fit.scores(single) == fit.scores(widened) && fit.scores(sparse_single) == fit.scores(widened));
   CHECK(fit.scores(proxfit::Matrix::column_major(12, 4, packed)) == fit.scores(widened));

@@ -105,7 +105,7 @@ impl Certifier {
         self.residuals.trade_memory(other);
     }
 
-    /// The slopes of the last dual point.
+    /// The slopes of the last dual point, until the next [`Self::hint`] or [`Self::spare`].
     pub fn slopes(&self) -> &[f64] {
         &self.slopes
     }
@@ -164,7 +164,8 @@ impl Certifier {
         Ok(free)
     }
 
-    /// The bound from a dual point that leaves no gradient in the `free` features.
+    /// The bound from a dual point that leaves no gradient in the `free` features. With a hint it repairs
+    /// the slopes that it holds, which a second call finds already repaired once.
     fn bound_with_free(
         &mut self,
         problem: Problem<'_>,

@@ -62,16 +62,19 @@ impl<'a> FirstOrder<'a> {
         Ok((objective, self.certifier.lower_bound(self.problem, &request, monitor)?))
     }
 
-    /// [`Method::solve`], whose iterations also run out after about so many multiply-adds.
+    /// [`Method::solve`], after any `earlier` attempt. Its iterations also run out after about so many
+    /// multiply-adds.
     pub fn solve_within(
         &mut self,
         lambda: f64,
         work: f64,
+        earlier: Option<Outcome>,
         monitor: &mut Monitor<'_>,
     ) -> Result<Outcome> {
         let (view, regulariser) = (self.problem.view, self.problem.regulariser.times(lambda));
         let mut stopping = Stopping::new(self.options, Self::MAX_ITER)
-            .with_patience(Self::PATIENCE, self.start.null_loss);
+            .with_patience(Self::PATIENCE, self.start.null_loss)
+            .after(earlier, self.options);
         let affordable = (work / self.function.work() as f64) as usize;
         stopping.max_iter = stopping.max_iter.min(affordable.max(Self::STEPS_BETWEEN_GAPS));
         stopping.begin(self.position.loss + self.position.iterate.penalty(view, &regulariser)?)?;
@@ -105,7 +108,7 @@ impl Method for FirstOrder<'_> {
     }
 
     fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
-        self.solve_within(lambda, f64::INFINITY, monitor)
+        self.solve_within(lambda, f64::INFINITY, None, monitor)
     }
 
     fn start_from(&mut self, iterate: Iterate, _: f64) -> Result<()> {

@@ -180,21 +180,18 @@ impl<'a> Newton<'a> {
         memory::resize(&mut self.position.trial_scores, self.position.scores.len(), 0.0)?;
         bound
     }
-}
 
-impl Method for Newton<'_> {
-    fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
-        let start;
-        (self.position, start) = null::start(self.problem, &mut self.certifier, monitor)?;
-        (self.lambda, self.null_loss) =
-            (start.lambda.unwrap_or(0.0).min(f64::MAX), start.null_loss);
-        Ok(start)
-    }
-
-    fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
-        let mut stopping =
-            Stopping::new(self.options, MAX_ITER).with_patience(PATIENCE, self.null_loss);
-        stopping.iterations =
+    /// [`Method::solve`], after any `earlier` attempt by another solver.
+    pub fn solve_after(
+        &mut self,
+        lambda: f64,
+        earlier: Option<Outcome>,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Outcome> {
+        let mut stopping = Stopping::new(self.options, MAX_ITER)
+            .with_patience(PATIENCE, self.null_loss)
+            .after(earlier, self.options);
+        stopping.iterations +=
             self.continue_towards(lambda, stopping.max_iter / ITERATIONS_PER_STAGE_STEP, monitor)?;
         let from = self.set_lambda(lambda, monitor)?;
         stopping.begin(self.objective())?;
@@ -213,6 +210,20 @@ impl Method for Newton<'_> {
             self.position.refresh(self.problem);
         }
         Ok(stopping.outcome(status, self.position.loss))
+    }
+}
+
+impl Method for Newton<'_> {
+    fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
+        let start;
+        (self.position, start) = null::start(self.problem, &mut self.certifier, monitor)?;
+        (self.lambda, self.null_loss) =
+            (start.lambda.unwrap_or(0.0).min(f64::MAX), start.null_loss);
+        Ok(start)
+    }
+
+    fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
+        self.solve_after(lambda, None, monitor)
     }
 
     fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()> {
