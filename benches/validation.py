@@ -10,7 +10,18 @@ from runs import HERE, command, execute, print_header, print_row, report_of, wri
 
 FOLDS = 5
 PATIENCE = 900
-EARLY_END_SETS = ["golub", "colon", "khan", "corr-wide", "digits", "phoneme", "enron-bec", "enron-wil", "enron-far", "enron-lok"]
+EARLY_END_SETS = [
+    "golub",
+    "colon",
+    "khan",
+    "corr-wide",
+    "digits",
+    "phoneme",
+    "enron-bec",
+    "enron-wil",
+    "enron-far",
+    "enron-lok",
+]
 # The hinge and Lq take far longer, and are tried on these.
 SMALL_SETS = "golub", "colon", "khan", "digits"
 
