@@ -1,5 +1,6 @@
 //! The classes that the penalty ties together: their working set, best weights and best bound.
 
+use super::ascent::Ascent;
 use super::proof::lower_bound;
 use super::splitting::{self, SplittingState};
 use super::sweep::WorkingSet;
@@ -25,6 +26,8 @@ pub(super) struct Block {
     idle_rounds: usize,
     /// Whether the duals are still those of the intercepts alone.
     is_fresh: bool,
+    /// Whether dual ascent has never given up. Once it has, a smaller lambda would be harder still.
+    suits_ascent: bool,
 }
 
 impl Block {
@@ -49,6 +52,8 @@ impl Block {
     /// iterates go back to the best weights.
     const PROGRESS: f64 = 0.99;
     const IDLE_ROUNDS_TO_RESET: usize = 4;
+    /// Dual ascent aims at these shares of the tolerance in turn, until the proof agrees.
+    const ASCENT_AIMS: [f64; 2] = [0.6, 0.15];
 
     /// Starts from the best intercepts alone, or from zero.
     pub fn new(task: &Task<'_>) -> Result<Self> {
@@ -75,6 +80,7 @@ impl Block {
             record: f64::INFINITY,
             idle_rounds: 0,
             is_fresh: true,
+            suits_ascent: true,
         })
     }
 
@@ -114,6 +120,10 @@ impl Block {
         self.idle_rounds >= Self::PATIENCE
     }
 
+    pub fn suits_ascent(&self) -> bool {
+        self.suits_ascent
+    }
+
     /// Takes up a new lambda.
     pub fn begin(
         &mut self,
@@ -143,11 +153,7 @@ impl Block {
             wanted.max(needed).min(Self::LOOSEST * objective) - best.value.allowance
         };
         let limit = self.sweeps.clamp(Self::SWEEPS.0, Self::SWEEPS.1);
-        if core::mem::take(&mut self.is_fresh) {
-            for duals in self.state.duals.chunks_mut(task.shares.len()) {
-                super::null::concentrate(task.shares, duals, &mut self.state.random);
-            }
-        }
+        self.leave_null_model(task);
         // Iterates that have strayed, or a step that has, may not come back by themselves.
         if (self.idle_rounds + 1).is_multiple_of(Self::IDLE_ROUNDS_TO_RESET) {
             let state = &mut self.state;
@@ -163,6 +169,40 @@ impl Block {
             (self.record, self.idle_rounds) = (self.gap(), 0);
         }
         Ok(())
+    }
+
+    /// Tries dual coordinate ascent, which is far cheaper than a round where it works at all.
+    pub fn ascend(
+        &mut self,
+        task: &Task<'_>,
+        ascent: &Ascent,
+        all: &RowMajor,
+        meter: &mut Meter<'_, '_>,
+    ) -> Result<()> {
+        self.leave_null_model(task);
+        for aim in Self::ASCENT_AIMS {
+            if !self.suits_ascent || self.has_converged(task, self.objective()) {
+                break;
+            }
+            self.suits_ascent = ascent.run(task, &mut self.state, aim * task.tolerance, meter)?;
+            let features = &self.state.weights.features;
+            let reached = Best::new(task, self.state.weights.on(features, 1)?, meter)?;
+            if reached.value.objective() < self.objective() {
+                self.best = reached;
+            } else {
+                self.state.weights = self.best.weights.on(features, 1)?;
+            }
+            self.certify(task, all, meter)?;
+        }
+        Ok(())
+    }
+
+    fn leave_null_model(&mut self, task: &Task<'_>) {
+        if core::mem::take(&mut self.is_fresh) {
+            for duals in self.state.duals.chunks_mut(task.shares.len()) {
+                super::null::concentrate(task.shares, duals, &mut self.state.random);
+            }
+        }
     }
 
     /// Bounds the minimum over all features, and lets the gradient choose the next working set.

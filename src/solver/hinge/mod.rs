@@ -9,6 +9,7 @@
 //! set of features, then bound the minimum over all of them. The intercept is one more feature.
 
 mod active;
+mod ascent;
 mod block;
 mod estimate;
 mod margins;
@@ -32,6 +33,7 @@ use crate::progress::Monitor;
 use crate::rounding::{self, SOLVERS_SHARE};
 use crate::{Options, Result, memory};
 use alloc::vec::Vec;
+use ascent::Ascent;
 use block::Block;
 use margins::Margins;
 use penalty::{BlockPenalty, block_width, features_with_intercept};
@@ -73,6 +75,7 @@ impl<'a> Hinge<'a> {
         }
         let mut stopping = Stopping::new(self.options, Self::MAX_ITERATIONS);
         stopping.begin(total(blocks, Block::objective))?;
+        let mut is_first = true;
         let status = loop {
             let objective = total(blocks, Block::objective);
             let mean = objective / blocks.len() as f64;
@@ -85,9 +88,14 @@ impl<'a> Hinge<'a> {
             if let Some(status) = stopping.status(has_converged, has_stalled, meter.monitor) {
                 break status;
             }
+            let is_wanted =
+                core::mem::take(&mut is_first) && blocks.iter().any(Block::suits_ascent);
+            let ascent = if is_wanted { Ascent::new(problem.view, &penalty, all)? } else { None };
             for (index, block) in blocks.iter_mut().enumerate() {
-                if is_open(index, block) && !meter.stopped {
-                    block.round(&task(index), mean, all, meter)?;
+                match &ascent {
+                    _ if meter.stopped || !is_open(index, block) => {}
+                    Some(ascent) => block.ascend(&task(index), ascent, all, meter)?,
+                    None => block.round(&task(index), mean, all, meter)?,
                 }
             }
             stopping.count(total(blocks, Block::objective))?;

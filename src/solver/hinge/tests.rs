@@ -89,3 +89,15 @@ fn duals_that_are_not_proved_feasible_give_no_bound() {
     let model = crate::fit(&fixture.data(), &fixture.with_factors(&options)).unwrap();
     assert!(model.default_point().gap().unwrap() >= model.default_point().objective());
 }
+
+/// The gap is proved apart from the ascent, so this checks its weights, its duals and its multipliers.
+#[test]
+fn dual_ascent_alone_solves_a_wide_ridge_problem() {
+    let fixtures = [Fixture::words(2), Fixture::words(3).weighted(), Fixture::words(2).with_free()];
+    for (fixture, intercept) in fixtures.iter().flat_map(|f| [(f, true), (f, false)]) {
+        let options = hinge(Penalty::RIDGE, 1.0).with_intercept(intercept).with_lambdas([1.0]);
+        let model = crate::fit(&fixture.data(), &fixture.with_factors(&options)).unwrap();
+        let fit = model.default_point();
+        assert!(fit.has_converged() && fit.iterations() == 1, "{}, {intercept}", fixture.name);
+    }
+}
