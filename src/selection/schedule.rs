@@ -2,9 +2,9 @@
 //!
 //! They go in rounds, each as far as the earliest lambda at which the scores could turn. To wait for
 //! the next round, a fold must keep its data and its solver. So only as many do as fit in
-//! [`MEMORY_OF_SCOUTS`]. These *scouts* find the turn, and the others then go a little further in one
-//! piece. Whatever is computed past the path's end is dropped, errors included. So neither the number
-//! of scouts nor timing shows in the result.
+//! [`MEMORY_OF_SCOUTS`], or as keep the threads busy. These *scouts* find the turn, and the others then
+//! go a little further in one piece. Whatever is computed past the path's end is dropped, errors
+//! included. So neither the number of scouts nor timing shows in the result.
 
 use super::crew::{Board, Crew};
 use super::fold_fit::FoldFit;
@@ -75,7 +75,8 @@ pub(super) fn run(folds: &Folds<'_>, room: usize, callback: &mut Callback<'_>) -
     crew.report();
 
     let fewest = (0..count).find(|&fold| folds.counts(fold)).map_or(count, |fold| fold + 1);
-    let scouts = folds.turning.map_or(0, |_| (room / bytes_of_fit(problem)).clamp(fewest, count));
+    let affordable = (room / bytes_of_fit(problem)).max(threads - 1);
+    let scouts = folds.turning.map_or(0, |_| affordable.clamp(fewest, count));
     let mut designs = memory::collect((0..scouts).map(|_| None))?;
     let mut views = memory::collect((0..scouts).map(|_| None))?;
     let lane = |fold| FoldLane { fold, scout: None, scores: FoldScores::default(), error: None };
@@ -113,6 +114,9 @@ impl Schedule<'_, '_, '_> {
             return Ok(scouted);
         }
         let length = scouted.map_or(self.course.plan.lambdas.len(), |length| length + overshoot);
+        // The scouts' solvers make room for the others'.
+        self.advance(scouts, length)?;
+        self.lanes.iter_mut().for_each(|lane| lane.scout = None);
         self.walk(turning, self.lanes.len(), length, overshoot)
     }
 
