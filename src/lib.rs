@@ -50,7 +50,7 @@ pub use data::{Classes, Dataset, Indices, LabelKind, Matrix};
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{fit, fit_and_free, fit_with_progress};
 pub use loss::{Loss, LossKind};
-pub use model::{DefaultChoice, Model, PathPoint};
+pub use model::{DefaultChoice, Indicator, Model, PathPoint, TableCoding};
 pub use norm::{Grouping, MixedNorm};
 pub use options::{Options, Solver};
 pub use penalty::{ElasticNet, Penalty, PenaltyKind};

@@ -100,8 +100,48 @@ impl Classes {
         Ok((classes, positions))
     }
 
-    /// [`Self::from_labels`] for spellings that are checked elsewhere.
-    pub(crate) fn from_distinct(labels: &[impl AsRef<str>]) -> Result<(Self, Vec<u32>)> {
+    /// [`Self::from_labels`] for a file's distinct labels, each with its first line and its number of
+    /// examples. They are checked against any `known` classes, and numbered as those.
+    #[doc(hidden)]
+    pub fn from_file<'a>(
+        labels: impl Iterator<Item = (&'a str, u64, usize)>,
+        known: Option<&Self>,
+    ) -> Result<(Self, Vec<u32>)> {
+        let spelling =
+            |(text, line, examples)| Spelling { text, place: LabelPlace::Line(line), examples };
+        let spellings = memory::collect(labels.map(spelling))?;
+        let texts = memory::collect(spellings.iter().map(|spelling| spelling.text))?;
+        let (classes, mut positions) = Self::from_distinct(&texts)?;
+        spelling::check(&spellings, known)?;
+        let Some(known) = known else { return Ok((classes, positions)) };
+        let (joined, renumbered) = classes.after(known)?;
+        positions.iter_mut().for_each(|class| *class = renumbered[*class as usize]);
+        Ok((joined, positions))
+    }
+
+    /// The `known` classes and then any others of these, with the position there of each of these.
+    pub(crate) fn after(&self, known: &Self) -> Result<(Self, Vec<u32>)> {
+        let (positions, unknown) = self.match_to(known)?;
+        let kind = if unknown.is_empty() { known.kind } else { LabelKind::Text };
+        let names = memory::collect(known.names.iter().map(String::as_str).chain(unknown))?;
+        Ok((Self::named(&names, kind)?, positions))
+    }
+
+    /// The position of each class among the `known` ones and then the rest, and the names of the rest.
+    pub(crate) fn match_to(&self, known: &Self) -> Result<(Vec<u32>, Vec<&str>)> {
+        let (mut positions, mut unknown) = (memory::with_capacity(self.len())?, Vec::new());
+        for (class, name) in self.names.iter().enumerate() {
+            let same = (known.names.get(class) == Some(name)).then_some(class);
+            let found = same.or_else(|| known.find(name));
+            positions.push(found.unwrap_or(known.len() + unknown.len()) as u32);
+            if found.is_none() {
+                memory::push(&mut unknown, name.as_str())?;
+            }
+        }
+        Ok((positions, unknown))
+    }
+
+    fn from_distinct(labels: &[impl AsRef<str>]) -> Result<(Self, Vec<u32>)> {
         let numeric = labels.iter().all(|label| number(label.as_ref()).is_some());
         Self::sorted(labels, if numeric { LabelKind::Number } else { LabelKind::Text })
     }

@@ -1,6 +1,5 @@
 //! Labelled examples, and the measures of a fit's scores on them.
 
-use super::match_classes;
 use super::tally::{ClassMetrics, Tally};
 use crate::error::ensure;
 use crate::kernel::first_largest;
@@ -57,7 +56,7 @@ impl Examples {
 
     /// All rows, labelled by position in `known`. Other classes follow; their names are returned.
     pub fn for_model<'a>(data: &Dataset<'a>, known: &Classes) -> Result<(Self, Vec<&'a str>)> {
-        let (positions, unknown) = match_classes(data.classes, known)?;
+        let (positions, unknown) = data.classes.match_to(known)?;
         let mut examples = Self::new(data, |_| true)?;
         examples.labels.iter_mut().for_each(|label| *label = positions[*label as usize]);
         examples.classes = known.len() + unknown.len();

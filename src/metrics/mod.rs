@@ -10,7 +10,7 @@ pub use tally::ClassMetrics;
 pub(crate) use tally::Tally;
 
 use crate::kernel::first_largest;
-use crate::{Classes, Dataset, Error, LossKind, PathPoint, Result, memory};
+use crate::{Dataset, Error, LossKind, PathPoint, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -69,23 +69,6 @@ impl PathPoint<'_> {
             auc: auc.map(|estimate| estimate.value),
         })
     }
-}
-
-/// The position of each of `classes` among `known`. Those not there follow, and are also listed.
-pub(crate) fn match_classes<'a>(
-    classes: &'a Classes,
-    known: &Classes,
-) -> Result<(Vec<u32>, Vec<&'a str>)> {
-    let (mut positions, mut unknown) = (memory::with_capacity(classes.len())?, Vec::new());
-    for (class, name) in classes.names().iter().enumerate() {
-        let same = (known.names().get(class) == Some(name)).then_some(class);
-        let found = same.or_else(|| known.find(name));
-        positions.push(found.unwrap_or(known.len() + unknown.len()) as u32);
-        if found.is_none() {
-            memory::push(&mut unknown, name.as_str())?;
-        }
-    }
-    Ok((positions, unknown))
 }
 
 fn confusion_cells(examples: &Examples, predicted: &[u32]) -> Result<Vec<((u32, u32), f64)>> {

@@ -6,12 +6,14 @@ mod deviations;
 mod file;
 mod point;
 mod predict;
+mod table_coding;
 
 pub use choice::DefaultChoice;
 pub use cross_validation::{CrossValidation, Measure, Warning, WarningKind};
 pub(crate) use deviations::Deviations;
 pub(crate) use file::MAGIC;
 pub use point::PathPoint;
+pub use table_coding::{Indicator, TableCoding};
 
 use crate::error::{ensure, error};
 use crate::solution::Point;
@@ -25,6 +27,7 @@ pub struct Model {
     pub(crate) classes: Classes,
     pub(crate) features: usize,
     pub(crate) feature_names: Option<Vec<String>>,
+    pub(crate) table_coding: Option<TableCoding>,
     pub(crate) zero_based: bool,
     pub(crate) options: Options,
     pub(crate) uses_offsets: bool,

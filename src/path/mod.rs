@@ -49,6 +49,7 @@ impl<'a> Path<'a> {
             classes: Classes::named(data.classes.names(), data.classes.kind())?,
             features: data.x.columns(),
             feature_names,
+            table_coding: None,
             zero_based: data.zero_based,
             options: self.options.try_clone()?.with_threads(1),
             uses_offsets: data.offsets.is_some(),

@@ -2,7 +2,7 @@
 
 use super::diagnosis::Quoted;
 use super::number;
-use crate::data::spelling::{self, LabelPlace, Spelling, is_missing};
+use crate::data::spelling::is_missing;
 use crate::error::{ensure, error};
 use crate::{Classes, Result, memory};
 use alloc::string::String;
@@ -91,15 +91,10 @@ impl Labels {
         self.spellings.iter().map(String::as_str).zip(&self.usages)
     }
 
-    /// The classes in order, and the class of each row. The labels will be matched to any `known`.
+    /// The classes, numbered as any `known` ones, and the class of each row.
     pub fn finish(&mut self, known: Option<&Classes>) -> Result<(Classes, Vec<u32>)> {
-        let (classes, positions) = Classes::from_distinct(&self.spellings)?;
-        let spellings = memory::collect(self.iter().map(|(text, usage)| Spelling {
-            text,
-            place: LabelPlace::Line(usage.first_line),
-            examples: usage.examples,
-        }))?;
-        spelling::check(&spellings, known)?;
+        let labels = self.iter().map(|(text, usage)| (text, usage.first_line, usage.examples));
+        let (classes, positions) = Classes::from_file(labels, known)?;
         self.rows.iter_mut().for_each(|id| *id = positions[*id as usize]);
         Ok((classes, core::mem::take(&mut self.rows)))
     }

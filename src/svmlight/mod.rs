@@ -27,9 +27,7 @@ pub use comment::is_error_value;
 pub use reader::{MatchingReader, Reader};
 
 use crate::error::error;
-use crate::metrics::match_classes;
-use crate::{Classes, Dataset, LabelKind, Matrix, Result, memory};
-use alloc::string::String;
+use crate::{Classes, Dataset, Matrix, Result};
 use alloc::vec::Vec;
 
 /// The examples of a file: 12 bytes for each non-zero value.
@@ -89,10 +87,8 @@ impl Data {
     ///
     /// [`Reader::with_model`] does this too, and also checks the labels against the model's.
     pub fn with_classes(mut self, known: &Classes) -> Result<Self> {
-        let (positions, unknown) = match_classes(self.classes()?, known)?;
-        let kind = if unknown.is_empty() { known.kind() } else { LabelKind::Text };
-        let names = memory::collect(known.names().iter().map(String::as_str).chain(unknown))?;
-        self.classes = Some(Classes::named(&names, kind)?);
+        let (classes, positions) = self.classes()?.after(known)?;
+        self.classes = Some(classes);
         self.labels.iter_mut().for_each(|label| *label = positions[*label as usize]);
         Ok(self)
     }

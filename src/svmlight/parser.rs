@@ -333,10 +333,7 @@ impl<'a> Parser<'a> {
             self.labels.check_among(given)?;
         }
         (self.data.classes, self.data.labels) = (Some(classes), labels);
-        match known {
-            Some(known) => self.data.with_classes(known),
-            None => Ok(self.data),
-        }
+        Ok(self.data)
     }
 }
 

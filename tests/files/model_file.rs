@@ -1,3 +1,4 @@
+use crate::model_sections::{EVERY_SECTION, FROM_A_TABLE};
 use crate::soundness::{assert_survives_saving, exercise, sealed};
 use proxfit::selection::{Measure, Selection, WarningKind, cross_validate};
 use proxfit::svmlight::Reader;
@@ -159,7 +160,7 @@ fn behind_a_valid_checksum_a_changed_file_is_refused_or_sound() {
     let wide =
         [f64::NAN, f64::INFINITY, -1.0, 0.0, f64::from_bits(u64::MAX >> 1)].map(f64::to_le_bytes);
     let patches = wide.iter().map(|bytes| &bytes[..]).chain([0, 1, 2, 3, 0x80, 0xff].chunks(1));
-    let files = [CROSS_VALIDATED_1, NON_CONVEX_1, crate::model_sections::EVERY_SECTION];
+    let files = [CROSS_VALIDATED_1, NON_CONVEX_1, EVERY_SECTION, FROM_A_TABLE];
     for (patch, original) in patches.flat_map(|patch| files.map(|file| (patch, file))) {
         for at in 20..original.len() - 4 - patch.len() {
             let mut bytes = original.to_vec();

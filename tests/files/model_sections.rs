@@ -159,3 +159,38 @@ fn the_features_in_use_have_their_weighted_deviations() {
     }
     assert_eq!(Model::from_bytes(CROSS_VALIDATED_1).unwrap().feature_deviation(0), None);
 }
+
+/// A ridge fit to a table with the columns `size`, `colour` and `y`.
+pub const FROM_A_TABLE: &[u8] = include_bytes!("../fixtures/format-1-table.model");
+
+fn colours(features: [usize; 2]) -> TableCoding {
+    let indicator = |(feature, level): (usize, &str)| Indicator {
+        feature,
+        column: "colour".into(),
+        level: level.into(),
+    };
+    let indicators = features.into_iter().zip(["blue", "red"]).map(indicator).collect();
+    TableCoding { label: "y".into(), indicators }
+}
+
+#[test]
+fn a_model_from_a_table_keeps_its_levels() {
+    let model = Model::from_bytes(FROM_A_TABLE).unwrap();
+    assert_eq!(model.feature_names().unwrap(), ["size", "colour=blue", "colour=red"]);
+    let coding = model.table_coding().unwrap();
+    assert_eq!(coding, &colours([1, 2]));
+    assert_eq!([0, 2].map(|t| coding.indicator(t)), [None, Some(&coding.indicators[1])]);
+    assert_eq!(model.to_bytes().unwrap(), FROM_A_TABLE);
+}
+
+#[test]
+fn a_coding_must_suit_the_features() {
+    let mut model = Model::from_bytes(FROM_A_TABLE).unwrap();
+    let mut without_level = colours([1, 2]);
+    without_level.indicators[0].level.clear();
+    for coding in [colours([2, 1]), colours([1, 1]), colours([1, 3]), without_level] {
+        assert_eq!(model.set_table_coding(coding).unwrap_err().kind(), ErrorKind::InvalidInput);
+    }
+    let error = fitted(&Options::new().with_lambdas([1.0])).set_table_coding(colours([1, 2]));
+    assert!(error.unwrap_err().message().contains("needs feature names"));
+}

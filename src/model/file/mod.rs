@@ -2,7 +2,6 @@
 //!
 //! A reader skips an unknown section whose tag starts with a small letter, and refuses any other.
 
-mod checksum;
 #[cfg(feature = "std")]
 mod disk;
 mod field;
@@ -14,7 +13,7 @@ mod validity;
 use crate::error::{ensure, error};
 use crate::{DefaultChoice, Error, ErrorKind, Model, Result, Status, memory};
 use alloc::vec::Vec;
-use checksum::crc32;
+use crc32fast::hash as crc32;
 use field::{Field, get, put, put_bytes, take};
 use selection::StoredSelection;
 
@@ -36,7 +35,9 @@ const CHOICE: Tag = *b"CHOI";
 const DEVIATIONS: Tag = *b"devs";
 const FOLDS: Tag = *b"fold";
 const LIMIT: Tag = *b"limi";
-const TAGS: [Tag; 9] = [CLASSES, DATA, OPTIONS, PATH, SELECTION, CHOICE, DEVIATIONS, FOLDS, LIMIT];
+const TABLE: Tag = *b"tabl";
+const TAGS: [Tag; 10] =
+    [CLASSES, DATA, OPTIONS, PATH, SELECTION, CHOICE, DEVIATIONS, FOLDS, LIMIT, TABLE];
 /// Every file has this many of `TAGS`, the first.
 const REQUIRED: usize = 5;
 
@@ -69,6 +70,7 @@ impl Model {
         put_optional(DEVIATIONS, out, self.deviations.as_ref())?;
         put_optional(FOLDS, out, results.map(|results| &results.folds))?;
         put_optional(LIMIT, out, self.converged_at_limit.as_ref())?;
+        put_optional(TABLE, out, self.table_coding.as_ref())?;
         patch_length(out.len() + CHECKSUM_BYTES, &mut out[..HEADER_BYTES]);
         crc32(out).put(out)?;
         Ok(file)
@@ -170,7 +172,7 @@ fn split_sections(mut input: &[u8]) -> Result<[Option<&[u8]>; TAGS.len()]> {
 
 fn decode(input: &[u8]) -> Result<Model> {
     let mut sections = split_sections(input)?;
-    let [required @ .., choice, deviations, folds, limit] = &mut sections;
+    let [required @ .., choice, deviations, folds, limit, table] = &mut sections;
     let [classes, data, options, path, selection] =
         required.each_mut().map(Option::get_or_insert_default);
     let folds = get_optional(folds)?;
@@ -180,6 +182,7 @@ fn decode(input: &[u8]) -> Result<Model> {
         zero_based: get(data)?,
         uses_offsets: get(data)?,
         feature_names: get(data)?,
+        table_coding: get_optional(table)?,
         options: get(options)?,
         lambda_max: get(path)?,
         null_loss: get(path)?,

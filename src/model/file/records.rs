@@ -2,7 +2,7 @@
 
 use super::field::{Field, get, put, put_list};
 use super::selection::StoredSelection;
-use crate::model::{Deviations, Warning};
+use crate::model::{Deviations, Indicator, TableCoding, Warning};
 use crate::solution::{Point, SparseWeights};
 use crate::{Classes, LabelKind, LocalCertificate, Loss, Penalty, Result, memory};
 use alloc::string::String;
@@ -30,6 +30,8 @@ record!(LocalCertificate: stationarity, coordinate_minimum, beats_null, min_eige
 record!(StoredSelection: measure, folds, fold_ids, means, standard_errors, best, one_se, warnings);
 record!(Warning: kind, message);
 record!(Deviations: features, values);
+record!(TableCoding: label, indicators);
+record!(Indicator: feature, column, level);
 
 impl Field for Classes {
     fn put(&self, out: &mut Vec<u8>) -> Result<()> {

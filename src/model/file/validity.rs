@@ -14,6 +14,7 @@ pub(super) fn check(model: &Model) -> Result<()> {
     if let Some(names) = &model.feature_names {
         check_length("the list of feature names", names.len(), features)?;
     }
+    model.table_coding.iter().try_for_each(|coding| coding.check_for(model))?;
     model.options.validate_for(features, classes)?;
     check_size("lambda_max", model.lambda_max)?;
     check_size("the null loss", Some(model.null_loss))?;
