@@ -11,6 +11,7 @@ from pathlib import Path
 import cliffs
 import compare
 import nonconvex
+import reading
 import scaling
 import support_vectors
 import validation
@@ -28,6 +29,7 @@ SUITES: dict[str, Callable[[Folder], None]] = {
     "memory": scaling.memory,
     "threads": scaling.threads,
     "growth": scaling.growth,
+    "reading": reading.tables,
     "early-end": validation.early_end,
 }
 

@@ -8,12 +8,13 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "\
 Examples:
   proxfit demo                               see it work, with no files
-  proxfit cv train.svm -o model              fit a path, and choose lambda on held-out folds
-  proxfit assess model test.svm              accuracy, F1 and sparsity
-  proxfit predict model new.svm              one class for each line
+  proxfit cv train.csv --label y -o model    fit a path, and choose lambda on held-out folds
+  proxfit assess model test.csv              accuracy, F1 and sparsity
+  proxfit predict model new.csv              one class for each row
   proxfit coef model                         the non-zero weights, as CSV
 
-DATA is svmlight text, such as \"spam 3:0.5 17:2\", or - for standard input.
+DATA is a CSV or TSV table with a header, or svmlight text such as \"spam 3:0.5 17:2\".
+It may be compressed with gzip, bzip2, xz or zstd, and - is standard input.
 Exit status: 0 with a result, 1 for bad input, 2 for bad usage.";
 
 /// Sparse linear classifiers with mixed-norm and Lq penalties, and a certificate on every fit
@@ -40,7 +41,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Fit {
-    /// Labelled examples as svmlight text, or - for standard input
+    /// A table (with --label) or svmlight text; - for standard input
     pub data: PathBuf,
     /// Save the model to this file. It replaces only a model or an empty file
     #[arg(short, long, value_name = "MODEL")]
@@ -48,18 +49,33 @@ pub struct Fit {
     /// Print one JSON object in place of the table
     #[arg(long)]
     pub json: bool,
-    /// Feature indices start at 0, not 1. The model remembers this
-    #[arg(long, help_heading = "Data")]
+    #[command(flatten)]
+    pub table: TableFlags,
+    /// svmlight: feature indices start at 0, not 1. The model remembers this
+    #[arg(long, conflicts_with_all = ["label", "drop"], help_heading = "Data")]
     pub zero_based: bool,
-    /// One weight for each example, one a line; 0 leaves an example out
-    #[arg(long, value_name = "FILE", help_heading = "Data")]
+    /// svmlight: a name for each feature, one a line
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["label", "drop"], help_heading = "Data")]
+    pub feature_names: Option<PathBuf>,
+    /// One weight for each example; 0 leaves an example out
+    #[arg(long, value_name = "COLUMN|FILE", help_heading = "Data")]
     pub weights: Option<PathBuf>,
-    /// Terms added to the scores: a line for each example, with a number
-    /// for each class (one number, for two classes)
-    #[arg(long, value_name = "FILE", help_heading = "Data", verbatim_doc_comment)]
+    /// Terms added to the scores: for each example, a number for each
+    /// class (one number, for two classes)
+    #[arg(long, value_name = "COLUMNS|FILE", help_heading = "Data", verbatim_doc_comment)]
     pub offsets: Option<PathBuf>,
     #[command(flatten)]
     pub model: ModelOptions,
+}
+
+#[derive(Args)]
+pub struct TableFlags {
+    /// The table's column of labels. The model remembers it
+    #[arg(long, value_name = "NAME", help_heading = "Data")]
+    pub label: Option<String>,
+    /// Leave columns of the table out. It may be repeated
+    #[arg(long, value_name = "NAME[,NAME...]", help_heading = "Data")]
+    pub drop: Vec<String>,
 }
 
 #[derive(Args)]
@@ -71,17 +87,17 @@ pub struct CrossValidate {
     /// The seed that deals the examples into folds [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Your own folds: a whole number for each example, one a line
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "seed"])]
+    /// Your own folds: a whole number for each example
+    #[arg(long, value_name = "COLUMN|FILE", conflicts_with_all = ["folds", "seed"])]
     pub fold_ids: Option<PathBuf>,
-    /// Judge the path on this svmlight file in place of folds
+    /// Judge the path on the examples in this file in place of folds
     #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "seed", "fold_ids"])]
     pub validation: Option<PathBuf>,
     /// One weight for each validation example
-    #[arg(long, value_name = "FILE", requires = "validation")]
+    #[arg(long, value_name = "COLUMN|FILE", requires = "validation")]
     pub validation_weights: Option<PathBuf>,
     /// The validation examples' offsets
-    #[arg(long, value_name = "FILE", requires_all = ["validation", "offsets"])]
+    #[arg(long, value_name = "COLUMNS|FILE", requires_all = ["validation", "offsets"])]
     pub validation_offsets: Option<PathBuf>,
     /// The held-out measure: log-loss, error, macro-f1 or auc
     /// [default: log-loss, or error for the hinge loss]
@@ -127,10 +143,12 @@ fn lambda_choice(text: &str) -> Result<LambdaChoice, &'static str> {
 pub struct Application {
     #[command(flatten)]
     pub fit: ChosenFit,
-    /// Examples as svmlight text, or - for standard input
+    /// A table or svmlight text; - for standard input
     pub data: PathBuf,
+    #[command(flatten)]
+    pub table: TableFlags,
     /// The examples' offsets, for a model that was fitted with offsets
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "COLUMNS|FILE")]
     pub offsets: Option<PathBuf>,
     /// Check that the model counts features from 0. It remembers, so this
     /// is never needed
@@ -158,8 +176,8 @@ pub enum Prediction {
 pub struct Assess {
     #[command(flatten)]
     pub application: Application,
-    /// One weight for each example, one a line
-    #[arg(long, value_name = "FILE")]
+    /// One weight for each example
+    #[arg(long, value_name = "COLUMN|FILE")]
     pub weights: Option<PathBuf>,
     /// Print one JSON object in place of the tables
     #[arg(long)]

@@ -1,13 +1,14 @@
 //! `proxfit assess`.
 
 use crate::arguments::Assess;
+use crate::chosen_fit::features_in_use;
+use crate::examples::{Examples, Sources};
 use crate::failure::Outcome;
-use crate::input::{Examples, fault};
-use crate::table::Table;
+use crate::grid::Grid;
+use crate::source::fault;
 use crate::text::{self, counted, significant};
 use proxfit::PathPoint;
 use proxfit::metrics::{Metrics, Sparsity};
-use proxfit::svmlight::Reader;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
@@ -20,12 +21,12 @@ pub fn assess(arguments: &Assess, out: &mut dyn Write) -> Outcome {
     let application = &arguments.application;
     let model = application.fit.load()?;
     let (fit, warnings) = application.fit.choose(&model)?;
-    let data = application.read(&model, Reader::new())?;
-    if !data.has_labels() {
+    let sources = Sources { weights: arguments.weights.as_deref(), ..application.sources(&model)? };
+    let needed = (!arguments.guarantees.need_all_features()).then(|| features_in_use(fit));
+    let examples = Examples::for_model(sources, &model, needed.as_deref(), true)?;
+    if examples.classes()?.is_none() {
         return Err(fault(&application.data, "the first example has no label, which assess needs"));
     }
-    let (weights, offsets) = (arguments.weights.as_ref(), application.offsets.as_ref());
-    let examples = Examples::held_out(data, model.classes(), weights, offsets)?;
     let data = examples.dataset()?;
     let (metrics, sparsity) = (fit.assess(&data)?, fit.sparsity()?);
     let report = Report { fit, rows: data.x().rows(), metrics, sparsity };
@@ -106,7 +107,7 @@ impl Report<'_> {
         let Self { fit, metrics, sparsity, .. } = self;
         let (penalty, lambda) = (fit.model().options().penalty(), text::lambda(fit.lambda()));
         writeln!(out, "{}; penalty {penalty}, lambda {lambda}\n", counted(self.rows, "example"))?;
-        let mut table = Table::new("<<");
+        let mut table = Grid::new("<<");
         for (name, value) in [
             ("accuracy", Some(metrics.accuracy())),
             ("macro-F1", Some(metrics.macro_f1())),
@@ -127,7 +128,7 @@ impl Report<'_> {
     }
 
     fn print_classes(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut table = Table::new("<");
+        let mut table = Grid::new("<");
         table.row(["class", "examples", "precision", "recall", "F1", "features"]);
         for (class, figures) in self.metrics.per_class().iter().enumerate() {
             table.row([
@@ -145,7 +146,7 @@ impl Report<'_> {
 
     fn print_confusion(&self, out: &mut dyn Write) -> io::Result<()> {
         let names = self.metrics.class_names();
-        let mut table = Table::new(if names.len() <= MATRIX_CLASSES { "<" } else { "<<" });
+        let mut table = Grid::new(if names.len() <= MATRIX_CLASSES { "<" } else { "<<" });
         if names.len() <= MATRIX_CLASSES {
             writeln!(out, "\nConfusion (true classes down, predicted across):")?;
             table.row([&String::new()].into_iter().chain(names));

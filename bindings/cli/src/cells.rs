@@ -67,9 +67,14 @@ fn plain_cells(line: &str) -> Option<Vec<&str>> {
     line_is_plain.then(|| parts().flat_map(str::split_ascii_whitespace).collect())
 }
 
+pub fn text(bytes: &[u8]) -> Result<&str, String> {
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| "the file is not UTF-8 text".to_owned())
+}
+
 /// The lines of a text, whichever way they end.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'))
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 /// A `#` starts a comment, unless it is in a name such as `C#` or a value such as `#N/A`.

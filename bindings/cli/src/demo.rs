@@ -1,9 +1,9 @@
 //! `proxfit demo`: two penalties on handwritten digits, and the pixels that they choose.
 
 use crate::failure::Outcome;
+use crate::grid::Grid;
 use crate::options::every_core;
 use crate::progress::with_bar;
-use crate::table::Table;
 use crate::text::percent;
 use proxfit::selection::{Selection, cross_validate_with_progress};
 use proxfit::{Classes, Dataset, Matrix, Model, Options, PathPoint, Penalty};
@@ -76,8 +76,8 @@ fn largest_within(model: &Model, budget: usize) -> PathPoint<'_> {
     model.path().rfind(|fit| fit.nonzeros() <= budget).unwrap_or(model.default_point())
 }
 
-fn comparison(models: &[Model], test: &Dataset<'_>) -> Outcome<Table> {
-    let mut table = Table::new("<<");
+fn comparison(models: &[Model], test: &Dataset<'_>) -> Outcome<Grid> {
+    let mut table = Grid::new("<<");
     table.row(["model size", "penalty", "weights", "digits with none", "held-out accuracy"]);
     for budget in BUDGETS.map(Some).into_iter().chain([None]) {
         for model in models {

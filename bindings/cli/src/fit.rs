@@ -1,49 +1,51 @@
 //! `proxfit fit` and `proxfit cv`.
 
 use crate::arguments::{CrossValidate, Fit};
+use crate::examples::{Examples, Sources};
 use crate::failure::{Failure, Outcome, warn};
-use crate::input::{self, Examples, is_standard_stream, read_data};
 use crate::numbers::Numbers;
 use crate::options::given;
 use crate::progress::with_bar;
-use crate::{output, path_report, text};
+use crate::source::is_standard_stream;
+use crate::{feature_names, output, path_report, text};
 use proxfit::selection::{Measure, Selection, cross_validate_with_progress};
-use proxfit::svmlight::Reader;
-use proxfit::{Loss, Model, Options};
+use proxfit::{Loss, Model, Options, TableCoding};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 pub fn fit(arguments: &Fit, out: &mut dyn Write) -> Outcome {
-    let (examples, options) = prepare(arguments, &[])?;
+    let (examples, options) = prepare(arguments, None, &[])?;
     let (summary, start) = (DataSummary::new(&examples, &options)?, Instant::now());
     let model = with_bar("fitting", |bar| {
         proxfit::fit_and_free(examples, Examples::dataset, &options, bar)
     })?;
-    finish(arguments, &summary, &model, start.elapsed().as_secs_f64(), out)
+    finish(arguments, summary, model, start.elapsed().as_secs_f64(), out)
 }
 
 pub fn cross_validate(arguments: &CrossValidate, out: &mut dyn Write) -> Outcome {
     let CrossValidate { fold_ids, validation, validation_weights, validation_offsets, fit, .. } =
         arguments;
     check_selection(arguments)?;
-    let (examples, options) =
-        prepare(fit, &[fold_ids, validation, validation_weights, validation_offsets])?;
+    let other_inputs = [fold_ids, validation, validation_weights, validation_offsets];
+    let (examples, options) = prepare(fit, fold_ids.as_deref(), &other_inputs)?;
     let data = examples.dataset()?;
-    let fold_ids = Numbers::FoldIds.read(fold_ids.as_ref(), data.x().rows())?;
-    let fold_ids: Option<Vec<_>> = fold_ids.map(|ids| ids.iter().map(|&id| id as u32).collect());
-    let validation = validation.as_ref().map(|path| {
-        let held_out = read_data(path, Reader::new().with_training_data(&data))?;
-        input::note_unknown_features(&held_out, data.x().columns());
-        let (weights, offsets) = (validation_weights.as_ref(), validation_offsets.as_ref());
-        Examples::held_out(held_out, data.classes(), weights, offsets)
+    let validation = validation.as_deref().map(|data| {
+        let (weights, offsets) = (validation_weights.as_deref(), validation_offsets.as_deref());
+        examples.for_validation(Sources {
+            data,
+            weights,
+            offsets,
+            fold_ids: None,
+            table: &fit.table,
+        })
     });
     let validation = validation.transpose()?;
 
     let mut selection = given(Selection::new(), arguments.measure, Selection::with_measure);
     selection = given(selection, arguments.folds.map(|k| k as usize), Selection::with_folds);
     selection = given(selection, arguments.seed, Selection::with_seed);
-    selection = given(selection, fold_ids.as_deref(), Selection::with_fold_ids);
+    selection = given(selection, examples.fold_ids.as_deref(), Selection::with_fold_ids);
     if let Some(validation) = &validation {
         selection = selection.with_validation(validation.dataset()?);
     }
@@ -53,19 +55,20 @@ pub fn cross_validate(arguments: &CrossValidate, out: &mut dyn Write) -> Outcome
     })?;
     let seconds = start.elapsed().as_secs_f64();
     drop(examples);
-    finish(fit, &summary, &model, seconds, out)
+    finish(fit, summary, model, seconds, out)
 }
 
-/// What the report needs of the training data, which is freed before it.
+/// What the model and the report need of the training data, which is freed before it.
 struct DataSummary {
     rows: usize,
     separating: Vec<usize>,
+    coding: Option<TableCoding>,
 }
 
 impl DataSummary {
     fn new(examples: &Examples, options: &Options) -> Outcome<Self> {
         let separating = proxfit::separating_features(&examples.dataset()?, options)?;
-        Ok(Self { rows: examples.data.rows(), separating })
+        Ok(Self { rows: examples.rows(), separating, coding: examples.coding.clone() })
     }
 }
 
@@ -84,21 +87,30 @@ fn check_selection(arguments: &CrossValidate) -> Outcome {
 }
 
 /// Checks the arguments, then reads the training files.
-fn prepare(arguments: &Fit, other_inputs: &[&Option<PathBuf>]) -> Outcome<(Examples, Options)> {
-    let Fit { data, weights, offsets, model, .. } = arguments;
+fn prepare(
+    arguments: &Fit,
+    fold_ids: Option<&Path>,
+    other_inputs: &[&Option<PathBuf>],
+) -> Outcome<(Examples, Options)> {
+    let Fit { data, weights, offsets, feature_names, table, model, .. } = arguments;
     let options = model.to_options()?;
-    let optional = [weights, offsets, &model.penalty_factors].into_iter();
+    let optional = [weights, offsets, feature_names, &model.penalty_factors].into_iter();
     let inputs = optional.chain(other_inputs.iter().copied()).flatten().chain([data]);
     if inputs.filter(|path| is_standard_stream(path)).count() > 1 {
         return Err(Failure::usage("only one file can come from standard input"));
     }
-    arguments.output.as_deref().map_or(Ok(()), output::check)?;
-    let data = read_data(data, Reader::new().with_zero_based(arguments.zero_based).into())?;
-    if data.nonzeros() == 0 {
-        warn("no example has a non-zero feature");
+    if table.label.is_none() && !table.drop.is_empty() {
+        return Err(Failure::usage("--drop is for a table, so it needs --label"));
     }
-    let factors = Numbers::Factors.read(model.penalty_factors.as_ref(), data.columns())?;
-    let examples = Examples::new(data, weights.as_ref(), offsets.as_ref())?;
+    arguments.output.as_deref().map_or(Ok(()), output::check)?;
+    let (weights, offsets) = (weights.as_deref(), offsets.as_deref());
+    let sources = Sources { data, weights, offsets, fold_ids, table };
+    let mut examples = Examples::for_training(sources, arguments.zero_based)?;
+    let features = examples.matrix()?.columns();
+    if let Some(path) = feature_names {
+        examples.feature_names = Some(feature_names::read(path, features)?);
+    }
+    let factors = Numbers::Factors.read(model.penalty_factors.as_deref(), features)?;
     Ok((examples, given(options, factors, Options::with_penalty_factors)))
 }
 
@@ -106,11 +118,15 @@ fn prepare(arguments: &Fit, other_inputs: &[&Option<PathBuf>]) -> Outcome<(Examp
 /// could not save.
 fn finish(
     arguments: &Fit,
-    summary: &DataSummary,
-    model: &Model,
+    summary: DataSummary,
+    mut model: Model,
     seconds: f64,
     out: &mut dyn Write,
 ) -> Outcome {
+    if let Some(coding) = summary.coding {
+        model.set_table_coding(coding)?;
+    }
+    let model = &model;
     let warnings = path_report::warnings(model, &summary.separating);
     let path = arguments.output.as_deref();
     let takes_the_output = path.is_some_and(output::is_standard_output);

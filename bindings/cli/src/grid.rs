@@ -4,12 +4,12 @@ use crate::text::printable;
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
-pub struct Table {
+pub struct Grid {
     left_aligned: Vec<bool>,
     rows: Vec<Vec<String>>,
 }
 
-impl Table {
+impl Grid {
     /// `alignment` has `<` or `>` for each column. Further columns are aligned to the right.
     pub fn new(alignment: &str) -> Self {
         Self { left_aligned: alignment.chars().map(|side| side == '<').collect(), rows: Vec::new() }

@@ -1,7 +1,7 @@
 //! The part of `proxfit assess` that shows certified accuracy and generalisation bounds.
 
 use crate::failure::{Failure, Outcome};
-use crate::table::Table;
+use crate::grid::Grid;
 use crate::text::significant;
 use clap::Args;
 use proxfit::guarantee::{Bound, Classifier, Noise};
@@ -51,6 +51,11 @@ pub struct Guarantees<'a> {
 }
 
 impl Request {
+    /// The bounds depend on the size of the data, features without a weight included.
+    pub fn need_all_features(&self) -> bool {
+        self.training
+    }
+
     pub fn compute(&self, fit: PathPoint<'_>, data: &Dataset<'_>) -> Outcome<Guarantees<'_>> {
         let (classifier, penalty) = (Classifier::from(fit), fit.model().options().penalty());
         let (mut accuracies, mut bounds, delta) = (Vec::new(), Vec::new(), self.delta);
@@ -110,7 +115,7 @@ impl Guarantees<'_> {
     pub fn print(&self, out: &mut dyn Write) -> io::Result<()> {
         if !self.accuracies.is_empty() {
             writeln!(out, "\nAccuracy under all {} noise below a radius:", self.request.noise)?;
-            let mut table = Table::new("");
+            let mut table = Grid::new("");
             table.row(["radius", "certified accuracy"]);
             self.certified()
                 .for_each(|(r, share)| table.row([format!("{r:?}"), format!("{share:.4}")]));
@@ -122,7 +127,7 @@ impl Guarantees<'_> {
                 out,
                 "\nError on new examples (each bound fails with chance at most {delta:?}):"
             )?;
-            let mut table = Table::new("<<");
+            let mut table = Grid::new("<<");
             table.row([
                 "bound",
                 "error of",

@@ -6,17 +6,21 @@
 mod arguments;
 mod assess;
 mod cells;
+mod chosen_fit;
 mod demo;
+mod examples;
 mod failure;
+mod feature_names;
 mod fit;
+mod grid;
 mod guarantees;
-mod input;
 mod numbers;
 mod options;
 mod output;
 mod path_report;
 mod predict;
 mod progress;
+mod source;
 mod table;
 mod text;
 

@@ -2,12 +2,13 @@
 
 use crate::cells::{self, Row, Splitter};
 use crate::failure::Outcome;
-use crate::input::{fault, open};
+use crate::source;
+use crate::table::SideColumns;
 use crate::text::counted;
 use proxfit::Classes;
 use proxfit::svmlight::{is_error_value, is_missing};
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::Path;
 
 /// A file may have so many bytes for each number, and for so many numbers more. No real one comes
 /// near that, and it stops an endless stream.
@@ -27,18 +28,57 @@ pub enum Numbers<'a> {
 
 impl Numbers<'_> {
     /// Reads the numbers of so many examples or features, line after line.
-    pub fn read(self, path: Option<&PathBuf>, lines: usize) -> Outcome<Option<Vec<f64>>> {
+    pub fn read(self, path: Option<&Path>, lines: usize) -> Outcome<Option<Vec<f64>>> {
         let Some(path) = path else { return Ok(None) };
         let count = (lines as u64).saturating_mul(self.width() as u64);
         let (most, mut bytes) = ((count + SPARE_NUMBERS) * BYTES_PER_NUMBER, Vec::new());
-        open(path)?.take(most).read_to_end(&mut bytes).map_err(|cause| fault(path, cause))?;
-        let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
-        let text = text.ok_or_else(|| fault(path, "the file is not UTF-8 text"))?;
-        if bytes.len() as u64 == most {
-            let expected = counted(lines, self.noun());
-            return Err(fault(path, format!("the file is too long for {expected}")));
+        source::read(path, |source| {
+            source.take(most).read_to_end(&mut bytes).map_err(|cause| cause.to_string())?;
+            let text = cells::text(&bytes)?;
+            if bytes.len() as u64 == most {
+                return Err(format!("the file is too long for {}", counted(lines, self.noun())));
+            }
+            self.parse(text, lines).map(Some)
+        })
+    }
+
+    /// The numbers from columns of the table. Offsets are in class order, unless named after classes.
+    pub fn of_columns(
+        self,
+        SideColumns { names, mut values }: SideColumns,
+    ) -> Result<Vec<f64>, String> {
+        let (width, names) = (self.width(), Vec::from_iter(names.iter().map(String::as_str)));
+        if names.len() != width {
+            let (given, wanted) =
+                (crate::table::listed(names.into_iter()), counted(width, "column"));
+            return Err(format!("{wanted} of numbers must be named in place of {given}"));
         }
-        self.parse(text, lines).map(Some).map_err(|cause| fault(path, cause))
+        if let Self::Offsets(classes) = self
+            && let Some(columns) = offset_columns(&names, classes)?
+        {
+            for row in values.chunks_mut(width) {
+                let given = row.to_vec();
+                row.iter_mut().zip(&columns).for_each(|(value, &column)| *value = given[column]);
+            }
+        }
+        Ok(values)
+    }
+
+    pub fn fault_of_offset(value: f64) -> Option<&'static str> {
+        (!value.is_finite()).then_some("is not a finite number")
+    }
+
+    /// For a weight or a penalty factor.
+    pub fn fault_of_size(value: f64) -> Option<&'static str> {
+        (!(value.is_finite() && value >= 0.0)).then_some("is not a finite number from 0 up")
+    }
+
+    pub fn fault_of_fold_id(value: f64) -> Option<&'static str> {
+        if value.fract() == 0.0 && value >= 0.0 {
+            let too_large = "is above the largest fold id, 4294967295; renumber the folds";
+            return (value > f64::from(u32::MAX)).then_some(too_large);
+        }
+        Some("is not a whole number from 0 up")
     }
 
     fn width(self) -> usize {
@@ -125,13 +165,7 @@ impl Numbers<'_> {
         if !is_header || titles.iter().any(is_mark) {
             return Ok(None);
         }
-        if named.is_none() && titles.iter().any(|title| !is_number(title) && names_a_class(title)) {
-            return Err(match classes.map_or(&[][..], Classes::names) {
-                [_, second] => format!("the one column must be that of class {second:?}"),
-                _ => "the header names classes, so it must name each once and nothing else"
-                    .to_owned(),
-            });
-        }
+        let named = classes.map(|classes| offset_columns(titles, classes)).transpose()?.flatten();
         let columns = named.unwrap_or_else(|| (0..self.width()).collect());
         Ok(Some(Header { has_names, columns }))
     }
@@ -169,18 +203,11 @@ impl Numbers<'_> {
     fn number(self, cell: &str) -> Result<f64, String> {
         let value = cell.parse().unwrap_or(f64::NAN);
         let fault = match self {
-            Self::Offsets(_) if !value.is_finite() => "is not a finite number",
-            Self::Weights | Self::Factors if !(value.is_finite() && value >= 0.0) => {
-                "is not a finite number from 0 up"
-            }
-            Self::FoldIds if !(value.fract() == 0.0 && value >= 0.0) => {
-                "is not a whole number from 0 up"
-            }
-            Self::FoldIds if value > f64::from(u32::MAX) => {
-                "is above the largest fold id, 4294967295; renumber the folds"
-            }
-            _ => return Ok(value),
+            Self::Offsets(_) => Self::fault_of_offset(value),
+            Self::Weights | Self::Factors => Self::fault_of_size(value),
+            Self::FoldIds => Self::fault_of_fold_id(value),
         };
+        let Some(fault) = fault else { return Ok(value) };
         let hint = if cell.trim_end_matches(',').contains(',') { POINT } else { "" };
         Err(format!("{:?} {fault}{hint}", format!("{cell:.40}")))
     }
@@ -222,6 +249,21 @@ fn find(classes: &Classes, title: &str) -> Option<usize> {
         name.chars().flat_map(char::to_lowercase).eq(title.chars().flat_map(char::to_lowercase))
     };
     classes.find(title).or_else(|| classes.names().iter().position(is_same))
+}
+
+/// [`named_columns`], or an error if only some of the titles are words that name classes.
+fn offset_columns(titles: &[&str], classes: &Classes) -> Result<Option<Vec<usize>>, String> {
+    let names_a_class =
+        |title: &&str| title.parse::<f64>().is_err() && find(classes, title).is_some();
+    match (named_columns(titles, classes), classes.names()) {
+        (None, [_, second]) if titles.iter().any(names_a_class) => {
+            Err(format!("the one column must be that of class {second:?}"))
+        }
+        (None, _) if titles.iter().any(names_a_class) => {
+            Err("the header names classes, so it must name each once and nothing else".to_owned())
+        }
+        (named, _) => Ok(named),
+    }
 }
 
 /// For each column of offsets the title that names its class, if each has one.

@@ -1,7 +1,7 @@
 //! Saving a model, so that a signal leaves no draft behind.
 
 use crate::failure::{Failure, Outcome};
-use crate::input::is_standard_stream;
+use crate::source::is_standard_stream;
 use proxfit::Model;
 use std::path::Path;
 

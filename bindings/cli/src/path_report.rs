@@ -1,6 +1,7 @@
 //! A fitted path as JSON, as a table, and as warnings.
 
-use crate::table::Table;
+use crate::grid::Grid;
+use crate::table::quoted;
 use crate::text::{counted, lambda, significant};
 use proxfit::selection::CrossValidation;
 use proxfit::{Loss, Model, PathPoint, Status};
@@ -62,7 +63,7 @@ pub fn print(model: &Model, rows: usize, seconds: f64, out: &mut dyn Write) -> i
     let (rows, features) = (counted(rows, "example"), counted(model.features(), "feature"));
     let (penalty, loss) = (options.penalty(), options.loss().kind());
     writeln!(out, "{rows}, {features}, {classes}; penalty {penalty}, {loss} loss\n")?;
-    let mut table = Table::new("");
+    let mut table = Grid::new("");
     table.row(columns(model.default_point()).into_iter().map(|column| column.0));
     for fit in model.path() {
         table.row(columns(fit).into_iter().map(|column| column.1));
@@ -114,7 +115,7 @@ fn print_choice(model: &Model, results: &CrossValidation, out: &mut dyn Write) -
         1 => writeln!(out, "\nOn the validation set:")?,
         folds => writeln!(out, "\nOver {folds} folds:")?,
     }
-    let mut table = Table::new("<");
+    let mut table = Grid::new("<");
     table.row(["", "lambda", "nonzeros", results.measure().name(), "se"]);
     for (name, index) in [("best", results.best_index()), ("1se", results.one_se_index())] {
         let fit = model.path().nth(index);
@@ -140,9 +141,11 @@ fn may_lack_a_minimum(fit: PathPoint<'_>) -> bool {
 /// `separating` has the features that [`proxfit::separating_features`] found.
 pub fn warnings(model: &Model, separating: &[usize]) -> Vec<String> {
     let mut warnings = Vec::new();
-    if let Some(first) =
-        separating.first().map(|feature| feature + usize::from(!model.zero_based_file()))
-    {
+    if let Some(&first) = separating.first() {
+        let first = match model.feature_names() {
+            Some(names) => quoted(&names[first]),
+            None => (first + usize::from(!model.zero_based_file())).to_string(),
+        };
         let others = if separating.len() > 1 {
             format!(" (and {} more)", separating.len() - 1)
         } else {

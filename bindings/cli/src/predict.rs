@@ -1,20 +1,20 @@
 //! `proxfit predict` and `proxfit coef`. Numbers have the digits to read back exactly.
 
 use crate::arguments::{ChosenFit, Predict, Prediction};
+use crate::chosen_fit::features_in_use;
+use crate::examples::Examples;
 use crate::failure::Outcome;
-use crate::numbers::Numbers;
 use crate::text::{csv_field, printable};
 use proxfit::Model;
-use proxfit::svmlight::Reader;
 use std::io::Write;
 
 pub fn predict(arguments: &Predict, out: &mut dyn Write) -> Outcome {
     let application = &arguments.application;
     let model = application.fit.load()?;
     let (fit, classes) = (application.fit.choose(&model)?.0, model.classes());
-    let data = application.read(&model, Reader::new().without_labels())?;
-    let offsets = Numbers::Offsets(classes).read(application.offsets.as_ref(), data.rows())?;
-    let (x, offsets) = (data.matrix()?, offsets.as_deref());
+    let needed = features_in_use(fit);
+    let examples = Examples::for_model(application.sources(&model)?, &model, Some(&needed), false)?;
+    let (x, offsets) = (examples.matrix()?, examples.offsets.as_deref());
     let wants_probabilities = matches!(arguments.kind, Prediction::Probability);
     let loss = model.options().loss();
     if wants_probabilities {

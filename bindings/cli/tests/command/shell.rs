@@ -140,3 +140,13 @@ pub fn number(value: &Value) -> f64 {
 pub fn column(report: &Value, name: &str) -> Vec<f64> {
     report["path"].as_array().unwrap().iter().map(|entry| number(&entry[name])).collect()
 }
+
+/// [`noisy`] as a table, with the features `f1` to `f8` and then the label `y`.
+pub fn noisy_table(classes: usize) -> String {
+    let row = |line: &str| {
+        let (label, pairs) = line.split_once(' ').unwrap();
+        let values = pairs.split(' ').map(|pair| format!("{},", &pair[2..]));
+        format!("{}{label}\n", String::from_iter(values))
+    };
+    format!("f1,f2,f3,f4,f5,f6,f7,f8,y\n{}", String::from_iter(noisy(classes).lines().map(row)))
+}

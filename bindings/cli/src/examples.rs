@@ -1,0 +1,281 @@
+//! Examples from a table or from svmlight text, with the numbers that go with them.
+
+use crate::arguments::TableFlags;
+use crate::failure::{Failure, Outcome, note, warn};
+use crate::numbers::Numbers;
+use crate::source::{self, fault};
+use crate::table::{self, Features, Head, Known, Request, SideColumns, SideRequest, quoted};
+use crate::text::counted;
+use proxfit::svmlight::{Data, MatchingReader, Reader};
+use proxfit::{Classes, Dataset, Matrix, Model, TableCoding};
+use std::io::Read;
+use std::path::Path;
+
+/// Where examples come from. Each path but the first is a file, or else names columns of a table.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub data: &'a Path,
+    pub weights: Option<&'a Path>,
+    pub offsets: Option<&'a Path>,
+    pub fold_ids: Option<&'a Path>,
+    pub table: &'a TableFlags,
+}
+
+pub struct Examples {
+    content: Content,
+    pub feature_names: Option<Vec<String>>,
+    pub coding: Option<TableCoding>,
+    weights: Option<Vec<f64>>,
+    pub offsets: Option<Vec<f64>>,
+    pub fold_ids: Option<Vec<u32>>,
+}
+
+enum Content {
+    Svmlight(Data),
+    Table(Features, Option<(Classes, Vec<u32>)>),
+}
+
+/// How to read a file, whichever format it turns out to have.
+struct Reading<'a> {
+    svmlight: MatchingReader<'a>,
+    wants_labels: bool,
+    /// For new examples, the training data's classes and number of features.
+    trained: Option<(&'a Classes, usize)>,
+    /// What to match a table to, if the training data had names.
+    known: Option<Known<'a>>,
+}
+
+impl Examples {
+    pub fn for_training(sources: Sources<'_>, zero_based: bool) -> Outcome<Self> {
+        let svmlight = Reader::new().with_zero_based(zero_based).into();
+        let examples = Self::read(
+            sources,
+            Reading { svmlight, wants_labels: true, trained: None, known: None },
+        )?;
+        if matches!(&examples.content, Content::Svmlight(data) if data.nonzeros() == 0) {
+            warn("no example has a non-zero feature");
+        }
+        Ok(examples)
+    }
+
+    /// Examples on which to judge a fit to these.
+    pub fn for_validation(&self, sources: Sources<'_>) -> Outcome<Self> {
+        let (data, coding) = (self.dataset()?, self.coding.as_ref());
+        let (svmlight, classes) = (Reader::new().with_training_data(&data), data.classes());
+        let known = self.feature_names.as_deref().map(|names| Known {
+            names,
+            coding,
+            classes,
+            needed: None,
+        });
+        let trained = Some((classes, data.x().columns()));
+        Self::read(sources, Reading { svmlight, wants_labels: true, trained, known })
+    }
+
+    /// New examples for a model. A table must have the `needed` features, or with `None` all of them.
+    pub fn for_model(
+        sources: Sources<'_>,
+        model: &Model,
+        needed: Option<&[usize]>,
+        wants_labels: bool,
+    ) -> Outcome<Self> {
+        let reader = if wants_labels { Reader::new() } else { Reader::new().without_labels() };
+        let (classes, coding) = (model.classes(), model.table_coding());
+        let known = model.feature_names().map(|names| Known { names, coding, classes, needed });
+        let trained = Some((classes, model.features()));
+        Self::read(
+            sources,
+            Reading { svmlight: reader.with_model(model), wants_labels, trained, known },
+        )
+    }
+
+    fn read(sources: Sources<'_>, reading: Reading<'_>) -> Outcome<Self> {
+        let (mut examples, [weights, offsets, fold_ids]) =
+            source::read(sources.data, |text| reading.parse(text, sources))?;
+        if let Some((classes, features)) = reading.trained {
+            examples.note_unknown_features(features);
+            examples.check_unknown_labels(classes, sources.offsets.is_some())?;
+        }
+        let is_table = matches!(examples.content, Content::Table(..));
+        let numbers = |kind: Numbers<'_>, path: Option<&Path>, columns| match (path, columns) {
+            (_, Some(columns)) => {
+                kind.of_columns(columns).map(Some).map_err(|cause| fault(sources.data, cause))
+            }
+            (Some(path), None)
+                if is_table && !path.exists() && !source::is_standard_stream(path) =>
+            {
+                let name = quoted(&path.to_string_lossy());
+                Err(fault(
+                    sources.data,
+                    format!("it has no column {name}, and there is no such file"),
+                ))
+            }
+            (path, None) => kind.read(path, examples.rows()),
+        };
+        let weights = numbers(Numbers::Weights, sources.weights, weights)?;
+        let offsets = match reading.trained.map(|trained| trained.0).or(examples.classes()?) {
+            Some(classes) => numbers(Numbers::Offsets(classes), sources.offsets, offsets)?,
+            None => None,
+        };
+        let fold_ids = numbers(Numbers::FoldIds, sources.fold_ids, fold_ids)?;
+        examples.fold_ids = fold_ids.map(|ids| ids.iter().map(|&id| id as u32).collect());
+        Ok(Self { weights, offsets, ..examples })
+    }
+
+    fn of(content: Content) -> Self {
+        Self {
+            content,
+            feature_names: None,
+            coding: None,
+            weights: None,
+            offsets: None,
+            fold_ids: None,
+        }
+    }
+
+    fn note_unknown_features(&self, known: usize) {
+        if let Content::Svmlight(data) = &self.content
+            && data.columns() > known
+        {
+            let largest = data.columns() - usize::from(data.is_zero_based());
+            let known = counted(known, "feature");
+            note(format!(
+                "indices run up to {largest}; those beyond the model's {known} are ignored"
+            ));
+        }
+    }
+
+    /// The `known` classes come first among those of the examples.
+    fn check_unknown_labels(&self, known: &Classes, has_offsets: bool) -> Outcome {
+        let unknown = self.classes()?.map_or(&[][..], |classes| &classes.names()[known.len()..]);
+        let Some(first) = unknown.first() else { return Ok(()) };
+        let labels = match unknown.len() - 1 {
+            0 => format!("the label {first:?}"),
+            more => format!("the label {first:?} or {more} more"),
+        };
+        if has_offsets {
+            let cause = format!("the training data lacks {labels}, so the offsets do not fit");
+            return Err(Failure::Input(cause));
+        }
+        warn(format!("examples with {labels}, which the training data lacks, count as errors"));
+        Ok(())
+    }
+
+    pub fn rows(&self) -> usize {
+        match &self.content {
+            Content::Svmlight(data) => data.rows(),
+            Content::Table(features, _) => features.rows(),
+        }
+    }
+
+    /// `None` if the examples have no labels.
+    pub fn classes(&self) -> proxfit::Result<Option<&Classes>> {
+        Ok(match &self.content {
+            Content::Svmlight(data) if data.has_labels() => Some(data.dataset()?.classes()),
+            Content::Svmlight(_) => None,
+            Content::Table(_, labels) => labels.as_ref().map(|labels| &labels.0),
+        })
+    }
+
+    pub fn matrix(&self) -> proxfit::Result<Matrix<'_>> {
+        match &self.content {
+            Content::Svmlight(data) => data.matrix(),
+            Content::Table(features, _) => features.matrix(),
+        }
+    }
+
+    /// For examples that were read with their labels.
+    pub fn dataset(&self) -> proxfit::Result<Dataset<'_>> {
+        let mut dataset = match &self.content {
+            Content::Svmlight(data) => data.dataset()?,
+            Content::Table(features, labels) => {
+                let (classes, labels) = labels.as_ref().expect("the labels were asked for");
+                Dataset::new(features.matrix()?, labels, classes)?
+            }
+        };
+        if let Some(weights) = &self.weights {
+            dataset = dataset.with_weights(weights)?;
+        }
+        if let Some(offsets) = &self.offsets {
+            dataset = dataset.with_offsets(offsets)?;
+        }
+        if let Some(names) = &self.feature_names {
+            dataset = dataset.with_feature_names(names)?;
+        }
+        Ok(dataset)
+    }
+}
+
+/// Any columns of weights, offsets and fold ids.
+type Sides = [Option<SideColumns>; 3];
+
+impl Reading<'_> {
+    fn parse(
+        &self,
+        text: &mut dyn Read,
+        sources: Sources<'_>,
+    ) -> Result<(Examples, Sides), String> {
+        let head = Head::read(text)?;
+        let is_table = match self.known {
+            Some(known) => head.is_table(&Vec::from_iter(known.columns())),
+            None => self.trained.is_none() && sources.table.label.is_some(),
+        };
+        if is_table {
+            return self.parse_table(&head, text, sources);
+        }
+        let data = self.svmlight.read(head.bytes().chain(text)).map_err(|cause| {
+            let hint = match self.trained {
+                _ if !head.is_table(&[]) => "",
+                None => "; to read a table, name its column of labels with --label NAME",
+                Some(_) => {
+                    "; a table cannot be matched, since the training data had no feature names"
+                }
+            };
+            format!("{cause}{hint}")
+        })?;
+        Ok((Examples::of(Content::Svmlight(data)), Sides::default()))
+    }
+
+    fn parse_table(
+        &self,
+        head: &Head,
+        rest: &mut dyn Read,
+        sources: Sources<'_>,
+    ) -> Result<(Examples, Sides), String> {
+        let stored = self.known.and_then(|known| known.coding).map(|coding| &*coding.label);
+        let label = sources.table.label.as_deref().or(stored).filter(|_| self.wants_labels);
+        if self.wants_labels && label.is_none() {
+            return Err("name the table's column of labels with --label NAME".to_owned());
+        }
+        let sides = [
+            (sources.weights, Numbers::fault_of_size as fn(f64) -> _),
+            (sources.offsets, Numbers::fault_of_offset),
+            (sources.fold_ids, Numbers::fault_of_fold_id),
+        ];
+        let side_columns = &sides.map(|(path, fault_of)| SideRequest {
+            names: path.and_then(Path::to_str).unwrap_or_default(),
+            fault_of,
+        });
+        let request =
+            Request { label, dropped: &sources.table.drop, side_columns, known: self.known };
+        let table = table::read(head, rest, request)?;
+        table.warnings.iter().for_each(warn);
+        let (feature_names, coding) = table.coding.unzip();
+        coding.iter().for_each(note_text_columns);
+        let examples = Examples::of(Content::Table(table.features, table.labels));
+        let mut sides = table.side_columns.into_iter();
+        Ok((
+            Examples { feature_names, coding, ..examples },
+            std::array::from_fn(|_| sides.next().flatten()),
+        ))
+    }
+}
+
+fn note_text_columns(coding: &TableCoding) {
+    let columns = || coding.indicators.chunk_by(|a, b| a.column == b.column);
+    if !coding.indicators.is_empty() {
+        let (count, features) = (columns().count(), counted(coding.indicators.len(), "indicator"));
+        let names = table::listed(columns().map(|levels| &*levels[0].column));
+        note(format!("{} became {features}: {names}", counted(count, "text column")));
+    }
+}
