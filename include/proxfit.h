@@ -218,6 +218,11 @@ typedef enum proxfit_text {
   PROXFIT_TEXT_WARNING_KIND = 3,
   // The class that each column of W scores. With two classes, that is the second.
   PROXFIT_TEXT_COLUMN = 4,
+  // For a model that was fitted to a table, each indicator of a level of a text column: the name of its
+  // feature, that of the column, and the level.
+  PROXFIT_TEXT_INDICATOR_FEATURE = 5,
+  PROXFIT_TEXT_INDICATOR_COLUMN = 6,
+  PROXFIT_TEXT_INDICATOR_LEVEL = 7,
 } proxfit_text;
 
 // How noise on an example is measured.
@@ -348,6 +353,8 @@ typedef struct proxfit_summary {
   int choice;
   // Flag: the path ended early, because its next fit would have passed the memory limit.
   int ended_at_memory_limit;
+  // The features that stand for levels of a table's text columns.
+  size_t indicators;
 } proxfit_summary;
 
 // The fit at one lambda. A number that does not apply is NaN, and such a flag is -1.

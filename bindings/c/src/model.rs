@@ -31,6 +31,11 @@ pub enum Text {
     WarningKind = 3,
     /// The class that each column of W scores. With two classes, that is the second.
     Column = 4,
+    /// For a model that was fitted to a table, each indicator of a level of a text column: the name of its
+    /// feature, that of the column, and the level.
+    IndicatorFeature = 5,
+    IndicatorColumn = 6,
+    IndicatorLevel = 7,
 }
 
 table! { TEXTS, "list", Text => Text;
@@ -39,6 +44,9 @@ table! { TEXTS, "list", Text => Text;
     Warning c"warnings" Warning,
     WarningKind c"warnings" WarningKind,
     Column c"columns" Column,
+    IndicatorFeature c"indicators" IndicatorFeature,
+    IndicatorColumn c"indicators" IndicatorColumn,
+    IndicatorLevel c"indicators" IndicatorLevel,
 }
 
 /// A model as a whole.
@@ -77,6 +85,8 @@ pub struct Summary {
     pub choice: c_int,
     /// Flag: the path ended early, because its next fit would have passed the memory limit.
     pub ended_at_memory_limit: c_int,
+    /// The features that stand for levels of a table's text columns.
+    pub indicators: usize,
 }
 
 impl Growing for Summary {
@@ -124,12 +134,16 @@ impl Model {
         let features = core.feature_names().unwrap_or_default();
         let warnings = core.cross_validation().map_or(&[][..], CrossValidation::warnings);
         let (classes, columns) = (core.classes().names(), core.classes().columns());
+        let indicators = core.table_coding().map_or(&[][..], |coding| &coding.indicators);
         let texts = [
             list(classes)?,
             list(features)?,
             memory::collect(warnings.iter().map(memory::c_text))?,
             memory::collect(warnings.iter().map(|warning| memory::c_text(warning.kind())))?,
             list(&classes[classes.len() - columns..])?,
+            memory::collect(indicators.iter().map(|each| memory::c_text(&features[each.feature])))?,
+            memory::collect(indicators.iter().map(|each| memory::c_text(&each.column)))?,
+            memory::collect(indicators.iter().map(|each| memory::c_text(&each.level)))?,
         ];
         Ok(Self { core, texts })
     }
@@ -177,6 +191,7 @@ pub unsafe extern "C" fn proxfit_model_summary(
                 best_mean: cv.map_or(best, CrossValidation::best_index),
                 choice: CHOICES.number(model.default_choice().unwrap_or_default()),
                 ended_at_memory_limit: model.ended_at_memory_limit().into(),
+                indicators: model.table_coding().map_or(0, |coding| coding.indicators.len()),
             });
             Ok(())
         })

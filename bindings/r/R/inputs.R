@@ -63,9 +63,10 @@ in_model_order <- function(x, fit, name) {
   wanted <- fit$featurenames
   # A matrix within a data frame gets its columns' names here.
   if (is.data.frame(x) && any(vapply(x, is.matrix, NA))) x <- frame_as_matrix(x, name)
+  if (is.data.frame(x) && !all(wanted %in% names(x))) x <- with_indicators(x, fit, name)
   given <- if (!is.null(wanted)) as_feature_names(colnames(x))
   if (is.null(given) || identical(given, wanted)) return(x)
-  x[, order_by_name(given, wanted, name, "columns"), drop = FALSE]
+  x[, order_by_name(unmangled(given, wanted), wanted, name, "columns"), drop = FALSE]
 }
 
 # Examples for a fitted model. A vector is one example, unless there is only one feature.

@@ -20,7 +20,7 @@ Coefficients, scores, probabilities or classes at some lambdas, in glmnet's shap
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 \item{newx, newdata}{new examples under either name, in any form that \code{x} may take. A vector is
   one example. If they and the model both have column names, columns are matched by name and others
-  are ignored.}
+  are ignored. For a model that the command fitted to a table, a data frame may have its text columns.}
 \item{s}{lambdas, \code{"lambda.1se"} or \code{"lambda.min"}. \code{NULL} is the whole path. A
   cross-validation uses its \code{default}, which \code{\link{cv.proxfit}} sets to \code{"lambda.1se"}.
   A lambda that is not on the path, to a relative \code{1e-6}, is an error unless \code{exact} is set.}

@@ -185,6 +185,15 @@ void r_deviations(Call *call) {
   CHECKED(proxfit_model_deviations, get_model(call), features, given.count, deviations);
 }
 
+void r_indicators(Call *call) {
+  const proxfit_model *model = get_model(call);
+  proxfit_summary summary = {.size = sizeof summary};
+  CHECKED(proxfit_model_summary, model, &summary);
+  put_texts(call, "feature", model, PROXFIT_TEXT_INDICATOR_FEATURE, summary.indicators);
+  put_texts(call, "column", model, PROXFIT_TEXT_INDICATOR_COLUMN, summary.indicators);
+  put_texts(call, "level", model, PROXFIT_TEXT_INDICATOR_LEVEL, summary.indicators);
+}
+
 void r_load_model(Call *call) {
   CHECKED(proxfit_model_load, word(call->arguments, "file"), &call->made);
   describe(call, call->made);

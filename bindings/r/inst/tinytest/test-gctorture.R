@@ -30,6 +30,7 @@ local(envir = list2env(simulate(3, rows = 30, features = 3), parent = copy), {
   summary.proxfit(cv)
   coef.proxfit(suppressWarnings(proxfit(unname(x), y, lambda = 0.1, penalty.factor = c(0, 1, 1))))
   .Call(C_describe_bytes, cv$proxfit.fit["model"])
+  .Call(C_indicators, cv$proxfit.fit["model"])
   checksum_of(as_training_data(x, y))
   text_codes(c("b", "a"))
   assess.proxfit(cv, x, y)
