@@ -12,7 +12,7 @@ fn read(mut text: &[u8], known: Option<Known<'_>>) -> Result<Table, String> {
     let fault_of = |weight: f64| (!(0.0..=f64::MAX).contains(&weight)).then_some("is no weight");
     let side_columns = &[SideRequest { names: "w", fault_of }];
     let head = Head::read(&mut text)?;
-    head.is_table(&["y"]);
+    head.is_table(&["y"])?;
     let result =
         table::read(&head, text, Request { label: Some("y"), dropped: &[], side_columns, known });
     result.inspect_err(|message| assert!(!message.contains(char::is_control), "{message:?}"))

@@ -74,7 +74,7 @@ pub fn text(bytes: &[u8]) -> Result<&str, String> {
 
 /// The lines of a text, whichever way they end.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.split('\r'))
+    text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'))
 }
 
 /// A `#` starts a comment, unless it is in a name such as `C#` or a value such as `#N/A`.

@@ -83,10 +83,18 @@ impl Examples {
         let (classes, coding) = (model.classes(), model.table_coding());
         let known = model.feature_names().map(|names| Known { names, coding, classes, needed });
         let trained = Some((classes, model.features()));
-        Self::read(
+        let examples = Self::read(
             sources,
             Reading { svmlight: reader.with_model(model), wants_labels, trained, known },
-        )
+        )?;
+        let has_flags = sources.table.label.is_some() || !sources.table.drop.is_empty();
+        if has_flags && matches!(examples.content, Content::Svmlight(_)) {
+            return Err(fault(
+                sources.data,
+                "it is svmlight text, so it takes no --label or --drop",
+            ));
+        }
+        Ok(examples)
     }
 
     fn read(sources: Sources<'_>, reading: Reading<'_>) -> Outcome<Self> {
@@ -217,7 +225,7 @@ impl Reading<'_> {
     ) -> Result<(Examples, Sides), String> {
         let head = Head::read(text)?;
         let is_table = match self.known {
-            Some(known) => head.is_table(&Vec::from_iter(known.columns())),
+            Some(known) => head.is_table(&Vec::from_iter(known.columns()))?,
             None => self.trained.is_none() && sources.table.label.is_some(),
         };
         if is_table {
@@ -225,7 +233,7 @@ impl Reading<'_> {
         }
         let data = self.svmlight.read(head.bytes().chain(text)).map_err(|cause| {
             let hint = match self.trained {
-                _ if !head.is_table(&[]) => "",
+                _ if head.is_table(&[]) != Ok(true) => "",
                 None => "; to read a table, name its column of labels with --label NAME",
                 Some(_) => {
                     "; a table cannot be matched, since the training data had no feature names"
@@ -260,6 +268,7 @@ impl Reading<'_> {
             Request { label, dropped: &sources.table.drop, side_columns, known: self.known };
         let table = table::read(head, rest, request)?;
         table.warnings.iter().for_each(warn);
+        table.notes.iter().for_each(note);
         let (feature_names, coding) = table.coding.unzip();
         coding.iter().for_each(note_text_columns);
         let examples = Examples::of(Content::Table(table.features, table.labels));

@@ -1,9 +1,9 @@
 //! A file with the name of one feature on each line.
 
 use crate::cells;
-use crate::failure::{Outcome, note};
+use crate::failure::{Outcome, warn};
 use crate::source;
-use crate::table::clean;
+use crate::table::{clean, quoted};
 use crate::text::counted;
 use std::io::Read;
 use std::path::Path;
@@ -42,9 +42,12 @@ fn parse(text: &str, features: usize) -> Result<Vec<String>, String> {
                  index reaches"
             ));
         }
-        Some(spare) => note(format!(
-            "the last {spare} feature names lie past the largest index, and are left out"
-        )),
+        Some(spare) => {
+            let first = quoted(names().next().unwrap_or_default());
+            warn(format!(
+                "the first feature is named {first}; the last {spare} names lie past the largest index"
+            ));
+        }
     }
     Ok(names().take(features).map(str::to_owned).collect())
 }

@@ -5,6 +5,8 @@ use super::rows::Row;
 use proxfit::svmlight::is_error_value;
 use std::fmt::Display;
 
+/// The longest name, label or level.
+pub const MOST_TEXT_BYTES: usize = 4096;
 /// What programs write for a missing value. Words such as `none` and `?` may be levels.
 const MISSING: &[&str] = &["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaT", "NULL", "null", "\\N"];
 /// What a spreadsheet puts around and between the digits of a number.
@@ -28,7 +30,7 @@ impl Place<'_> {
     /// The advice for a column that cannot be a feature.
     pub fn drop_advice(self) -> String {
         let is_plain = self.name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
-        let name = if is_plain { self.name.to_owned() } else { quoted(self.name) };
+        let name = if is_plain { self.name.to_owned() } else { in_shell_quotes(self.name) };
         format!("leave the column out with --drop {name}")
     }
 }
@@ -49,11 +51,16 @@ impl<'a> Cell<'a> {
     /// A message about its text.
     pub fn fault(self, cause: impl Display) -> String {
         let subject = if self.text.is_empty() { "the cell".to_owned() } else { quoted(self.text) };
-        self.place.fault(self.row.line(), format_args!("{subject} {cause}"))
+        self.place.fault(self.row.line, format_args!("{subject} {cause}"))
     }
 
     /// Refuses a text that cannot be a label or a level.
     pub fn check_word(self) -> Parsed<()> {
+        if self.text.len() > MOST_TEXT_BYTES {
+            return Err(
+                self.fault(format!("has over {MOST_TEXT_BYTES} bytes, the limit; shorten it"))
+            );
+        }
         let is_infinite = self.text.parse::<f64>().is_ok_and(|value| !value.is_finite());
         Err(self.fault(match self.text {
             "" => "is empty; fill it in, or remove the row",
@@ -107,7 +114,9 @@ pub fn disguise(text: &str) -> Option<&'static str> {
     } else if has_unit
         || (unsigned.contains(is_digit) && unsigned.chars().all(|c| is_digit(c) || is_trimming(c)))
     {
-        Some("is a number with a unit, a symbol or grouped digits; save plain numbers")
+        Some(
+            "is a number with a unit, a symbol or grouped digits; save plain numbers (before codes, put a letter)",
+        )
     } else {
         None
     }
@@ -118,6 +127,14 @@ pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(SHOWN_CHARACTERS) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),
+    }
+}
+
+fn in_shell_quotes(text: &str) -> String {
+    if text.contains(|c: char| c == '\'' || c.is_control()) {
+        quoted(text)
+    } else {
+        format!("'{text}'")
     }
 }
 

@@ -3,7 +3,7 @@
 use super::cell::{Cell, Place};
 use super::notation::Notation;
 use super::rows::Row;
-use super::words::{MOST_WORD_BYTES, Words};
+use super::words::Words;
 use super::{Parsed, SideColumns, reserve};
 use proxfit::Classes;
 
@@ -29,7 +29,7 @@ impl<'a> Labels<'a> {
             Some(spelling) => spelling,
             None => {
                 self.check_new(cell)?;
-                self.spellings.add(&text, row.line())?
+                self.spellings.add(&text, row.line)?
             }
         };
         reserve(&mut self.rows, 1)?;
@@ -38,15 +38,12 @@ impl<'a> Labels<'a> {
     }
 
     fn check_new(&self, cell: Cell<'_>) -> Parsed<()> {
-        if cell.text.len() > MOST_WORD_BYTES {
-            return Err(cell.fault(format!("has over {MOST_WORD_BYTES} bytes, the limit")));
-        }
         if self.spellings.list.len() == MOST_SPELLINGS {
             let most = Classes::MAX;
             let cause = format!(
                 "there are over {most} classes, the limit (are the labels a regression target?)"
             );
-            return Err(self.place.fault(cell.row.line(), cause));
+            return Err(self.place.fault(cell.row.line, cause));
         }
         cell.check_word()
     }
@@ -57,6 +54,9 @@ impl<'a> Labels<'a> {
             self.spellings.list.iter().map(|word| (&*word.text, word.first_line, word.cells));
         let (classes, positions) = Classes::from_file(spellings, known)
             .map_err(|cause| format!("column {}: {cause}", super::quoted(self.place.name)))?;
+        if known.is_none() {
+            self.spellings.check_distinct(self.place)?;
+        }
         self.rows.iter_mut().for_each(|label| *label = positions[*label as usize]);
         Ok((classes, self.rows))
     }

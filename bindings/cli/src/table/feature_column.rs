@@ -6,9 +6,8 @@
 use super::Parsed;
 use super::cell::{Cell, Place, disguise, listed, quoted, truth};
 use super::notation::Notation;
-use super::words::{MOST_WORD_BYTES, Words};
+use super::words::Words;
 use proxfit::svmlight::is_missing;
-use std::collections::HashMap;
 
 const MOST_LEVELS: usize = 100_000;
 /// A text column may have so many levels that start with a digit, such as `2` or `18-25`. More are
@@ -68,7 +67,7 @@ impl<'a> FeatureColumn<'a> {
         if self.features.is_empty() {
             self.check_new(cell)
                 .map_err(|cause| format!("{cause}, or {}", self.place.drop_advice()))?;
-            return Ok(held(self.words.add(cell.text, cell.row.line())?));
+            return Ok(held(self.words.add(cell.text, cell.row.line)?));
         }
         if let Some(number) = truth(cell.text).filter(|_| !self.is_text()) {
             return Ok(number);
@@ -87,16 +86,11 @@ impl<'a> FeatureColumn<'a> {
     }
 
     fn check_new(&self, cell: Cell<'_>) -> Parsed<()> {
-        if cell.text.len() > MOST_WORD_BYTES {
-            return Err(
-                cell.fault(format!("has over {MOST_WORD_BYTES} bytes, the limit; shorten it"))
-            );
-        }
         if self.words.list.len() == MOST_LEVELS {
             let cause = format!(
                 "it has over {MOST_LEVELS} levels, the limit (is it an identifier?); merge some"
             );
-            return Err(self.place.fault(cell.row.line(), cause));
+            return Err(self.place.fault(cell.row.line, cause));
         }
         cell.check_word()?;
         disguise(cell.text).map_or(Ok(()), |cause| Err(cell.fault(cause)))
@@ -134,9 +128,8 @@ impl<'a> FeatureColumn<'a> {
         }
         self.turn_numbers_into_levels(values.iter_mut().step_by(stride))?;
         self.check_levels(rows)?;
-        let twins = self.levels_alike().map(|pair| listed(pair.into_iter()));
-        Ok(twins
-            .map(|pair| format!("column {name} has the levels {pair}, which differ only in case")))
+        self.words.check_distinct(self.place)?;
+        Ok(None)
     }
 
     fn stray_word(&self) -> String {
@@ -155,6 +148,9 @@ impl<'a> FeatureColumn<'a> {
     ) -> Parsed<()> {
         let words = self.words.list.len();
         for value in values.filter(|value| !value.is_nan()) {
+            if value.fract() != 0.0 {
+                return Err(self.stray_word());
+            }
             let level = level_of(*value);
             *value = held(self.words.count(&level).map_or_else(|| self.words.add(&level, 0), Ok)?);
             if self.words.list.len() > words + MOST_CODES {
@@ -185,11 +181,5 @@ impl<'a> FeatureColumn<'a> {
             ));
         }
         Ok(())
-    }
-
-    /// Two levels that differ only in case.
-    fn levels_alike(&self) -> Option<[&str; 2]> {
-        let mut seen = HashMap::new();
-        self.words.texts().find_map(|text| Some([seen.insert(text.to_lowercase(), text)?, text]))
     }
 }

@@ -1,8 +1,8 @@
 //! The first lines of a file, which show whether it is a table, its separator and its header.
 
-use super::Parsed;
 use super::cell::clean;
-use super::rows::{MOST_ROW_BYTES, Rows};
+use super::rows::{MOST_COLUMNS, MOST_ROW_BYTES, Rows};
+use super::{Parsed, reserve};
 use std::collections::HashSet;
 use std::io::Read;
 
@@ -12,6 +12,8 @@ const SEPARATORS: [u8; 4] = *b";\t,|";
 const SEARCHED_ROWS: usize = 100;
 /// So many rows below the header show whether they start with names.
 const TELLING_ROWS: usize = 5;
+/// About what the reader holds for a column, whatever the rows.
+const BYTES_PER_COLUMN: usize = 512;
 const PIECE_BYTES: u64 = 1 << 16;
 /// Once the head has this size, a few lines are enough.
 const USUAL_BYTES: usize = 1 << 20;
@@ -72,31 +74,31 @@ impl Head {
         self.lines().next().is_some_and(has_pairs)
     }
 
-    /// Whether it is a table rather than svmlight text, in which a line may also be a label alone.
-    /// `names` are those that its columns may have.
-    pub fn is_table(&self, names: &[&str]) -> bool {
-        if !self.is_text() || self.starts_with_pairs() {
-            return false;
+    /// Whether it is a table rather than svmlight text. `names` are those that its columns may have.
+    pub fn is_table(&self, names: &[&str]) -> Parsed<bool> {
+        let lines = || self.lines().take(SEARCHED_ROWS);
+        let has_commas =
+            |line| words(line).any(|word| word.iter().any(|byte| b",;".contains(byte)));
+        let is_label = |line| words(line).nth(1).is_none() && !has_commas(line);
+        let has_any_pairs = lines().any(has_pairs);
+        if !self.is_text() || has_any_pairs && lines().all(|line| has_pairs(line) || is_label(line))
+        {
+            return Ok(false);
         }
-        let has_separator = |word: &[u8]| word.iter().any(|byte| SEPARATORS.contains(byte));
-        let mut words = words(self.lines().next().unwrap_or_default());
-        match (words.next(), words.next()) {
-            (Some(word), None) if !has_separator(word) => {
-                self.search(names).1 > 0 && !self.lines().take(SEARCHED_ROWS).any(has_pairs)
-            }
-            (first, _) => first.is_some(),
-        }
+        let has_cells =
+            !has_any_pairs && lines().any(|line| has_commas(line) || line.contains(&b'\t'));
+        Ok(has_cells || self.search(names)?.1 > 0)
     }
 
     pub(super) fn layout(&self, names: &[&str]) -> Parsed<Layout> {
         if !self.is_text() {
             return Err(
-                "the file is not text; save a spreadsheet such as .xlsx as CSV, and unpack \
-                        a zip or tar archive"
+                "the file is not UTF-8 text; save a spreadsheet such as .xlsx as CSV, unpack a zip \
+                 or tar archive, and give UTF-16 its byte-order mark"
                     .to_owned(),
             );
         }
-        match self.search(names) {
+        match self.search(names)? {
             (_, 0) if self.starts_with_pairs() => {
                 Err("the file is svmlight text, which has no named columns; leave out --label"
                     .to_owned())
@@ -106,7 +108,8 @@ impl Head {
     }
 
     /// The layout whose header has the most of `names`, and how many it has.
-    fn search(&self, names: &[&str]) -> (Layout, usize) {
+    fn search(&self, names: &[&str]) -> Parsed<(Layout, usize)> {
+        self.check_memory()?;
         let names: HashSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
         let mut best =
             (Layout { separator: SEPARATORS[0], title_rows: 0, has_bare_row_names: false }, (0, 0));
@@ -115,11 +118,23 @@ impl Head {
             let Some(at) = header_among(&rows) else { continue };
             let merit = (rows[at].matches, rows[at].filled);
             if merit > best.1 {
-                let has_bare_row_names = have_names(&rows[at + 1..], rows[at].cells);
+                let has_bare_row_names =
+                    have_names(&rows[at + 1..], rows[at].cells, self.0.starts_with(b"\""));
                 best = (Layout { separator, title_rows: at, has_bare_row_names }, merit);
             }
         }
-        (best.0, best.1.0)
+        Ok((best.0, best.1.0))
+    }
+
+    /// The CSV reader cannot report a failed allocation, so room for the widest row is tried first.
+    fn check_memory(&self) -> Parsed<()> {
+        let cells = |line: &[u8]| line.iter().filter(|byte| SEPARATORS.contains(byte)).count();
+        let widest = self.lines().take(SEARCHED_ROWS).map(cells).max().unwrap_or(0);
+        let columns = if widest > 2 * MOST_COLUMNS { 0 } else { widest };
+        reserve(
+            std::hint::black_box(&mut Vec::<u8>::new()),
+            2 * self.0.len() + BYTES_PER_COLUMN * columns,
+        )
     }
 
     /// The rows up to the first fault, which may only mean that the head ends within a row.
@@ -159,24 +174,32 @@ fn has_pairs(line: &[u8]) -> bool {
 }
 
 /// The header is the first row that is about as full as any and has a wanted name. Rows above it must
-/// be less full, as titles are, so that no example is ever taken for a title.
+/// be less full, as titles are.
 fn header_among(rows: &[Outline]) -> Option<usize> {
     let width = rows.iter().map(|row| row.filled).max()?;
     let is_full = |row: &Outline| row.filled + usize::from(row.first.is_empty()) >= width;
     let is_header =
         |row: &Outline| row.matches > 0 && row.filled + 1 >= width && row.filled > width / 2;
     let at = rows.iter().position(|row| is_full(row) || is_header(row))?;
+    // A title is not followed by a row of its own width.
+    let starts_table = |pair: &[Outline]| {
+        pair[0].matches > 0 && pair[0].filled > 1 && pair[0].filled == pair[1].filled
+    };
+    let at = rows[..at].windows(2).position(starts_table).unwrap_or(at);
     // Where a row is too long, the true header is not full.
     let named = rows[..at].iter().rposition(|row| row.matches > 0);
     Some(named.filter(|_| rows[at].matches == 0).unwrap_or(at))
 }
 
-/// Whether the first rows have one cell more than the header, and start with names that differ.
-fn have_names(rows: &[Outline], header_cells: usize) -> bool {
-    let (rows, mut names) = (&rows[..rows.len().min(TELLING_ROWS)], HashSet::new());
-    let is_decimal = |text: &str| text.contains('.') && text.parse::<f64>().is_ok();
+/// Whether the rows have one cell more than the header, and start with names that differ. Numbers may
+/// be a column that lost its name, so they must rise, or be in the quotes that R gives them.
+fn have_names(rows: &[Outline], header_cells: usize, is_quoted: bool) -> bool {
+    let (mut names, is_wider) = (HashSet::new(), |row: &Outline| row.cells == header_cells + 1);
+    let numbers: Option<Vec<f64>> = rows.iter().map(|row| row.first.parse().ok()).collect();
+    let count_rows =
+        |numbers: Vec<f64>| numbers.iter().all(|x| x.fract() == 0.0) && numbers.is_sorted();
     rows.iter().any(|row| row.ends_filled)
-        && rows.iter().all(|row| {
-            row.cells == header_cells + 1 && !is_decimal(&row.first) && names.insert(&row.first)
-        })
+        && rows.iter().take(TELLING_ROWS).all(is_wider)
+        && rows.iter().all(|row| names.insert(&row.first))
+        && (is_quoted || numbers.is_none_or(count_rows))
 }

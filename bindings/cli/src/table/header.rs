@@ -1,12 +1,11 @@
 //! The names of a table's columns.
 
 use super::Parsed;
-use super::cell::{Place, clean, listed, quoted};
+use super::cell::{MOST_TEXT_BYTES, Place, clean, listed, quoted};
 use super::rows::{MOST_COLUMNS, Row};
 
 /// What pandas and readr call a column of row names that they have read back.
 const ROW_NAME_TITLES: [&str; 2] = ["Unnamed: 0", "...1"];
-const MOST_NAME_BYTES: usize = 4096;
 
 pub struct Header {
     line: u64,
@@ -20,13 +19,13 @@ pub struct Header {
 
 impl Header {
     pub fn new(row: Row<'_>, has_bare_row_names: bool) -> Parsed<Self> {
-        let line = row.line();
+        let line = row.line;
         if row.cells.len() > MOST_COLUMNS
-            || row.cells.iter().any(|name| name.len() > MOST_NAME_BYTES)
+            || row.cells.iter().any(|name| name.len() > MOST_TEXT_BYTES)
         {
             return Err(format!(
                 "line {line}: a header may have {MOST_COLUMNS} columns, with names of \
-                 {MOST_NAME_BYTES} bytes; cells are separated by commas, tabs or semicolons"
+                 {MOST_TEXT_BYTES} bytes; cells are separated by commas, tabs or semicolons"
             ));
         }
         let corner = has_bare_row_names.then_some("");
@@ -41,6 +40,10 @@ impl Header {
         index.sort_unstable();
         let gaps = (1..names.len()).filter(|&at| names[at].is_empty()).collect();
         Ok(Self { line, names, index, gaps })
+    }
+
+    pub fn has_row_names(&self) -> bool {
+        self.names.first().is_some_and(String::is_empty)
     }
 
     pub fn columns(&self) -> impl Iterator<Item = Place<'_>> {
@@ -101,7 +104,7 @@ impl Header {
     pub fn check_not_repeated(&self, row: Row<'_>, label: Place<'_>) -> Parsed<()> {
         let has_name = |place: Place<'_>| clean(&row.cells[place.position]) == place.name;
         if has_name(label) && self.columns().all(has_name) {
-            return Err(format!("line {} repeats the header; remove it", row.line()));
+            return Err(format!("line {} repeats the header; remove it", row.line));
         }
         Ok(())
     }
@@ -117,7 +120,7 @@ impl Header {
             } else {
                 ""
             };
-            let (line, count, header) = (row.line(), cells.len(), self.line);
+            let (line, count, header) = (row.line, cells.len(), self.line);
             let noun = if count == 1 { "cell" } else { "cells" };
             return Err(format!(
                 "line {line} has {count} {noun}, but the header in line {header} has {width}{hint}"
@@ -126,7 +129,7 @@ impl Header {
         match self.gaps.iter().copied().find(has_value) {
             Some(at) => Err(format!(
                 "line {}: column {} has a value, but no name in the header in line {}",
-                row.line(),
+                row.line,
                 at + 1,
                 self.line
             )),

@@ -73,6 +73,8 @@ pub struct Table {
     /// An answer to each [`SideRequest`], or `None` if the table has no such columns.
     pub side_columns: Vec<Option<SideColumns>>,
     pub warnings: Vec<String>,
+    /// What was left out, or read in a way that the user may not expect.
+    pub notes: Vec<String>,
 }
 
 pub struct SideColumns {
@@ -89,18 +91,29 @@ pub fn read(head: &Head, rest: impl Read, request: Request<'_>) -> Parsed<Table>
         rows.next()?;
     }
     let first = rows.next()?.ok_or("the file has no examples")?;
-    let header = Header::new(first, layout.has_bare_row_names)?;
+    let (header, last_line) = (Header::new(first, layout.has_bare_row_names)?, first.last_line);
+    let titles = (layout.title_rows > 0)
+        .then(|| format!("the lines above the header in line {} are skipped", first.line));
     let mut body = Body {
         plan: Plan::new(&header, request)?,
-        notation: Notation::new(layout.separator),
+        notation: Notation::new(if first.cells.len() > 1 { layout.separator } else { b',' }),
         header: &header,
+        separator: layout.separator,
+        last_line,
+        skipped_line: None,
+        doubtful_line: None,
         rows: 0,
         values: Vec::new(),
     };
     while let Some(row) = rows.next()? {
         body.add(row)?;
     }
-    body.finish(request.known)
+    let mut table = body.finish(request.known)?;
+    table.notes.extend(titles);
+    if header.has_row_names() && request.known.is_none() {
+        table.notes.push("the first column has no name, and is left out as row names".to_owned());
+    }
+    Ok(table)
 }
 
 /// The rows below the header.
@@ -108,7 +121,12 @@ struct Body<'a> {
     header: &'a Header,
     plan: Plan<'a>,
     notation: Notation,
+    separator: u8,
     rows: usize,
+    last_line: u64,
+    /// The first empty line between examples, and the first with a quote that may be stray.
+    skipped_line: Option<u64>,
+    doubtful_line: Option<u64>,
     /// A value for each of the plan's feature columns, row after row.
     values: Vec<f64>,
 }
@@ -116,6 +134,7 @@ struct Body<'a> {
 impl Body<'_> {
     fn add(&mut self, row: Row<'_>) -> Parsed<()> {
         self.header.check(row)?;
+        self.follow_lines(row)?;
         self.rows += 1;
         if self.rows > Matrix::MAX_ROWS {
             return Err(format!("it has over {} rows, the limit", Matrix::MAX_ROWS));
@@ -135,12 +154,32 @@ impl Body<'_> {
         Ok(())
     }
 
+    /// Looks out for examples that may have been lost between rows or within one.
+    fn follow_lines(&mut self, row: Row<'_>) -> Parsed<()> {
+        if row.line > self.last_line + 1 && self.rows > 0 {
+            self.skipped_line.get_or_insert(self.last_line + 1);
+        }
+        self.last_line = row.last_line;
+        if row.may_hide_rows(self.separator) {
+            // Text has commas and semicolons of its own, and their writers quote it with care.
+            if self.separator == b'\t' {
+                return Err(stray_quote(row.line));
+            }
+            self.doubtful_line.get_or_insert(row.line);
+        }
+        Ok(())
+    }
+
     fn finish(self, known: Option<Known<'_>>) -> Parsed<Table> {
         let Self { plan: Plan { mut features, labels, sides }, mut values, rows, .. } = self;
         if rows == 0 {
             return Err("the table has a header but no examples".to_owned());
         }
-        let (mut warnings, width) = (Vec::new(), features.len());
+        let (mut warnings, width) =
+            (Vec::from_iter(self.doubtful_line.map(stray_quote)), features.len());
+        if let (Some(line), None) = (self.skipped_line, &labels) {
+            warnings.push(format!("empty rows get no line of output; the first is line {line}"));
+        }
         let mut coding = None;
         if let (None, Some(labels)) = (known, &labels) {
             for (slot, column) in features.iter_mut().enumerate() {
@@ -158,8 +197,13 @@ impl Body<'_> {
                 .transpose()?,
             side_columns: sides.into_iter().map(|side| side.map(column::Side::finish)).collect(),
             warnings,
+            notes: Vec::from_iter(self.notation.remark()),
         })
     }
+}
+
+fn stray_quote(line: u64) -> String {
+    format!("line {line}: a quoted cell runs on over what look like rows; remove any stray quote")
 }
 
 /// Makes room for so many more items, or says that there is none.

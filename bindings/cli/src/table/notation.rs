@@ -34,7 +34,7 @@ impl Mark {
         let may_group =
             (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3;
         self.is_decimal = !may_group;
-        self.first.get_or_insert_with(|| cell.place.fault(cell.row.line(), quoted(cell.text)));
+        self.first.get_or_insert_with(|| cell.place.fault(cell.row.line, quoted(cell.text)));
     }
 }
 
@@ -66,6 +66,12 @@ impl Notation {
         let is_decimal =
             self.separator != b',' && text.contains(',') && parse_local(text).is_some();
         if is_decimal { text.replace(',', ".").into() } else { text.into() }
+    }
+
+    /// A comma within a cell of a CSV file may also part the items of a list.
+    pub fn remark(&self) -> Option<String> {
+        let cell = self.comma.first.as_ref().filter(|_| self.separator == b',')?;
+        Some(format!("{cell} is read as a number with a decimal comma, as are others like it"))
     }
 
     /// Refuses a table whose numbers could be read in two ways.

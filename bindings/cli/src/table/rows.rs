@@ -14,13 +14,28 @@ const BUFFER_BYTES: usize = 1 << 16;
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub cells: &'a StringRecord,
-    last_line: u64,
+    /// The lines on which it starts and ends. A quoted cell may span several.
+    pub line: u64,
+    pub last_line: u64,
 }
 
-impl Row<'_> {
-    /// The line on which it starts. A quoted cell may span several.
-    pub fn line(self) -> u64 {
-        self.last_line - self.cells.as_slice().matches('\n').count() as u64
+impl<'a> Row<'a> {
+    /// It was read from line `start` on, which may have been empty.
+    fn new(cells: &'a StringRecord, start: u64, last_line: u64) -> Self {
+        let breaks = if last_line > start { cells.as_slice().matches('\n').count() } else { 0 };
+        Self { cells, line: last_line - breaks as u64, last_line }
+    }
+
+    /// Whether a quoted cell holds what would be whole rows without its quotes, as after a stray one.
+    pub fn may_hide_rows(self, separator: u8) -> bool {
+        let (gaps, separator) = (self.cells.len() - 1, char::from(separator));
+        let hides = |(position, cell): (usize, &str)| {
+            let mut counts = cell.split('\n').map(|line| line.matches(separator).count());
+            counts.next() == Some(gaps - position)
+                && counts.next_back() == Some(position)
+                && counts.all(|count| count == gaps)
+        };
+        self.last_line > self.line && gaps > 0 && self.cells.iter().enumerate().any(hides)
     }
 
     /// The number of cells that are not empty.
@@ -62,11 +77,11 @@ impl<R: Read> Rows<R> {
                 Ok(false) => return Ok(None),
                 // The feed ends with a line break, so only an open quote reads on past it.
                 Ok(true) if self.reader.get_ref().has_ended => {
-                    let line = Row { cells: &self.cells, last_line: line }.line();
+                    let line = Row::new(&self.cells, start, line).line;
                     return Err(format!("line {line}: a quote is not closed"));
                 }
                 Ok(true) if self.cells.iter().all(|cell| clean(cell).is_empty()) => {}
-                Ok(true) => return Ok(Some(Row { cells: &self.cells, last_line: line - 1 })),
+                Ok(true) => return Ok(Some(Row::new(&self.cells, start, line - 1))),
                 Err(ErrorKind::Io(cause)) => return Err(format!("line {start}: {cause}")),
                 Err(_) => {
                     let line = start.max(line - 1);

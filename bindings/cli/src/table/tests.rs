@@ -172,7 +172,7 @@ fn rows_keep_their_lines_wherever_a_stream_is_cut() {
         let text = format!("a\r\n\r\n\"b\r\nc\"\rd\n,\r\ne{}", " ".repeat(padding));
         let (mut rows, mut lines) = (super::Rows::new(Trickle(text.as_bytes()), b','), Vec::new());
         while let Some(row) = rows.next().unwrap() {
-            lines.push(row.line());
+            lines.push(row.line);
         }
         assert_eq!(lines, [1, 3, 5, 7]);
     }

@@ -1,9 +1,12 @@
 //! The distinct texts of a column, numbered in order of appearance.
 
+use super::cell::{Place, quoted};
 use super::{Parsed, out_of_memory, reserve};
 use std::collections::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
-pub const MOST_WORD_BYTES: usize = 4096;
+/// Up to this length, words that differ in case may be meant to, as the genotypes `Aa` and `AA` are.
+const LONGEST_SYMBOL: usize = 2;
 
 pub struct Word {
     pub text: String,
@@ -39,6 +42,31 @@ impl Words {
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.list.iter().map(|word| &*word.text)
     }
+
+    /// Refuses two words that a reader would take for one.
+    pub fn check_distinct(&self, place: Place<'_>) -> Parsed<()> {
+        let mut seen = HashMap::new();
+        seen.try_reserve(self.list.len())
+            .map_err(|_| out_of_memory(size_of_val(&self.list[..])))?;
+        for word in self.list.iter().filter(|word| word.text.parse::<f64>().is_err()) {
+            if let Some(first) = seen.insert(joined(&[&likeness(&word.text)])?, word) {
+                let (text, other, line) =
+                    (quoted(&word.text), quoted(&first.text), first.first_line);
+                let cause = format!(
+                    "{text} looks like {other} in line {line}; write them alike, or rename one"
+                );
+                return Err(place.fault(word.first_line, cause));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A word without its case, its form of accents and spaces, or a full stop at its end.
+fn likeness(word: &str) -> String {
+    let plain = word.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ");
+    let plain = plain.strip_suffix('.').unwrap_or(&plain);
+    if plain.chars().count() > LONGEST_SYMBOL { plain.to_lowercase() } else { plain.to_owned() }
 }
 
 /// The parts as one text, unless memory has run out.

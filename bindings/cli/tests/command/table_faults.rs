@@ -18,7 +18,7 @@ fn a_fault_in_a_table_names_its_place_and_its_cause() {
         ("1,2\n3,4\n", "(the first row must name the columns)"),
         ("a b y\n1 2 u\n", "(cells must be separated by commas, tabs or semicolons)"),
         ("u 1:1\nv 1:2\n", "the file is svmlight text"),
-        ("PK\u{3}\u{4}\0\0", "the file is not text; save a spreadsheet such as .xlsx as CSV"),
+        ("PK\u{3}\u{4}\0\0", "the file is not UTF-8 text; save a spreadsheet such as .xlsx as CSV"),
         ("a,a,y\n1,2,u\n", "line 1: columns 1 and 2 are both named \"a\""),
         ("a,,y\n1,,u\n1,2,v\n", "line 3: column 2 has a value, but no name"),
         ("a,b,y\r\n1,2,u\r\n\r\n1,v\r\n", "line 4 has 2 cells, but the header in line 1 has 3"),
@@ -41,6 +41,18 @@ fn a_fault_in_a_table_names_its_place_and_its_cause() {
         ),
         ("a,y\n?,u\n?,v\n2,v\n", "line 2, column \"a\": \"?\" is not a number"),
         ("a,y\n1,u\n2,v\na,y\n3,v\n", "line 4 repeats the header"),
+        ("a,y\n1,iris\n2,Iris.\n", "line 3, column \"y\": \"Iris.\" looks like \"iris\" in line 2"),
+        (
+            "a,y\né b,u\ne\u{301}\u{a0}b,v\n",
+            "line 3, column \"a\": \"e\\u{301}\\u{a0}b\" looks like",
+        ),
+        ("a,y\nlow,u\nlow,v\n0.7,v\n", "\"low\" is not a number"),
+        (
+            "a\tb\ty\n1\t\"big\tu\n2\t12\" pipe\tv\n",
+            "line 2: a quoted cell runs on over what look like rows",
+        ),
+        ("a,y\n1,u\n2,v\na,b,c,y\n1,2,3,u\n", "line 4 has 4 cells, but the header in line 1 has 2"),
+        ("a,y\n61,1,u\n47,2,v\n", "line 2 has 3 cells, but the header in line 1 has 2"),
         ("a,y\n12%,u\n", "\"12%\" is a number with a unit, a symbol or grouped digits"),
         ("a,y\n\"1,234.5\",u\n", "\"1,234.5\" is a number with a unit"),
         ("a,y\n1.5 cm,u\n", "\"1.5 cm\" is a number with a unit"),
@@ -81,6 +93,7 @@ fn flags_that_do_not_suit_the_file_are_errors() {
     shell.write("pair", PAIR);
     shell.ok("fit pair --lambda 1 -o model");
     shell.fails("predict model data", 1, "the training data had no feature names");
+    shell.fails("predict model pair --drop a", 1, "it is svmlight text, so it takes no --label");
 }
 
 #[cfg(target_os = "linux")]
@@ -105,4 +118,13 @@ fn endless_input_is_refused_under_a_memory_cap() {
         let run = shell.run_after(&setup, "fit pipe --label y --threads 1");
         assert!(run.code == 1 && run.err.contains(cause), "{rest}: {}", run.err);
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_table_too_wide_for_the_memory_is_an_error() {
+    let names = String::from_iter((0..900_000).map(|column| format!("x{column},")));
+    let shell = Shell::with_data(&format!("{names}y\n{}u\n", "1,".repeat(900_000)));
+    let run = shell.run_after("ulimit -v 140000", "fit data --label y --threads 1");
+    assert!(run.code == 1 && run.err.contains("not enough memory"), "{}", run.err);
 }

@@ -181,11 +181,31 @@ fn names_from_a_header_stay_text() {
 }
 
 #[test]
-fn a_doubtful_column_draws_a_warning() {
+fn a_column_that_counts_the_rows_draws_a_warning() {
     let table = with_column(&noisy_table(2), "id", |row| (row + 1).to_string());
-    let shell =
-        Shell::with_data(&with_column(&table, "sex", |row| ["m", "f", "F"][row % 3].to_owned()));
-    let run = shell.run("fit data --label y --lambda 1");
+    let genotype = |row: usize| ["AA", "Aa", "aa"][row % 3].to_owned();
+    let run = Shell::with_data(&with_column(&table, "gene", genotype))
+        .run("fit data --label y --lambda 1");
     assert!(run.code == 0 && run.err.contains("column \"id\" counts the rows"), "{}", run.err);
-    assert!(run.err.contains("the levels \"f\", \"F\", which differ only in case"), "{}", run.err);
+}
+
+#[test]
+fn what_is_left_out_or_in_doubt_is_said() {
+    let shell = Shell::with_data("Made 12:30\n,x,note,y\n0,\"1,5\",\"p,q\n1,2,r\",a\n2,900,s,b\n");
+    let told = shell.run("fit data --label y --drop note --lambda 0.1 -o model").err;
+    for words in [
+        "line 3: a quoted cell runs on",
+        "\"1,5\" is read as a number with a decimal comma",
+        "the lines above the header in line 2 are skipped",
+        "is left out as row names",
+    ] {
+        assert!(told.contains(words), "{told}");
+    }
+    assert_eq!(shell.ok("predict model data"), "a\nb\n");
+    shell.write("new", "x\n1.234\n\"\"\n999.125\n");
+    let run = shell.run("predict model new");
+    let warning = "warning: empty rows get no line of output; the first is line 3\n";
+    assert_eq!((&*run.out, &*run.err), ("a\nb\n", warning));
+    shell.write("new", "x\n\"1,500\"\n");
+    shell.fails("predict model new", 1, "may have decimals, or a mark between thousands");
 }

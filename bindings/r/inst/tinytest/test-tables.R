@@ -34,3 +34,16 @@ expect_error(predict(fit, new), 'newx has "Red" at row 3 of column "bed colour"'
 copy <- tempfile()
 write_proxfit(fit, copy)
 expect_identical(readBin(copy, "raw", 1e5), readBin(model, "raw", 1e5))
+
+# Iris gives one objective, however R saves it.
+objective <- function(save, ...) {
+  save(table)
+  printed <- command("fit", table, "--lambda=0.01", "--json", ...)
+  as.numeric(sub('.*"objective":([^,]*),.*', "\\1", printed))
+}
+pairs <- apply(iris[1:4], 1, function(row) paste0(1:4, ":", row, collapse = " "))
+expected <- objective(function(file) writeLines(paste(iris$Species, pairs), file))
+for (save in c(function(file) write.csv(iris, file), function(file) write.csv2(iris, file),
+               function(file) write.table(iris, gzfile(file), sep = "\t"))) {
+  expect_true(objective(save, "--label=Species") == expected)
+}
