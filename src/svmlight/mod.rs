@@ -24,6 +24,8 @@ mod reader;
 #[doc(hidden)]
 pub use crate::data::spelling::is_missing;
 pub use comment::is_error_value;
+#[doc(hidden)]
+pub use number::short_decimal;
 pub use reader::{MatchingReader, Reader};
 
 use crate::error::error;

@@ -23,12 +23,13 @@ pub(super) fn digits(text: &[u8], start: usize, value: &mut u64) -> usize {
 
 /// A decimal without an exponent at `start`, and where it ends, if its digits make a whole number
 /// up to 2⁵³. One division of exact doubles is then correctly rounded (Clinger 1990).
+#[doc(hidden)]
 #[inline(always)]
-pub(super) fn short_decimal(text: &[u8], start: usize) -> Option<(f64, usize)> {
+pub fn short_decimal(text: &[u8], start: usize, mark: u8) -> Option<(f64, usize)> {
     let negative = text.get(start) == Some(&b'-');
     let (first, mut whole) = (start + usize::from(negative), 0);
     let point = digits(text, first, &mut whole);
-    let fraction = point + usize::from(text.get(point) == Some(&b'.'));
+    let fraction = point + usize::from(text.get(point) == Some(&mark));
     let end = digits(text, fraction, &mut whole);
     let places = end - fraction;
     let exact = (1..POWERS.len()).contains(&(point - first + places)) && whole <= 1 << 53;

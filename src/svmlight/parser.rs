@@ -124,7 +124,7 @@ impl<'a> Parser<'a> {
         if !self.in_row || !(1..=9).contains(&(colon - start)) || text.get(colon) != Some(&b':') {
             return Ok(None);
         }
-        match (self.column(index), number::short_decimal(text, colon + 1)) {
+        match (self.column(index), number::short_decimal(text, colon + 1, b'.')) {
             (Some(column), Some((value, end))) if text.get(end).copied().is_some_and(is_space) => {
                 self.push(column, value).map(|()| Some(end))
             }

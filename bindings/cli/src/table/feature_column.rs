@@ -6,6 +6,7 @@
 use super::Parsed;
 use super::cell::{Cell, Place, disguise, listed, quoted, truth};
 use super::notation::Notation;
+use super::rows::Row;
 use super::words::Words;
 use proxfit::svmlight::is_missing;
 
@@ -51,8 +52,16 @@ impl<'a> FeatureColumn<'a> {
         !self.words.list.is_empty()
     }
 
-    #[inline]
-    pub fn value(&mut self, cell: Cell<'_>, notation: &mut Notation) -> Parsed<f64> {
+    #[inline(always)]
+    pub fn value(&mut self, row: Row<'_>, notation: &mut Notation) -> Parsed<f64> {
+        match notation.usual_number(&row.cells[self.place.position]) {
+            Some(number) if !self.is_text() => Ok(number),
+            _ => self.any_value(Cell::new(row, self.place), notation),
+        }
+    }
+
+    #[inline(never)]
+    fn any_value(&mut self, cell: Cell<'_>, notation: &mut Notation) -> Parsed<f64> {
         match notation.number(cell) {
             Some(number) if !self.is_text() || self.features.is_empty() => Ok(number),
             Some(number) => self.word(Cell { text: &level_of(number), ..cell }),

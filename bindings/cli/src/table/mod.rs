@@ -21,7 +21,6 @@ pub use cell::{clean, listed, quoted};
 pub use features::Features;
 pub use head::Head;
 
-use cell::Cell;
 use header::Header;
 use notation::Notation;
 use plan::Plan;
@@ -148,8 +147,7 @@ impl Body<'_> {
         }
         reserve(&mut self.values, self.plan.features.len())?;
         for column in &mut self.plan.features {
-            let cell = Cell::new(row, column.place);
-            self.values.push(column.value(cell, &mut self.notation)?);
+            self.values.push(column.value(row, &mut self.notation)?);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 
 use super::Parsed;
 use super::cell::{Cell, quoted};
+use proxfit::svmlight::short_decimal;
 use std::borrow::Cow;
 
 pub struct Notation {
@@ -41,6 +42,20 @@ impl Mark {
 impl Notation {
     pub fn new(separator: u8) -> Self {
         Self { separator, point: Mark::default(), comma: Mark::default() }
+    }
+
+    /// The value of a usual cell, which has only digits and a mark that is known to be decimal.
+    #[inline(always)]
+    pub fn usual_number(&self, cell: &str) -> Option<f64> {
+        let mark = match (self.point.is_decimal, self.comma.is_decimal) {
+            (true, _) => b'.',
+            (_, true) => b',',
+            // No digit can follow the digits, so this admits whole numbers alone.
+            _ => b'0',
+        };
+        short_decimal(cell.as_bytes(), 0, mark)
+            .filter(|read| read.1 == cell.len())
+            .map(|read| read.0)
     }
 
     /// The cell's value, if it is a finite number.
