@@ -123,7 +123,8 @@ expect_identical(par("mfrow", "mar", "cex"), settings)
 dev.off()
 
 # Coefficients take time for their weights alone, however many the columns.
-wide <- Matrix::sparseMatrix(1:4, c(1, 1e8, 1, 1e8), x = c(1, 1, 2, 2), dims = c(4, 1e8), repr = "R")
+wide <- Matrix::sparseMatrix(1:4, c(1, 1e8, 1, 1e8), x = c(1, 1, 2, 2),
+                             dims = c(4, 1e8), repr = "R")
 weights <- coef(proxfit(wide, c("a", "b", "a", "b"), penalty = "ridge", lambda = 0.1))
 expect_identical(dim(weights), c(100000001L, 1L))
 expect_identical(weights@Dimnames[[1]][c(1L, 2L, 100000001L)], c("(Intercept)", "V1", "V100000000"))

@@ -2,7 +2,9 @@
 source("helpers.R", local = TRUE)
 if (!nzchar(Sys.getenv("PROXFIT_COMMAND"))) exit_file("the command is not at hand")
 
-command <- function(...) system2(Sys.getenv("PROXFIT_COMMAND"), c(...), stdout = TRUE, stderr = FALSE)
+command <- function(...) {
+  system2(Sys.getenv("PROXFIT_COMMAND"), c(...), stdout = TRUE, stderr = FALSE)
+}
 flowers <- iris
 names(flowers)[1] <- "sepal length"
 flowers[["bed colour"]] <- rep(c("red", "dark, blue", "red", "T", "2.0"), each = 30)
@@ -23,7 +25,9 @@ expect_true(agrees(read.csv(table)))
 expect_true(agrees(rev(read.csv(table, check.names = FALSE, stringsAsFactors = TRUE))))
 # Alone, these rows' levels are read as TRUE, and as numbers.
 lines <- readLines(table)
-for (rows in list(91:120, 121:150)) expect_true(agrees(read.csv(text = lines[c(1, rows + 1)]), rows))
+for (rows in list(91:120, 121:150)) {
+  expect_true(agrees(read.csv(text = lines[c(1, rows + 1)]), rows))
+}
 
 new <- read.csv(table)
 expect_error(predict(fit, new[names(new) != "bed.colour"]), 'lacks the columns "bed colour"')
