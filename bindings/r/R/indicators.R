@@ -34,3 +34,14 @@ with_indicators <- function(x, fit, name) {
   x[names(coded)] <- coded
   x
 }
+
+# The command reads true and false in any case as 1 and 0, where read.csv() may leave them as text.
+with_truths <- function(x) {
+  is_text <- function(column) is.character(column) || is.factor(column)
+  is_truth <- function(column) {
+    is_text(column) && all(grepl("^ *(true|false) *$", column, ignore.case = TRUE, useBytes = TRUE))
+  }
+  truths <- which(vapply(x, is_truth, NA))
+  for (at in truths) x[[at]] <- grepl("true", x[[at]], ignore.case = TRUE)
+  x
+}
