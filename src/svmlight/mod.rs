@@ -81,7 +81,9 @@ impl Data {
         Ok(data.with_zero_based_file(self.zero_based))
     }
 
-    fn classes(&self) -> Result<&Classes> {
+    /// The classes, without the check of every value that [`Self::dataset`] makes.
+    #[doc(hidden)]
+    pub fn classes(&self) -> Result<&Classes> {
         self.classes.as_ref().ok_or_else(|| error!(InvalidInput, "the examples have no labels"))
     }
 

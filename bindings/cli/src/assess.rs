@@ -24,7 +24,7 @@ pub fn assess(arguments: &Assess, out: &mut dyn Write) -> Outcome {
     let sources = Sources { weights: arguments.weights.as_deref(), ..application.sources(&model)? };
     let needed = (!arguments.guarantees.need_all_features()).then(|| features_in_use(fit));
     let examples = Examples::for_model(sources, &model, needed.as_deref(), true)?;
-    if examples.classes()?.is_none() {
+    if examples.classes().is_none() {
         return Err(fault(&application.data, "the first example has no label, which assess needs"));
     }
     let data = examples.dataset()?;

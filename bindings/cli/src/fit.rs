@@ -106,7 +106,7 @@ fn prepare(
     let (weights, offsets) = (weights.as_deref(), offsets.as_deref());
     let sources = Sources { data, weights, offsets, fold_ids, table };
     let mut examples = Examples::for_training(sources, arguments.zero_based)?;
-    let features = examples.matrix()?.columns();
+    let features = examples.columns();
     if let Some(path) = feature_names {
         examples.feature_names = Some(feature_names::read(path, features)?);
     }

@@ -64,10 +64,11 @@ in_model_order <- function(x, fit, name) {
   # A matrix within a data frame gets its columns' names here.
   if (is.data.frame(x) && any(vapply(x, is.matrix, NA))) x <- frame_as_matrix(x, name)
   if (is.data.frame(x) && !all(wanted %in% names(x))) x <- with_indicators(x, fit, name)
-  if (is.data.frame(x)) x <- with_truths(x)
   given <- if (!is.null(wanted)) as_feature_names(colnames(x))
-  if (is.null(given) || identical(given, wanted)) return(x)
-  x[, order_by_name(unmangled(given, wanted), wanted, name, "columns"), drop = FALSE]
+  if (!is.null(given) && !identical(given, wanted)) {
+    x <- x[, order_by_name(unmangled(given, wanted), wanted, name, "columns"), drop = FALSE]
+  }
+  if (is.data.frame(x)) with_truths(x) else x
 }
 
 # Examples for a fitted model. A vector is one example, unless there is only one feature.

@@ -113,7 +113,7 @@ impl Examples {
             (path, None) => kind.read(path, examples.rows()),
         };
         let weights = numbers(Numbers::Weights, sources.weights, weights)?;
-        let offsets = match reading.trained.map(|trained| trained.0).or(examples.classes()?) {
+        let offsets = match reading.trained.map(|trained| trained.0).or(examples.classes()) {
             Some(classes) => numbers(Numbers::Offsets(classes), sources.offsets, offsets)?,
             None => None,
         };
@@ -147,7 +147,7 @@ impl Examples {
 
     /// The `known` classes come first among those of the examples.
     fn check_unknown_labels(&self, known: &Classes, has_offsets: bool) -> Outcome {
-        let unknown = self.classes()?.map_or(&[][..], |classes| &classes.names()[known.len()..]);
+        let unknown = self.classes().map_or(&[][..], |classes| &classes.names()[known.len()..]);
         let Some(first) = unknown.first() else { return Ok(()) };
         let labels = match unknown.len() - 1 {
             0 => format!("the label {first:?}"),
@@ -168,13 +168,19 @@ impl Examples {
         }
     }
 
+    pub fn columns(&self) -> usize {
+        match &self.content {
+            Content::Svmlight(data) => data.columns(),
+            Content::Table(features, _) => features.columns(),
+        }
+    }
+
     /// `None` if the examples have no labels.
-    pub fn classes(&self) -> proxfit::Result<Option<&Classes>> {
-        Ok(match &self.content {
-            Content::Svmlight(data) if data.has_labels() => Some(data.dataset()?.classes()),
-            Content::Svmlight(_) => None,
+    pub fn classes(&self) -> Option<&Classes> {
+        match &self.content {
+            Content::Svmlight(data) => data.classes().ok(),
             Content::Table(_, labels) => labels.as_ref().map(|labels| &labels.0),
-        })
+        }
     }
 
     pub fn matrix(&self) -> proxfit::Result<Matrix<'_>> {

@@ -62,6 +62,10 @@ impl Features {
         self.rows
     }
 
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
     pub fn matrix(&self) -> proxfit::Result<Matrix<'_>> {
         match &self.sparse {
             Some((starts, indices)) => {
