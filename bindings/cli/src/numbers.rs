@@ -56,10 +56,7 @@ impl Numbers<'_> {
         if let Self::Offsets(classes) = self
             && let Some(columns) = offset_columns(&names, classes)?
         {
-            for row in values.chunks_mut(width) {
-                let given = row.to_vec();
-                row.iter_mut().zip(&columns).for_each(|(value, &column)| *value = given[column]);
-            }
+            values.chunks_mut(width).for_each(|row| reorder(row, &columns));
         }
         Ok(values)
     }
@@ -193,10 +190,7 @@ impl Numbers<'_> {
                 counted(cells.len(), "value")
             ));
         }
-        if let Some(header) = header.filter(|header| !header.columns.is_sorted()) {
-            let given = values.split_off(start);
-            values.extend(header.columns.iter().map(|&column| given[column]));
-        }
+        header.iter().for_each(|header| reorder(&mut values[start..], &header.columns));
         Ok(())
     }
 
@@ -220,6 +214,14 @@ struct Header {
     has_names: bool,
     /// For each number of a line in its right order, the column that holds it.
     columns: Vec<usize>,
+}
+
+/// Fills each place of a row from its column.
+fn reorder(row: &mut [f64], columns: &[usize]) {
+    if !columns.is_sorted() {
+        let given = row.to_vec();
+        row.iter_mut().zip(columns).for_each(|(value, &column)| *value = given[column]);
+    }
 }
 
 /// Whether each line has a name before its values. R's `write.table` gives that column no title.

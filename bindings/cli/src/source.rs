@@ -19,12 +19,12 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub fn name_of(path: &Path) -> String {
-    if is_standard_stream(path) { "standard input".to_owned() } else { path.display().to_string() }
-}
-
 pub fn fault(path: &Path, cause: impl Display) -> Failure {
-    Failure::in_file(name_of(path), cause)
+    if is_standard_stream(path) {
+        Failure::in_file("standard input", cause)
+    } else {
+        Failure::in_file(path.display(), cause)
+    }
 }
 
 /// Gives the text to `read`, which must take all of it: an archive is checked at its end.

@@ -6,6 +6,7 @@
 
 use super::penalty::BlockPenalty;
 use super::splitting::SplittingState;
+use super::sweep::VISIT_OVERHEAD;
 use super::task::{Meter, Task};
 use crate::design::{RowMajor, View};
 use crate::kernel;
@@ -24,8 +25,6 @@ const MOST_PASSES: usize = 100;
 /// further than the second share of the tolerance.
 const CUT: f64 = 0.02;
 const AIM: f64 = 0.5;
-/// About the multiply-adds that a visit to an example takes whatever its size.
-const VISIT_OVERHEAD: usize = 24;
 
 /// The problem in the coordinates `z = weight/scale`. All the classes share it.
 pub(super) struct Ascent {
@@ -67,9 +66,9 @@ impl Ascent {
             return Ok(None);
         }
         let (factors, shares) = (penalty.factors(), &view.targets.shares);
-        let (features, mixing) = (0..factors.len(), libm::hypot(1.0, penalty.ridge));
+        let features = 0..factors.len();
         let mean_square = |feature: usize| view.column(feature).weighted_squares(shares);
-        let inverse = |&factor: &f64| if factor > 0.0 { 1.0 / (factor * mixing) } else { 0.0 };
+        let inverse = |&factor: &f64| if factor > 0.0 { 1.0 / factor } else { 0.0 };
         let mut scales = memory::collect_exact(factors.iter().map(inverse))?;
         let penalised = features.clone().filter(|&t| scales[t] > 0.0);
         let mass: f64 = penalised.map(|t| scales[t] * scales[t] * mean_square(t)).sum();

@@ -25,7 +25,7 @@ const LEAST_SQUARE: f64 = 1e-30;
 const WAKING_SHORTFALL: f64 = 0.1;
 /// About the multiply-adds that a prox, and a visit to an example, take whatever their size.
 const PROX_OVERHEAD: usize = 64;
-const VISIT_OVERHEAD: usize = 24;
+pub(super) const VISIT_OVERHEAD: usize = 24;
 
 /// Weights in the scaled coordinates `z`, and duals.
 pub(super) struct Pair {
