@@ -50,7 +50,9 @@ pub use data::{Classes, Dataset, Indices, LabelKind, Matrix};
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{fit, fit_and_free, fit_with_progress};
 pub use loss::{Loss, LossKind};
-pub use model::{DefaultChoice, Indicator, Model, PathPoint, TableCoding};
+pub use model::{DefaultChoice, Model, PathPoint};
+#[doc(hidden)]
+pub use model::{Indicator, TableCoding};
 pub use norm::{Grouping, MixedNorm};
 pub use options::{Options, Solver};
 pub use penalty::{ElasticNet, Penalty, PenaltyKind};

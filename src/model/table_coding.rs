@@ -56,11 +56,13 @@ impl TableCoding {
 
 impl Model {
     /// How the training table was coded, if the model came from one.
+    #[doc(hidden)]
     pub fn table_coding(&self) -> Option<&TableCoding> {
         self.table_coding.as_ref()
     }
 
     /// Records how the training table was coded. The model must have feature names.
+    #[doc(hidden)]
     pub fn set_table_coding(&mut self, coding: TableCoding) -> Result<()> {
         coding.check_for(self)?;
         self.table_coding = Some(coding);
