@@ -23,6 +23,10 @@ PATHS = {
     "group": {"news20": 0.01, "digits": 0.01, "khan": 0.01},
 }
 RIDGE = {"clinc-embed-train": 1e-5, "usps": 1e-3, "covtype-50k": 1e-4}
+# With bounds, and with groups of so many neighbouring features: a row of pixels, or a band of frequencies.
+BOUNDED = {"r52": 0.001, "news20-binary": 0.001, "usps": 0.01, "phoneme": 0.001, "golub": 0.01}
+GROUP_SIZES = {"digits": 8, "usps": 16, "phoneme": 8, "khan": 8, "golub": 8, "news20-binary": 8}
+SQUARED_HINGE = "news20", "r52", "news20-binary", "usps"
 COLUMNS = "data", "penalty", "lambda", "solver", "seconds", "peak MB", "last objective", "our speed-up", "excess"
 PATIENCE = 900
 
@@ -74,3 +78,27 @@ def ridge(folder: Folder) -> None:
     for data in map(load, folder.files(*RIDGE)):
         strength = RIDGE[data.path.stem]
         compare(Problem(data, "ridge", np.array([strength])), f"{strength}", ["scikit-learn"])
+
+
+def bounds(folder: Folder) -> None:
+    print_header("Lasso paths with no negative weight", *COLUMNS)
+    for data in map(load, folder.files(*BOUNDED)):
+        ratio = BOUNDED[data.path.stem]
+        lambdas = data.lambda_max("lasso") * np.geomspace(1, ratio, 100)
+        compare(Problem(data, "lasso", lambdas, lower=0), f"path to {ratio}", ["glmnet"])
+
+
+def groups(folder: Folder) -> None:
+    print_header("Paths with groups of features", *COLUMNS)
+    for data in map(load, folder.files(*GROUP_SIZES)):
+        size = GROUP_SIZES[data.path.stem]
+        lambdas = data.lambda_max("group", size) * np.geomspace(1, 0.01, 100)
+        compare(Problem(data, "group", lambdas, size), "path to 0.01", ["adelie"])
+
+
+def squared_hinge(folder: Folder) -> None:
+    print_header("One fit of the squared hinge", *COLUMNS)
+    for data in map(load, folder.files(*SQUARED_HINGE)):
+        for penalty in "ridge", "lasso":
+            problem = Problem(data, penalty, np.array([1 / len(data.labels)]), loss="squared-hinge", intercept=False)
+            compare(problem, "C = 1", ["liblinear-svm"])

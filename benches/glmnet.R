@@ -28,7 +28,7 @@ times <- NULL
 while (sum(times) < limits[2] && length(times) < limits[3]) {
   start <- Sys.time()
   fit <- glmnet::glmnet(
-    x, y, family = family, lambda = lambda, standardize = FALSE,
+    x, y, family = family, lambda = lambda, standardize = FALSE, lower.limits = read("lower"),
     type.multinomial = if (arguments[2] == "group") "grouped" else "ungrouped",
     pmax = min(shape[2], ceiling(1.3 * limits[1]) + 50)
   )

@@ -33,6 +33,21 @@ def liblinear(problem: Problem, _: float) -> Prepared:
     return lambda: liblinearutil.train(examples, liblinearutil.parameter(settings)), read
 
 
+def liblinear_svm(problem: Problem, _: float) -> Prepared:
+    """The squared hinge at its defaults: no intercept, and for ridge the dual solver."""
+    from liblinear import liblinearutil
+
+    data = problem.data
+    examples = liblinearutil.problem(data.labels, csc_matrix(data.x).tocsr())
+    settings = f"-s {1 if problem.penalty == 'ridge' else 5} -q -c {1 / (len(data.labels) * problem.lambdas[0])}"
+
+    def read(model: Any) -> list[Floats]:
+        places = [model.get_labels().index(label) for label in range(len(data.classes))[-data.columns :]]
+        return [np.column_stack([[0, *model.get_decfun(place)[0]] for place in places])]
+
+    return lambda: liblinearutil.train(examples, liblinearutil.parameter(settings)), read
+
+
 def skglm(problem: Problem, _: float) -> Prepared:
     """Its proximal Newton solver, compiled before it is timed."""
     from skglm import SparseLogisticRegression
@@ -50,9 +65,11 @@ def adelie(problem: Problem, _: float) -> Prepared:
 
     data = problem.data
     x = adelie.matrix.sparse(data.x) if issparse(data.x) else data.x
-    glm = adelie.glm.multinomial(np.eye(data.columns)[data.labels])
+    glm = adelie.glm.multinomial(data.truth) if data.columns > 1 else adelie.glm.binomial(1.0 * data.labels)
+    starts = np.arange(0, data.x.shape[1], problem.group_size)
+    weights = np.sqrt(np.diff(starts, append=data.x.shape[1]))
     # It divides the loss by the number of classes.
-    options = {"lmda_path": problem.lambdas / data.columns, "penalty": np.ones(data.x.shape[1])}
+    options = {"lmda_path": problem.lambdas / data.columns, "groups": starts, "penalty": weights}
 
     def read(state: Any) -> list[Floats]:
         pairs = zip(state.intercepts, state.betas, strict=True)
@@ -92,12 +109,22 @@ def read_problem(folder: Path, penalty: str) -> Problem:
     else:
         x = values.reshape(shape, order="F")
     classes, labels = np.unique(np.fromfile(folder / "labels"), return_inverse=True)
-    return Problem(Data(folder, x, classes, labels), penalty, np.fromfile(folder / "lambdas"))
+    group_size = int(np.fromfile(folder / "group_size")[0])
+    return Problem(Data(folder, x, classes, labels), penalty, np.fromfile(folder / "lambdas"), group_size)
+
+
+PEERS = {
+    "liblinear": liblinear,
+    "liblinear-svm": liblinear_svm,
+    "skglm": skglm,
+    "adelie": adelie,
+    "scikit-learn": scikit_learn,
+}
 
 
 def main() -> None:
     peer, folder, penalty, hint, seconds, repeats = sys.argv[1:]
-    prepare = {"liblinear": liblinear, "skglm": skglm, "adelie": adelie, "scikit-learn": scikit_learn}[peer]
+    prepare = PEERS[peer]
     fit, read = prepare(read_problem(Path(folder), penalty), float(hint))
     times: list[float] = []
     while sum(times) < float(seconds) and len(times) < int(repeats):

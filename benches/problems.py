@@ -48,21 +48,23 @@ class Data:
     def columns(self) -> int:
         return 1 if len(self.classes) == 2 else len(self.classes)
 
-    def lambda_max(self, penalty: str) -> float:
-        truth = np.eye(len(self.classes))[self.labels][:, -self.columns :]
-        gradient = self.x.T @ (truth - truth.mean(axis=0)) / len(truth)
-        return float(np.linalg.norm(gradient, np.inf if penalty == "lasso" else 2, axis=1).max())
+    @property
+    def truth(self) -> Floats:
+        """1 where an example has a column's class, and otherwise 0."""
+        return np.asarray(np.eye(len(self.classes))[self.labels][:, -self.columns :])
 
-    def objective(self, coefficients: Floats, penalty: str, strength: float) -> float:
-        """The first row of the coefficients holds the intercepts."""
-        used = np.flatnonzero(coefficients[1:].any(axis=1))
-        weights = coefficients[1 + used]
-        scores = self.x[:, used] @ weights + coefficients[0]
-        if self.columns == 1:
-            scores = np.hstack([np.zeros_like(scores), scores])
-        loss = np.mean(logsumexp(scores, axis=1) - scores[np.arange(len(scores)), self.labels])
-        p, q, axis = NORMS[penalty]
-        return float(loss + strength / q * (np.linalg.norm(weights, p, axis) ** q).sum())
+    def lambda_max(self, penalty: str, group_size: int = 1) -> float:
+        gradient = self.x.T @ (self.truth - self.truth.mean(axis=0)) / len(self.labels)
+        if penalty == "lasso":
+            return float(np.abs(gradient).max())
+        lengths, weights = group_lengths(gradient, group_size)
+        return float((lengths / weights).max())
+
+
+def group_lengths(matrix: Floats, size: int) -> tuple[Floats, Floats]:
+    """The norm of each group of so many neighbouring rows, and the root of its number of rows."""
+    groups = np.arange(len(matrix)) // size
+    return np.sqrt(np.bincount(groups, (matrix**2).sum(axis=1))), np.sqrt(np.bincount(groups))
 
 
 def load(path: Path) -> Data:
@@ -76,6 +78,28 @@ class Problem:
     data: Data
     penalty: str
     lambdas: Floats
+    group_size: int = 1
+    """The groups are runs of so many features."""
+    lower: float = -np.inf
+    loss: str = "log"
+    intercept: bool = True
+
+    def objective(self, coefficients: Floats, strength: float) -> float:
+        """The first row of the coefficients holds the intercepts."""
+        data, used = self.data, np.flatnonzero(coefficients[1:].any(axis=1))
+        weights = coefficients[1 + used]
+        scores = data.x[:, used] @ weights + coefficients[0]
+        if self.loss == "squared-hinge":
+            losses = (np.maximum(1 - (2 * data.truth - 1) * scores, 0) ** 2).sum(axis=1)
+        else:
+            scores = np.hstack([np.zeros_like(scores), scores]) if data.columns == 1 else scores
+            losses = logsumexp(scores, axis=1) - scores[np.arange(len(scores)), data.labels]
+        if weights.min(initial=0) < self.lower:
+            return np.inf
+        if self.group_size > 1:
+            return float(losses.mean() + strength * np.dot(*group_lengths(coefficients[1:], self.group_size)))
+        p, q, axis = NORMS[self.penalty]
+        return float(losses.mean() + strength / q * (np.linalg.norm(weights, p, axis) ** q).sum())
 
     def objectives(self, entries: Floats) -> Floats:
         """Entries are rows of (step, feature, column, value); feature 0 is the intercept."""
@@ -84,5 +108,5 @@ class Problem:
         for step in range(steps.max() + 1):
             coefficients, own = np.zeros((self.data.x.shape[1] + 1, self.data.columns)), steps == step
             coefficients[features[own], columns[own]] = entries[own, 3]
-            values.append(self.data.objective(coefficients, self.penalty, self.lambdas[step]))
+            values.append(self.objective(coefficients, self.lambdas[step]))
         return np.array(values)

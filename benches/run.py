@@ -15,6 +15,7 @@ import reading
 import scaling
 import support_vectors
 import validation
+import workflows
 from problems import Folder
 
 SUITES: dict[str, Callable[[Folder], None]] = {
@@ -22,6 +23,12 @@ SUITES: dict[str, Callable[[Folder], None]] = {
     "paths": compare.paths,
     "single": compare.single_lambdas,
     "ridge": compare.ridge,
+    "bounds": compare.bounds,
+    "groups": compare.groups,
+    "squared-hinge": compare.squared_hinge,
+    "multi-label": workflows.multi_label,
+    "comparison": workflows.comparison,
+    "warm-start": workflows.warm_start,
     "hinge": support_vectors.training,
     "predict": support_vectors.one_row,
     "lq": nonconvex.against_skglm,

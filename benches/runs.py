@@ -76,7 +76,11 @@ def run_proxfit(problem: Problem) -> Run:
     data, lambdas, entries = problem.data, [repr(float(value)) for value in problem.lambdas], []
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model"
-        options = ["--penalty", problem.penalty, "--lambda", ",".join(lambdas), "-o", model]
+        options = ["--penalty", problem.penalty, "--lambda", ",".join(lambdas), "-o", model, "--loss", problem.loss]
+        options += ["--lower", problem.lower] + ([] if problem.intercept else ["--no-intercept"])
+        if problem.group_size > 1:
+            np.savetxt(f"{folder}/groups", np.arange(data.x.shape[1]) // problem.group_size, "%d")
+            options += ["--groups", f"{folder}/groups"]
         report, megabytes = command("fit", data.path, *options)
         for step, strength in enumerate(lambdas):
             lines = execute([PROXFIT, "coef", model, "--lambda", strength], 60)[0].replace("(Intercept)", "0")
@@ -89,7 +93,7 @@ def run_proxfit(problem: Problem) -> Run:
 def run_peer(peer: str, problem: Problem, hint: float, patience: float) -> Run:
     """The hint is what helps a peer most: the features that the fit needs, or the objective to reach."""
     with tempfile.TemporaryDirectory() as folder:
-        write_arrays(folder, problem.data, lambdas=problem.lambdas)
+        write_arrays(folder, problem.data, lambdas=problem.lambdas, group_size=problem.group_size, lower=problem.lower)
         program = ["Rscript", HERE / "glmnet.R"] if peer == "glmnet" else [sys.executable, HERE / "peers.py", peer]
         output, megabytes = execute([*program, folder, problem.penalty, hint, SECONDS, REPEATS], patience)
         entries = np.fromfile(f"{folder}/entries").reshape(-1, 4)

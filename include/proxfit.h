@@ -117,6 +117,19 @@ typedef enum proxfit_option {
   PROXFIT_OPTION_TRACE = 22,
   // Flag: find the min_eigenvalue of a non-convex fit (0).
   PROXFIT_OPTION_CHECK_CURVATURE = 23,
+  // A list: a whole number for each feature. Those with the same number form a group, for GROUP,
+  // EXCLUSIVE, or the group term of GROUP_RATIO.
+  PROXFIT_OPTION_GROUPS = 24,
+  // LASSO and EXCLUSIVE: fit (1 - ratio) penalty + ratio GROUP.
+  PROXFIT_OPTION_GROUP_RATIO = 25,
+  // Bounds on the weights, with lower <= 0 <= upper: one number, or a list with one for each
+  // feature. They may be infinite.
+  PROXFIT_OPTION_LOWER = 26,
+  PROXFIT_OPTION_UPPER = 27,
+  // A list: a factor above 0 for each class, which multiplies its examples' weights.
+  PROXFIT_OPTION_CLASS_WEIGHTS = 28,
+  // Flag: scale the example weights so that each class has the same total (0).
+  PROXFIT_OPTION_BALANCED_CLASSES = 29,
 } proxfit_option;
 
 typedef enum proxfit_penalty {
@@ -151,6 +164,8 @@ typedef enum proxfit_loss {
   PROXFIT_LOSS_LOG = 0,
   // The sum of one-against-the-rest hinges.
   PROXFIT_LOSS_HINGE = 1,
+  // The sum of their squares.
+  PROXFIT_LOSS_SQUARED_HINGE = 2,
 } proxfit_loss;
 
 typedef enum proxfit_solver {
@@ -178,7 +193,7 @@ typedef enum proxfit_status {
   PROXFIT_STATUS_MEMORY_LIMIT = 4,
 } proxfit_status;
 
-// How held-out predictions are judged. AUTO is LOG_LOSS, or ERROR for the hinge loss.
+// How held-out predictions are judged. AUTO is LOG_LOSS, or ERROR for the hinge losses.
 typedef enum proxfit_measure {
   PROXFIT_MEASURE_AUTO = 0,
   PROXFIT_MEASURE_LOG_LOSS = 1,
@@ -186,6 +201,7 @@ typedef enum proxfit_measure {
   PROXFIT_MEASURE_MACRO_F1 = 3,
   // For two classes.
   PROXFIT_MEASURE_AUC = 4,
+  PROXFIT_MEASURE_MICRO_F1 = 5,
 } proxfit_measure;
 
 // Which lambda a cross-validated model uses when none is named: that of the best mean, or the
@@ -298,6 +314,8 @@ typedef struct proxfit_schema {
   // Flags: labels are compared by value; indices start at 0.
   int numeric;
   int zero_based;
+  // Flag: a line has a set of labels.
+  int multi_label;
 } proxfit_schema;
 
 // Which examples to hold out, and how to judge them. With every field but `size` at 0: five
@@ -355,6 +373,10 @@ typedef struct proxfit_summary {
   int ended_at_memory_limit;
   // The features that stand for levels of a table's text columns.
   size_t indicators;
+  // The settings that cross-validation compared, or 0 if there was only one.
+  size_t settings;
+  // Flag: an example may have any number of the classes as labels, each with its own column.
+  int multi_label;
 } proxfit_summary;
 
 // The fit at one lambda. A number that does not apply is NaN, and such a flag is -1.
@@ -387,6 +409,25 @@ typedef struct proxfit_point {
   int converged;
 } proxfit_point;
 
+// One combination of PENALTY, Q, ALPHA and GROUP_RATIO, at its best lambda. A number that does not
+// apply is NaN.
+typedef struct proxfit_setting {
+  size_t size;
+  // A proxfit_penalty.
+  int penalty;
+  double q;
+  double alpha;
+  double group_ratio;
+  double lambda;
+  // The held-out measure, and its standard error.
+  double cv_mean;
+  double cv_se;
+  size_t nonzeros;
+  // Flags: its cross-validation gave a warning; it has the best mean, and the model holds its path.
+  int has_warnings;
+  int chosen;
+} proxfit_setting;
+
 // A fit's performance, as scikit-learn defines it. A number that does not apply is NaN.
 typedef struct proxfit_metrics {
   size_t size;
@@ -398,6 +439,12 @@ typedef struct proxfit_metrics {
   double macro_f1;
   double log_loss;
   double auc;
+  // For a multi-label model, whose accuracy is that of whole sets of labels: the figures of all the
+  // labels counted as one, and the share of wrong decisions on a label.
+  double micro_precision;
+  double micro_recall;
+  double micro_f1;
+  double hamming_loss;
 } proxfit_metrics;
 
 // How a fit's non-zero weights are spread.
@@ -476,7 +523,8 @@ void proxfit_options_free(proxfit_options *options);
 // whether the options go together is checked when they are used.
 int proxfit_options_set(proxfit_options *options, int option, double value, proxfit_error **error);
 
-// Sets an option to a copy of a list.
+// Sets an option to a copy of a list. PENALTY, Q, ALPHA and GROUP_RATIO may be lists for
+// proxfit_cross_validate alone, which judges every combination on the same folds and keeps the best.
 int proxfit_options_set_list(proxfit_options *options, int option, const double *values,
                              size_t count, proxfit_error **error);
 
@@ -487,9 +535,14 @@ int proxfit_options_unset(proxfit_options *options, int option, proxfit_error **
 int proxfit_options_get(const proxfit_options *options, int option, double *value,
                         proxfit_error **error);
 
-// Lends LAMBDA or PENALTY_FACTORS. The count is 0 if it is unset.
+// Lends an option that is a list, or that was set to several values. The count is 0 if it is unset.
 int proxfit_options_get_list(const proxfit_options *options, int option, const double **values,
                              size_t *count, proxfit_error **error);
+
+// Starts each fit from a copy of this model's fit at the nearest lambda, unless the path's own start
+// is better; NULL removes it. The model must have the data's classes. Folds do not use it.
+int proxfit_options_set_warm_start(proxfit_options *options, const proxfit_model *model,
+                                   proxfit_error **error);
 
 // Sets the callback of fits and cross-validations; NULL removes it. `user` may be anything.
 int proxfit_options_set_callback(proxfit_options *options, proxfit_callback callback, void *user,
@@ -504,6 +557,12 @@ int proxfit_progress_get(const proxfit_progress *progress, size_t *done, size_t 
 // Row i of x belongs to class labels[i], from 0 to classes - 1.
 int proxfit_data_new(const proxfit_matrix *x, const int32_t *labels, size_t count, size_t classes,
                      proxfit_data **data, proxfit_error **error);
+
+// Row i of x has the labels from labels[starts[i]] up to labels[starts[i + 1]], which may be none.
+// `starts` has one value more than x has rows. It begins with 0, and ends with `count`.
+int proxfit_data_new_multi_label(const proxfit_matrix *x, const size_t *starts,
+                                 const int32_t *labels, size_t count, size_t classes,
+                                 proxfit_data **data, proxfit_error **error);
 
 // Writes the class of each of `count` labels that are text, as if they were read from a file.
 // Labels that would make a false class or merge two, such as a stray word among numbers, are refused.
@@ -541,6 +600,15 @@ int proxfit_data_read(const char *path, int zero_based, const proxfit_model *mod
 int proxfit_data_parse(const char *text, size_t count, int zero_based, const proxfit_model *model,
                        proxfit_data **data, proxfit_error **error);
 
+// Reads an svmlight file whose lines start with sets of labels, as in "3,7 1:2". proxfit_data_read
+// does the same when its model is multi-label.
+int proxfit_data_read_multi_label(const char *path, int zero_based, proxfit_data **data,
+                                  proxfit_error **error);
+
+// The same from `count` bytes in memory.
+int proxfit_data_parse_multi_label(const char *text, size_t count, int zero_based,
+                                   proxfit_data **data, proxfit_error **error);
+
 // Reads one of several files that make up a data set. They all get the schema's classes and width,
 // whichever labels and features each happens to hold.
 int proxfit_data_read_shard(const char *path, const proxfit_schema *schema, proxfit_data **data,
@@ -559,6 +627,7 @@ int proxfit_fit(const proxfit_data *data, const proxfit_options *options, proxfi
 
 // Fits a path, and judges each lambda on held-out examples. The folds share the options' threads.
 // The path may end once the scores have clearly turned, unless LAMBDA or LAMBDA_MIN_RATIO is set.
+// With lists of settings, the model is that of the best, and proxfit_model_setting describes each.
 int proxfit_cross_validate(const proxfit_data *data, const proxfit_options *options,
                            const proxfit_selection *selection, proxfit_model **model,
                            proxfit_error **error);
@@ -569,7 +638,7 @@ int proxfit_folds_assign(const proxfit_data *data, const proxfit_options *option
                          const proxfit_selection *selection, int32_t *fold_ids, size_t capacity,
                          size_t *folds, proxfit_error **error);
 
-// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool MACRO_F1
+// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool an F1
 // or to end a default path. Set the selection's `width` to it for the next two functions. Without
 // the counts, proxfit_folds_combine has to fit every fold again.
 int proxfit_folds_width(const proxfit_data *data, const proxfit_options *options,
@@ -617,7 +686,7 @@ int proxfit_model_set_choice(proxfit_model *model, int choice, proxfit_error **e
 int proxfit_model_find(const proxfit_model *model, double lambda, size_t *index,
                        proxfit_error **error);
 
-// Makes a copy of the options of the fit, with one thread and no callback.
+// Makes a copy of the options of the fit, with one thread, no warm start and no callback.
 int proxfit_model_options(const proxfit_model *model, proxfit_options **options,
                           proxfit_error **error);
 
@@ -653,6 +722,10 @@ int proxfit_model_trace(const proxfit_model *model, size_t index, double *trace,
 int proxfit_model_fold_ids(const proxfit_model *model, int32_t *fold_ids, size_t capacity,
                            proxfit_error **error);
 
+// Describes one of the summary's `settings`.
+int proxfit_model_setting(const proxfit_model *model, size_t item, proxfit_setting *setting,
+                          proxfit_error **error);
+
 // Writes a file that R, the command and every later release can read. It replaces a model file or an
 // empty file atomically, and refuses to replace any other.
 int proxfit_model_save(const proxfit_model *model, const char *path, proxfit_error **error);
@@ -682,10 +755,16 @@ int proxfit_predict_scores(const proxfit_model *model, size_t index, const proxf
                            const double *offsets, size_t count, double *scores, size_t capacity,
                            proxfit_error **error);
 
-// A model with the hinge loss has none.
+// A model with a hinge loss has none. Each label of a multi-label model has its own.
 int proxfit_predict_probabilities(const proxfit_model *model, size_t index, const proxfit_matrix *x,
                                   const double *offsets, size_t count, double *probabilities,
                                   size_t capacity, proxfit_error **error);
+
+// In place of proxfit_predict for a multi-label model: writes 1 where a row has a label, and 0 where
+// it does not, in rows by classes. For one row it allocates nothing.
+int proxfit_predict_labels(const proxfit_model *model, size_t index, const proxfit_matrix *x,
+                           const double *offsets, size_t count, int32_t *has_label, size_t capacity,
+                           proxfit_error **error);
 
 // ---- Metrics ------------------------------------------------------------------------------------
 
@@ -697,7 +776,7 @@ int proxfit_assess(const proxfit_model *model, size_t index, const proxfit_data 
 int proxfit_assess_classes(const proxfit_model *model, size_t index, const proxfit_data *data,
                            double *table, size_t capacity, proxfit_error **error);
 
-// Writes the confusion matrix: true classes by predicted classes.
+// Writes the confusion matrix: true classes by predicted classes. A multi-label model has none.
 int proxfit_assess_confusion(const proxfit_model *model, size_t index, const proxfit_data *data,
                              double *table, size_t capacity, proxfit_error **error);
 
@@ -771,8 +850,9 @@ int proxfit_gaussian_complexity(const proxfit_options *options, const proxfit_ma
 // ---- Kernels: penalties and norms ---------------------------------------------------------------
 
 // These act on a matrix w of rows (features) by columns, with the penalty of the options: PENALTY,
-// P, Q, BY and UNPOWERED. The first three mix it with ridge by ALPHA, which a norm refuses. All
-// refuse PENALTY_FACTORS and STANDARDIZE.
+// P, Q, BY and UNPOWERED. The first three also use ALPHA, GROUPS, GROUP_RATIO, LOWER and UPPER. The
+// norm and its dual use GROUPS, and the GROUP_RATIO of LASSO. Each refuses those of these options
+// that it does not use, and PENALTY_FACTORS and STANDARDIZE.
 int proxfit_penalty_value(const proxfit_options *options, const double *w, size_t rows,
                           size_t columns, double *value, proxfit_error **error);
 
@@ -785,7 +865,7 @@ int proxfit_penalty_conjugate(const proxfit_options *options, const double *w, s
                               size_t columns, double strength, double *value,
                               proxfit_error **error);
 
-// The mixed norm that a convex penalty is a power of. The penalty MIXED gives any.
+// The norm that a convex penalty is a power of. The penalty MIXED gives any mixed norm.
 int proxfit_norm_value(const proxfit_options *options, const double *w, size_t rows, size_t columns,
                        double *value, proxfit_error **error);
 

@@ -1,5 +1,6 @@
 //! From data to a model.
 
+use crate::options::Reweighted;
 use crate::path::Path;
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
@@ -65,12 +66,12 @@ fn fit_owned<Owner>(
     options: &Options,
     monitor: &mut Monitor<'_>,
 ) -> Result<Model> {
-    let data = &dataset(&owner)?;
-    check(data, options)?;
+    let reweighted = Reweighted::new(&dataset(&owner)?, options)?;
+    let data = &reweighted.dataset();
     let design = AnyProblem::design(data, options)?;
     let view = AnyProblem::view(&design, data, options)?;
     let problem = AnyProblem::from_options(&view, options);
-    let mut path = Path::start(problem, options, monitor)?;
+    let mut path = Path::start(problem, options, monitor)?.with_warm_start(options, data)?;
     let plan = path.plan()?;
     let mut model = path.empty_model(data)?;
     drop(owner);
@@ -89,10 +90,4 @@ fn fit_owned<Owner>(
     }
     path.record_deviations(&mut model)?;
     Ok(model)
-}
-
-/// Everything that must hold before a fit starts.
-pub(crate) fn check(data: &Dataset<'_>, options: &Options) -> Result<()> {
-    data.check_trainable()?;
-    options.validate_for(data.x.columns(), data.classes.len())
 }

@@ -15,6 +15,7 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod composite;
 mod data;
 mod design;
 mod error;
@@ -46,6 +47,7 @@ pub mod svmlight;
 mod tests;
 mod threads;
 
+pub use composite::CompositePenalty;
 pub use data::{Classes, Dataset, Indices, LabelKind, Matrix};
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{fit, fit_and_free, fit_with_progress};
@@ -55,7 +57,7 @@ pub use model::{DefaultChoice, Model, PathPoint};
 pub use model::{Indicator, TableCoding};
 pub use norm::{Grouping, MixedNorm};
 pub use options::{Options, Solver};
-pub use penalty::{ElasticNet, Penalty, PenaltyKind};
+pub use penalty::{Penalty, PenaltyKind};
 pub use progress::Progress;
 pub use separation::separating_features;
 pub use solution::{LocalCertificate, Status};

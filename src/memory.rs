@@ -57,6 +57,14 @@ pub(crate) fn text(source: &str) -> Result<String> {
     Ok(copy)
 }
 
+pub(crate) fn texts(sources: &[impl AsRef<str>]) -> Result<Vec<String>> {
+    let mut copies = with_capacity(sources.len())?;
+    for source in sources {
+        copies.push(text(source.as_ref())?);
+    }
+    Ok(copies)
+}
+
 /// A box of one. Stable Rust can allocate an array fallibly, but not a lone value.
 pub(crate) fn boxed<T>(value: T) -> Result<Box<[T; 1]>> {
     collect([value])?.try_into().map_err(|_| exhausted())
@@ -100,6 +108,30 @@ pub(crate) fn resize<T: Clone>(vector: &mut Vec<T>, length: usize, value: T) -> 
 pub(crate) fn refill<T: Clone>(vector: &mut Vec<T>, length: usize, value: T) -> Result<()> {
     vector.clear();
     resize(vector, length, value)
+}
+
+/// Merges the rising `added` keys into the rising `keys`, each of which has a row of `width` values.
+/// `fill` gets the place of each added key among those, and its row.
+pub(crate) fn insert_rows(
+    keys: &mut Vec<u32>,
+    rows: &mut Vec<f64>,
+    added: &[u32],
+    width: usize,
+    mut fill: impl FnMut(usize, &mut [f64]),
+) -> Result<()> {
+    let (mut held, total) = (keys.len(), keys.len() + added.len());
+    resize(keys, total, 0)?;
+    resize(rows, area(total, width)?, 0.0)?;
+    for (before, &key) in added.iter().enumerate().rev() {
+        let at = keys[..held].partition_point(|&old| old < key);
+        let to = at + before;
+        keys.copy_within(at..held, to + 1);
+        rows.copy_within(at * width..held * width, (to + 1) * width);
+        keys[to] = key;
+        fill(before, &mut rows[to * width..][..width]);
+        held = at;
+    }
+    Ok(())
 }
 
 /// [`collect`] for a known number of items, in a loop that can be vectorised.

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 /// A module imports only from those before it.
-const ORDER: [&str; 28] = [
+const ORDER: [&str; 29] = [
     "error",
     "memory",
     "names",
@@ -20,8 +20,9 @@ const ORDER: [&str; 28] = [
     "norm",
     "penalty",
     "loss",
-    "options",
     "solution",
+    "options",
+    "composite",
     "problem",
     "quadratic",
     "solver",

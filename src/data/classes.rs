@@ -22,6 +22,7 @@ pub enum LabelKind {
 pub struct Classes {
     names: Vec<String>,
     kind: LabelKind,
+    is_multi_label: bool,
 }
 
 /// A number that keeps whole labels apart beyond 2⁵³, where doubles would merge them.
@@ -50,7 +51,7 @@ impl Classes {
         for class in 0..count {
             names.push(crate::error::format(format_args!("{class}"))?);
         }
-        Ok(Self { names, kind: LabelKind::Number })
+        Ok(Self { names, kind: LabelKind::Number, is_multi_label: false })
     }
 
     /// Classes with the given names, in the given order.
@@ -64,7 +65,24 @@ impl Classes {
             ensure!(!repeated, InvalidInput, "the class name {name:?} is given twice");
             owned.push(memory::text(name)?);
         }
-        Ok(Self { names: owned, kind })
+        Ok(Self { names: owned, kind, is_multi_label: false })
+    }
+
+    /// With `true`, an example may have any number of these labels, and each is predicted on its own.
+    #[must_use]
+    pub fn with_multi_label(self, is_multi_label: bool) -> Self {
+        Self { is_multi_label, ..self }
+    }
+
+    /// What [`Self::with_multi_label`] set.
+    pub fn is_multi_label(&self) -> bool {
+        self.is_multi_label
+    }
+
+    /// A copy whose allocation can fail.
+    #[doc(hidden)]
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self { names: memory::texts(&self.names)?, ..*self })
     }
 
     /// The distinct labels in order, and the class of each label.
@@ -124,7 +142,7 @@ impl Classes {
         let (positions, unknown) = self.match_to(known)?;
         let kind = if unknown.is_empty() { known.kind } else { LabelKind::Text };
         let names = memory::collect(known.names.iter().map(String::as_str).chain(unknown))?;
-        Ok((Self::named(&names, kind)?, positions))
+        Ok((Self::named(&names, kind)?.with_multi_label(known.is_multi_label), positions))
     }
 
     /// The position of each class among the `known` ones and then the rest, and the names of the rest.
@@ -165,7 +183,7 @@ impl Classes {
             memory::push(&mut names, memory::text(labels[group[0]].as_ref())?)?;
             group.iter().for_each(|&at| positions[at] = class as u32);
         }
-        Ok((Self { names, kind }, positions))
+        Ok((Self { names, kind, is_multi_label: false }, positions))
     }
 
     /// The number of classes.
@@ -199,9 +217,9 @@ impl Classes {
         }
     }
 
-    /// The columns of a weight matrix: one for two classes, otherwise one for each class.
+    /// The columns of a weight matrix: one for two classes, otherwise one for each class or label.
     pub fn columns(&self) -> usize {
-        if self.len() == 2 { 1 } else { self.len() }
+        if self.len() == 2 && !self.is_multi_label { 1 } else { self.len() }
     }
 }
 

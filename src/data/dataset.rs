@@ -11,6 +11,8 @@ use alloc::string::String;
 pub struct Dataset<'a> {
     pub(crate) x: Matrix<'a>,
     pub(crate) labels: &'a [u32],
+    /// For sets of labels, where each row's begin. Otherwise each row has one.
+    pub(crate) starts: Option<&'a [usize]>,
     pub(crate) classes: &'a Classes,
     pub(crate) weights: Option<&'a [f64]>,
     pub(crate) offsets: Option<&'a [f64]>,
@@ -21,8 +23,48 @@ pub struct Dataset<'a> {
 impl<'a> Dataset<'a> {
     /// Row `i` of `x` belongs to class `labels[i]`, a position in `classes`.
     pub fn new(x: Matrix<'a>, labels: &'a [u32], classes: &'a Classes) -> Result<Self> {
+        Self::checked(x, None, labels, classes)
+    }
+
+    /// Row `i` of `x` has the labels `labels[starts[i]..starts[i + 1]]`, which may be none. The
+    /// classes must be [multi-label](Classes::with_multi_label).
+    ///
+    /// ```
+    /// use proxfit::{Classes, Dataset, Matrix, Options};
+    ///
+    /// let x = Matrix::row_major(4, 2, &[0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 1.0])?;
+    /// let classes = Classes::numbered(2)?.with_multi_label(true);
+    /// let data = Dataset::multi_label(x, &[0, 0, 1, 2, 4], &[0, 1, 0, 1], &classes)?;
+    ///
+    /// let model = proxfit::fit(&data, &Options::new().with_lambdas([0.01]))?;
+    /// let found = model.default_point().predict_labels(&x, None)?;
+    /// assert_eq!(found, [false, false, true, false, false, true, true, true]);
+    /// # Ok::<(), proxfit::Error>(())
+    /// ```
+    pub fn multi_label(
+        x: Matrix<'a>,
+        starts: &'a [usize],
+        labels: &'a [u32],
+        classes: &'a Classes,
+    ) -> Result<Self> {
+        ensure!(classes.is_multi_label(), InvalidInput, "sets of labels need multi-label classes");
+        check_length("starts", starts.len(), x.rows() + 1)?;
+        ensure!(
+            starts[0] == 0 && starts.is_sorted(),
+            InvalidInput,
+            "the starts of the sets of labels must begin at 0, and never fall"
+        );
+        Self::checked(x, Some(starts), labels, classes)
+    }
+
+    fn checked(
+        x: Matrix<'a>,
+        starts: Option<&'a [usize]>,
+        labels: &'a [u32],
+        classes: &'a Classes,
+    ) -> Result<Self> {
         ensure!(x.rows() > 0, InvalidInput, "x has no rows");
-        check_length("labels", labels.len(), x.rows())?;
+        check_length("labels", labels.len(), starts.map_or(x.rows(), |starts| starts[x.rows()]))?;
         let count = classes.len();
         if let Some(at) = labels.iter().position(|&label| label as usize >= count) {
             let label = labels[at];
@@ -32,7 +74,7 @@ impl<'a> Dataset<'a> {
             ));
         }
         let (weights, offsets, feature_names) = (None, None, None);
-        Ok(Self { x, labels, classes, weights, offsets, feature_names, zero_based: false })
+        Ok(Self { x, labels, starts, classes, weights, offsets, feature_names, zero_based: false })
     }
 
     /// One weight for each example. Only their ratios matter, and 0 leaves an example out.
@@ -73,9 +115,19 @@ impl<'a> Dataset<'a> {
         self.x
     }
 
-    /// The class of each example.
+    /// The class of each example. For multi-label data, the examples' labels one after another.
     pub fn labels(&self) -> &'a [u32] {
         self.labels
+    }
+
+    /// Where each example's [labels](Self::labels) begin, if the data was given as sets of labels.
+    pub fn label_starts(&self) -> Option<&'a [usize]> {
+        self.starts
+    }
+
+    /// The labels of one example. It panics if there is no such row.
+    pub fn labels_of(&self, row: usize) -> &'a [u32] {
+        &self.labels[self.starts.map_or(row..row + 1, |starts| starts[row]..starts[row + 1])]
     }
 
     /// The classes.
@@ -92,20 +144,30 @@ impl<'a> Dataset<'a> {
         memory::collect(weights.iter().map(|weight| weight / largest / total))
     }
 
+    /// The share of the weight that each class has. The data must not be multi-label.
+    pub(crate) fn class_shares(&self) -> Result<alloc::vec::Vec<f64>> {
+        let mut totals = memory::zeros(self.classes.len())?;
+        for (&label, share) in self.labels.iter().zip(self.shares()?) {
+            totals[label as usize] += share;
+        }
+        Ok(totals)
+    }
+
     /// Refuses data that cannot define a classifier: under two classes, one with no weight, or a
     /// continuous response.
     pub(crate) fn check_trainable(&self) -> Result<()> {
         let names = self.classes.names();
+        if self.classes.is_multi_label() {
+            ensure!(!self.labels.is_empty(), InvalidInput, "no example has a label");
+            return Ok(());
+        }
         ensure!(
             names.len() >= 2,
             InvalidInput,
             "every example has the label {:?}; at least two classes are needed",
             names[0]
         );
-        let mut totals = memory::zeros(names.len())?;
-        for (&label, share) in self.labels.iter().zip(self.shares()?) {
-            totals[label as usize] += share;
-        }
+        let totals = self.class_shares()?;
         let cause = if self.weights.is_some() { "a total weight of 0" } else { "no examples" };
         match totals.iter().position(|&total| total == 0.0) {
             Some(class) => Err(error!(InvalidInput, "class {:?} has {cause}", names[class])),

@@ -3,8 +3,11 @@
 //! A [`Design`] is the matrix, centred and scaled once. A [`View`] adds what belongs to one fit.
 //! Arrays over examples (scores, slopes, offsets) hold one column of the weights after another.
 
+mod bounds;
 mod column;
 mod dense;
+mod groups;
+mod label_sets;
 mod leading;
 mod panels;
 mod reduction;
@@ -16,7 +19,9 @@ mod submatrix;
 mod targets;
 mod view;
 
+pub(crate) use bounds::Bounds;
 pub(crate) use column::{Column, read_scaled};
+pub(crate) use groups::FeatureGroups;
 pub(crate) use leading::LeadingDirections;
 pub(crate) use panels::{Panels, SingleRows, TALLEST_PANEL};
 #[cfg(test)]

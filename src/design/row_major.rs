@@ -2,6 +2,7 @@
 
 use super::{Column, View};
 use crate::data::Entries;
+use crate::kernel::{self, SINGLE_LANES};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -32,7 +33,7 @@ impl RowMajor {
     }
 
     /// Becomes a copy with indices, by a counting sort. Filling moves each start down to its place.
-    pub(super) fn index(
+    pub fn index(
         &mut self,
         view: &View<'_>,
         features: &[u32],
@@ -82,6 +83,38 @@ impl RowMajor {
     pub(super) fn indexed_row(&self, row: usize) -> (&[u32], &[f64]) {
         let span = self.starts[row]..self.starts[row + 1];
         (&self.slots[span.clone()], &self.values[span])
+    }
+
+    /// `out = row·table`, for a copy with indices. The table has `out.len()` columns: one, or whole vectors.
+    #[inline(always)]
+    pub fn gather(&self, row: usize, table: &[f32], out: &mut [f32]) {
+        let (slots, values) = self.indexed_row(row);
+        match out {
+            [out] => *out = kernel::gather_dot_mixed(slots, values, table) as f32,
+            _ => kernel::combine_rows::<false, f32>(slots, values, table, out.len(), out),
+        }
+    }
+
+    /// `table += row'·scales`, for the same table. Vectors of zeros among the scales cost nothing.
+    #[inline(always)]
+    pub fn scatter(&self, row: usize, scales: &[f32], table: &mut [f32]) {
+        let (slots, values) = self.indexed_row(row);
+        let entries = || slots.iter().zip(values).map(|(&slot, &x)| (slot as usize, x as f32));
+        if let &[scale] = scales
+            && scale != 0.0
+        {
+            return entries().for_each(|(slot, x)| table[slot] += scale * x);
+        }
+        let (vectors, table) =
+            (scales.as_chunks::<SINGLE_LANES>().0, table.as_chunks_mut::<SINGLE_LANES>().0);
+        for (at, scales) in
+            vectors.iter().enumerate().filter(|vector| *vector.1 != [0.0; SINGLE_LANES])
+        {
+            for (slot, x) in entries() {
+                let weights = &mut table[slot * vectors.len() + at];
+                *weights = core::array::from_fn(|k| weights[k] + scales[k] * x);
+            }
+        }
     }
 
     /// `out = Σᵢ weightᵢ·signᵢ·rowᵢ`. Returns the work, which follows the non-zero weights.

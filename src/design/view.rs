@@ -1,6 +1,6 @@
-//! One fit's view of a design: its features, their penalty factors, and the targets.
+//! One fit's view of a design: its features, their penalty factors, groups and bounds, and the targets.
 
-use super::{Column, Design, Targets};
+use super::{Bounds, Column, Design, FeatureGroups, Targets};
 use crate::data::Entries;
 use crate::kernel::{self, Aligned, vectorized};
 use crate::threads::Threads;
@@ -28,6 +28,9 @@ pub(crate) struct View<'a> {
     pub factors: Vec<f64>,
     /// The unpenalised features, rising.
     pub free: Vec<u32>,
+    pub groups: FeatureGroups,
+    /// For each feature's `u`, or empty if no weight is bounded.
+    pub bounds: Vec<Bounds>,
     pub threads: Threads,
 }
 
@@ -51,6 +54,8 @@ impl<'a> View<'a> {
             targets: Targets::new(data, design)?,
             intercept: design.intercept,
             free: Vec::new(),
+            groups: FeatureGroups::default(),
+            bounds: Vec::new(),
             threads: Threads::new(threads),
         };
         for feature in 0..view.features() {
@@ -62,6 +67,24 @@ impl<'a> View<'a> {
             }
         }
         Ok(view)
+    }
+
+    /// `labels` has a group label for each of the caller's columns.
+    pub fn set_groups(&mut self, labels: &[u32]) -> Result<()> {
+        self.groups = FeatureGroups::new(labels, (0..self.features()).map(|t| self.index_of(t)))?;
+        Ok(())
+    }
+
+    /// `given` has the bounds of the caller's column of each index, on the caller's scale.
+    pub fn set_bounds(&mut self, given: impl Fn(usize) -> Bounds) -> Result<()> {
+        let scaled = |feature| given(self.index_of(feature) as usize).times(self.scale(feature));
+        self.bounds = memory::collect((0..self.features()).map(scaled))?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn bounds_of(&self, feature: usize) -> Bounds {
+        self.bounds.get(feature).copied().unwrap_or(Bounds::NONE)
     }
 
     fn factor(&self, feature: usize, given: f64, standardize: bool) -> f64 {
@@ -156,6 +179,12 @@ impl<'a> View<'a> {
         let nonzeros = || weights.iter().filter(|&&weight| weight != 0.0).count();
         let as_matrix =
             self.is_dense() && columns > 1 && nonzeros() * SPARSEST_MATRIX >= weights.len();
+        if self.works_by_example()
+            && self.suits_strips(features, weights)
+            && self.strip_scores(features, weights, intercepts, scores).is_ok()
+        {
+            return;
+        }
         let parts = scores.chunks_mut(rows).enumerate();
         self.threads.for_each(self.entries_of(features), parts, |(column, scores)| {
             scores.fill(intercepts[column]);
@@ -172,6 +201,74 @@ impl<'a> View<'a> {
         });
         if as_matrix {
             self.add_dense_product(features, weights, scores);
+        }
+    }
+
+    /// Whether the non-zero weights, each counted by its column's entries, fill the strips well enough.
+    fn suits_strips(&self, features: &[u32], weights: &[f64]) -> bool {
+        let columns = self.targets.columns;
+        let work = |(&feature, row): (&u32, &[f64])| {
+            row.iter().filter(|&&w| w != 0.0).count() * self.column(feature as usize).len()
+        };
+        let by_class: usize = features.iter().zip(weights.chunks(columns)).map(work).sum();
+        by_class
+            > LEAST_IN_STRIP
+                * columns.div_ceil(STRIP)
+                * (self.entries_of(features) + STRIP * self.targets.rows)
+    }
+
+    /// [`Self::scores`] by strips of classes. Without the memory it writes nothing.
+    fn strip_scores(
+        &self,
+        features: &[u32],
+        weights: &[f64],
+        intercepts: &[f64],
+        scores: &mut [f64],
+    ) -> Result<()> {
+        let Targets { rows, columns, ref offsets, .. } = self.targets;
+        let mut room = Aligned::default();
+        room.resize(rows * columns.next_multiple_of(STRIP))?;
+        let strips =
+            room.as_chunks_mut::<STRIP>().0.chunks_mut(rows).zip(scores.chunks_mut(STRIP * rows));
+        self.threads.for_each(
+            self.entries_of(features) * columns,
+            strips.enumerate(),
+            |(strip, (sums, scores))| {
+                let classes = STRIP * strip..columns.min(STRIP * (strip + 1));
+                for (k, column) in classes.clone().enumerate() {
+                    let offset =
+                        |row: usize| offsets.as_ref().map_or(0.0, |all| all[column * rows + row]);
+                    sums.iter_mut()
+                        .enumerate()
+                        .for_each(|(row, sums)| sums[k] = intercepts[column] + offset(row));
+                }
+                self.add_strip(
+                    features,
+                    |slot, k| weights[slot * columns..][classes.clone()].get(k).copied(),
+                    sums,
+                    scores,
+                );
+            },
+        );
+        Ok(())
+    }
+
+    /// Adds `X·weight(slot, class)` to the sums of a strip of classes, and writes them class by class.
+    fn add_strip(
+        &self,
+        features: &[u32],
+        weight: impl Fn(usize, usize) -> Option<f64>,
+        sums: &mut [[f64; STRIP]],
+        scores: &mut [f64],
+    ) {
+        vectorized!(for (slot, &feature) in features.iter().enumerate() {
+            let scales = core::array::from_fn(|k| weight(slot, k).unwrap_or(0.0));
+            if scales != [0.0; STRIP] {
+                self.column(feature as usize).add_to_strip(sums, scales);
+            }
+        });
+        for (k, scores) in scores.chunks_mut(sums.len()).enumerate() {
+            scores.iter_mut().zip(&*sums).for_each(|(score, sums)| *score = sums[k]);
         }
     }
 
@@ -192,16 +289,8 @@ impl<'a> View<'a> {
         let sums = sums.as_chunks_mut::<STRIP>().0;
         for (strip, scores) in scores.chunks_mut(STRIP * rows).enumerate() {
             sums.fill([0.0; STRIP]);
-            for (slot, &feature) in features.iter().enumerate() {
-                let weight = |k| weights.get((STRIP * strip + k) * count + slot).copied();
-                let scales = core::array::from_fn(|k| weight(k).unwrap_or(0.0));
-                if scales != [0.0; STRIP] {
-                    vectorized!(self.column(feature as usize).add_to_strip(sums, scales));
-                }
-            }
-            for (k, scores) in scores.chunks_mut(rows).enumerate() {
-                scores.iter_mut().zip(&*sums).for_each(|(score, sums)| *score = sums[k]);
-            }
+            let weight = |slot, k| weights.get((STRIP * strip + k) * count + slot).copied();
+            self.add_strip(features, weight, sums, scores);
         }
         Ok(scores)
     }

@@ -61,7 +61,16 @@ impl<'a> Classifier<'a> {
         self.classes() - self.columns
     }
 
+    /// Every guarantee is about the choice of one class.
+    fn check_single_label(&self) -> Result<()> {
+        let is_multi_label =
+            matches!(self.source, Source::Fitted(fit) if fit.model().classes().is_multi_label());
+        ensure!(!is_multi_label, Unsupported, "guarantees do not go with a multi-label model");
+        Ok(())
+    }
+
     pub(super) fn sparse_columns(&self) -> Result<Vec<SparseColumn>> {
+        self.check_single_label()?;
         let mut columns = memory::filled(self.columns, Vec::new())?;
         let mut add = |(feature, column, w): (usize, usize, f64)| {
             memory::push(&mut columns[column], (feature, w))
@@ -80,6 +89,7 @@ impl<'a> Classifier<'a> {
 
     /// Rows by classes, under the rules of [`PathPoint::scores`].
     pub(super) fn scores(&self, x: &Matrix<'_>, offsets: Option<&[f64]>) -> Result<Vec<f64>> {
+        self.check_single_label()?;
         let weights = match self.source {
             Source::Fitted(point) => return point.scores(x, offsets),
             Source::Given(weights) => weights,
@@ -113,6 +123,12 @@ impl<'a> Classifier<'a> {
 
     /// The scores of labelled examples, whose classes must be the classifier's.
     pub(super) fn labelled_scores(&self, data: &Dataset<'_>) -> Result<Vec<f64>> {
+        self.check_single_label()?;
+        ensure!(
+            !data.classes.is_multi_label(),
+            Unsupported,
+            "guarantees do not go with multi-label data"
+        );
         let (given, known) = (data.classes.len(), self.classes());
         ensure!(
             given == known,

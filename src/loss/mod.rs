@@ -3,6 +3,7 @@
 pub(crate) mod hinge;
 pub(crate) mod jaakkola_jordan;
 pub(crate) mod log;
+pub(crate) mod squared_hinge;
 mod traits;
 
 pub(crate) use traits::{ScoreLoss, SmoothLoss};
@@ -19,13 +20,15 @@ named_enum! {
         Log = "log",
         /// `Σ_k max(0, 1 − y_k z_k)` with `y_k = ±1`: one class against the rest.
         Hinge = "hinge",
+        /// `Σ_k max(0, 1 − y_k z_k)²`, which is smooth.
+        SquaredHinge = "squared-hinge",
     }
 }
 
 /// A loss of an example's scores.
 ///
 /// Scores have one entry for each column of the weights. A single score `z` means two classes,
-/// scored `(0, z)`.
+/// scored `(0, z)`. On multi-label data, the loss is the sum over the labels of that of two classes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Loss(LossFamily);
 
@@ -33,6 +36,7 @@ pub struct Loss(LossFamily);
 enum LossFamily {
     Log(LogLoss),
     Hinge,
+    SquaredHinge,
 }
 
 impl Default for Loss {
@@ -46,6 +50,8 @@ impl Loss {
     pub const LOG: Self = Self(LossFamily::Log(LogLoss { margin: 0.0, nu: 1.0 }));
     /// The sum of one-against-the-rest hinges.
     pub const HINGE: Self = Self(LossFamily::Hinge);
+    /// The sum of their squares, as in liblinear.
+    pub const SQUARED_HINGE: Self = Self(LossFamily::SquaredHinge);
 
     /// The log loss with a margin from 0 to 10⁶ and a sharpness ν from 10⁻⁶ to 10⁶.
     pub fn log(margin: f64, nu: f64) -> Result<Self> {
@@ -62,6 +68,7 @@ impl Loss {
         let loss = match kind {
             LossKind::Log => return Self::log(margin.unwrap_or(0.0), nu.unwrap_or(1.0)),
             LossKind::Hinge => Self::HINGE,
+            LossKind::SquaredHinge => Self::SQUARED_HINGE,
         };
         ensure!(margin.is_none(), Unsupported, "margin does not go with the {kind} loss");
         ensure!(nu.is_none(), Unsupported, "nu does not go with the {kind} loss");
@@ -73,6 +80,7 @@ impl Loss {
         match self.0 {
             LossFamily::Log(_) => LossKind::Log,
             LossFamily::Hinge => LossKind::Hinge,
+            LossFamily::SquaredHinge => LossKind::SquaredHinge,
         }
     }
 
@@ -80,6 +88,7 @@ impl Loss {
         match &self.0 {
             LossFamily::Log(loss) => loss,
             LossFamily::Hinge => &hinge::HingeLoss,
+            LossFamily::SquaredHinge => &squared_hinge::SquaredHinge,
         }
     }
 
@@ -113,7 +122,7 @@ impl Loss {
     /// Turns one score for each class into calibrated probabilities, in place.
     ///
     /// With `u = softmax(νz)` they are proportional to `u_k (1 − (1 − e^(−ν·margin)) u_k)`.
-    /// The hinge loss has none.
+    /// The hinge losses have none.
     pub fn probabilities(&self, scores: &mut [f64]) -> Result<()> {
         let LogLoss { margin, nu } = self.with_probabilities()?;
         let count = scores.len();
@@ -121,6 +130,12 @@ impl Loss {
         check_finite("scores", scores)?;
         log::example::probabilities(margin, nu, scores);
         Ok(())
+    }
+
+    /// The probabilities that a label with this score is absent, and present.
+    pub(crate) fn probabilities_of_label(&self, score: f64) -> Result<[f64; 2]> {
+        let mut pair = [0.0, score];
+        self.probabilities(&mut pair).map(|()| pair)
     }
 
     /// The weighted mean loss of the linear model `(weights, intercepts)`, and its gradient.
@@ -136,7 +151,12 @@ impl Loss {
         intercept_gradient: &mut [f64],
     ) -> Result<f64> {
         let (x, columns) = (data.x, data.classes.columns());
-        ensure!(data.classes.len() >= 2, InvalidInput, "at least two classes are needed");
+        let (is_multi_label, classes) = (data.classes.is_multi_label(), data.classes.len());
+        ensure!(
+            classes >= 2 - usize::from(is_multi_label),
+            InvalidInput,
+            "at least two classes are needed"
+        );
         check_length("weights", weights.len(), memory::area(x.columns(), columns)?)?;
         check_length("intercepts", intercepts.len(), columns)?;
         check_length("weight gradient", weight_gradient.len(), weights.len())?;
@@ -158,8 +178,8 @@ impl Loss {
 
         let (shares, mut slope) = (data.shares()?, memory::zeros(columns)?);
         let mut total = 0.0;
-        for ((row, &label), share) in scores.chunks_mut(columns).zip(data.labels).zip(shares) {
-            let loss = self.evaluate(row, label as usize, Some(&mut slope));
+        for ((at, row), share) in scores.chunks_mut(columns).enumerate().zip(shares) {
+            let loss = self.evaluate_labels(row, data.labels_of(at), is_multi_label, &mut slope);
             total += if share > 0.0 { share * loss } else { 0.0 };
             row.iter_mut().zip(&slope).for_each(|(residual, slope)| *residual = share * slope);
         }
@@ -194,7 +214,29 @@ impl Loss {
                 log::example::evaluate(margin, nu, scores, label, gradient)
             }
             LossFamily::Hinge => hinge::evaluate(scores, label, gradient),
+            LossFamily::SquaredHinge => squared_hinge::evaluate(scores, label, gradient),
         }
+    }
+
+    /// [`Self::evaluate`] for an example with these labels: one, unless the data is multi-label.
+    /// Those that have no score are left out.
+    pub(crate) fn evaluate_labels(
+        &self,
+        scores: &[f64],
+        labels: &[u32],
+        is_multi_label: bool,
+        gradient: &mut [f64],
+    ) -> f64 {
+        if !is_multi_label {
+            return self.evaluate(scores, labels[0] as usize, Some(gradient));
+        }
+        gradient.fill(0.0);
+        labels
+            .iter()
+            .filter(|&&k| (k as usize) < scores.len())
+            .for_each(|&k| gradient[k as usize] = 1.0);
+        let terms = scores.chunks(1).zip(gradient.chunks_mut(1));
+        terms.map(|(score, slope)| self.evaluate(score, slope[0] as usize, Some(slope))).sum()
     }
 }
 

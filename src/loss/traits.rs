@@ -3,15 +3,26 @@
 //! A *slope* is the derivative of one example's loss in one of its scores. Slopes are *valid* where
 //! the loss's conjugate is finite, and a dual point is a valid slope for every score.
 
+use crate::Result;
 use crate::design::Targets;
+use crate::kernel::{self, vectorized};
 use crate::rounding::{Slack, UNIT};
-use crate::{Result, kernel};
 
 /// A convex loss of an example's scores, never negative.
 pub(crate) trait ScoreLoss: Sync + 'static {
     /// The loss of one example of class `label`. It falls as the true class's score rises, and
     /// rises with the others.
     fn of_example(&self, scores: &[f64], label: usize) -> f64;
+
+    /// The same for the example in one of the targets' rows, which may have a set of labels.
+    fn of_row(&self, targets: &Targets<'_>, row: usize, scores: &[f64]) -> f64 {
+        if targets.sets.is_none() {
+            return self.of_example(scores, targets.labels[row] as usize);
+        }
+        let term =
+            |(k, &z): (usize, &f64)| self.of_example(&[z], usize::from(targets.sign(row, k) > 0.0));
+        scores.iter().enumerate().map(term).sum()
+    }
 
     /// The constant that it adds to a score. That sum rounds too.
     fn margin(&self) -> f64;
@@ -25,9 +36,9 @@ pub(crate) trait ScoreLoss: Sync + 'static {
     /// by at most their column's entry of `score_errors`.
     fn upper_bound(&self, targets: &Targets<'_>, value: f64, score_errors: &[f64]) -> f64;
 
-    /// Whether it is a softmax over so many columns, and so blind to a shift that they all share.
+    /// Whether it is a softmax over the columns, and so blind to a shift that they all share.
     /// Otherwise it is a sum of a term for each column.
-    fn couples(&self, _columns: usize) -> bool {
+    fn couples(&self, _targets: &Targets<'_>) -> bool {
         false
     }
 
@@ -42,10 +53,15 @@ pub(crate) trait SmoothLoss: ScoreLoss {
     /// Writes the second derivative in each score that has one of these slopes.
     fn curvatures(&self, slopes: &[f64], curvatures: &mut [f64]);
 
-    /// `ν`, if the slopes are `P − Y` for probabilities `P`, and the Hessian is `ν(diag p − pp')`.
-    /// A loss that [couples](ScoreLoss::couples) its columns has one.
+    /// `ν`, if the slopes are `P − Y` for probabilities `P`, and the Hessian is `ν(diag p − pp')`
+    /// or its diagonal. A loss that [couples](ScoreLoss::couples) its columns has one.
     fn sharpness(&self) -> Option<f64> {
         None
+    }
+
+    /// Whether it is `Σ (1 − yz)₊²`, whose dual is a quadratic.
+    fn squares_shortfalls(&self) -> bool {
+        false
     }
 
     /// Writes slopes at which every score has much curvature, for damping a step.
@@ -73,25 +89,54 @@ pub(crate) trait SmoothLoss: ScoreLoss {
     /// Moves valid slopes to others nearby whose mean in each column is 0, as intercepts demand.
     /// Returns how near to exact that is.
     fn balance_intercepts(&self, targets: &Targets<'_>, slopes: &mut [f64]) -> Result<Slack> {
-        let balance = |slopes: &mut [f64]| shrink_heavier_sign(targets, slopes);
-        Ok(slopes.chunks_mut(targets.rows).map(balance).fold(Slack::default(), Slack::beside))
+        Ok(balance_columns(targets, slopes))
     }
 }
 
-/// Balances one column of a loss that is a sum over columns.
+/// Balances the intercepts of a loss that is a sum over columns.
+pub(super) fn balance_columns(targets: &Targets<'_>, slopes: &mut [f64]) -> Slack {
+    let balance = |slopes: &mut [f64]| shrink_heavier_sign(targets, slopes);
+    slopes.chunks_mut(targets.rows).map(balance).fold(Slack::default(), Slack::beside)
+}
+
+/// Gives each slope of such a loss the sign that is opposite to its example's, and at most this size.
+pub(super) fn clamp_columns(targets: &Targets<'_>, slopes: &mut [f64], limit: f64) {
+    vectorized!(for block in targets.blocks() {
+        targets.for_each_column(
+            block,
+            #[inline(always)]
+            |place, signs| {
+                for (slope, y) in slopes[place].iter_mut().zip(signs) {
+                    *slope = -y * kernel::min(kernel::max(-y * *slope, 0.0), limit);
+                }
+            },
+        );
+    });
+}
+
+/// Writes slopes of one size for such a loss.
+pub(super) fn fill_columns(targets: &Targets<'_>, slopes: &mut [f64], size: f64) {
+    for block in targets.blocks() {
+        targets.for_each_column(block, |place, signs| {
+            slopes[place].iter_mut().zip(signs).for_each(|(slope, y)| *slope = -y * size);
+        });
+    }
+}
+
 fn shrink_heavier_sign(targets: &Targets<'_>, slopes: &mut [f64]) -> Slack {
     let masses = |slopes: &[f64]| {
         let mut masses = [1.0, -1.0].map(|sign: f64| {
-            kernel::accurate_sum_of(slopes, &targets.shares, |a, s| s * kernel::max(sign * a, 0.0))
+            let mass = |slope: f64, share: f64| share * kernel::max(sign * slope, 0.0);
+            vectorized!(kernel::accurate_sum_of(slopes, &targets.shares, mass))
         });
         targets.reduction.sum(&mut masses);
         masses
     };
     let [up, down] = masses(slopes);
-    for slope in slopes.iter_mut().filter(|slope| **slope != 0.0 && (**slope > 0.0) == (up > down))
-    {
-        *slope *= up.min(down) / up.max(down);
-    }
+    let (heavier, ratio) = (if up > down { 1.0 } else { -1.0 }, up.min(down) / up.max(down));
+    vectorized!(for slope in slopes.iter_mut() {
+        *slope *= if heavier * *slope > 0.0 { kernel::max(ratio, 0.0) } else { 1.0 };
+    });
     let [up, down] = masses(slopes);
     let rounding = targets.reduction.ranks() as f64 * UNIT * (up + down);
     Slack::of_imbalance((up - down).abs() + rounding, up + down)

@@ -45,6 +45,7 @@ pub fn variational_update(
     intercept: Option<&mut f64>,
 ) -> Result<f64> {
     let (penalty, classes) = (Penalty::lq(q)?, data.classes.len());
+    ensure!(!data.classes.is_multi_label(), Unsupported, "multi-label does not go with penalty lq");
     ensure!(
         classes == 2,
         Unsupported,

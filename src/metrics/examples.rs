@@ -1,8 +1,8 @@
 //! Labelled examples, and the measures of a fit's scores on them.
 
+use super::lists::{LabelLists, Mention};
 use super::tally::{ClassMetrics, Tally};
 use crate::error::ensure;
-use crate::kernel::first_largest;
 use crate::{Classes, Dataset, Loss, Result, memory};
 use alloc::vec::Vec;
 
@@ -26,7 +26,7 @@ impl Estimate {
 /// Some rows of a data set, all of positive weight. Scores have one row for each.
 pub(crate) struct Examples {
     pub rows: Vec<u32>,
-    pub labels: Vec<u32>,
+    pub labels: LabelLists,
     /// The caller's weights over `unit`, a power of two, so that sums are exact and in range.
     pub weights: Vec<f64>,
     pub unit: f64,
@@ -40,8 +40,11 @@ impl Examples {
         let all = 0..data.x.rows() as u32;
         let rows = memory::collect(all.filter(|&row| chosen(row as usize) && given(row) > 0.0))?;
         let unit = Self::unit_of(rows.iter().map(|&row| given(row)));
+        let mut labels = LabelLists::new(data.classes.is_multi_label());
+        rows.iter()
+            .try_for_each(|&row| labels.push(data.labels_of(row as usize).iter().copied()))?;
         Ok(Self {
-            labels: memory::collect(rows.iter().map(|&row| data.labels[row as usize]))?,
+            labels,
             weights: memory::collect(rows.iter().map(|&row| given(row) / unit))?,
             rows,
             unit,
@@ -57,11 +60,21 @@ impl Examples {
     /// All rows, labelled by position in `known`. Other classes follow; their names are returned.
     pub fn for_model<'a>(data: &Dataset<'a>, known: &Classes) -> Result<(Self, Vec<&'a str>)> {
         let (positions, unknown) = data.classes.match_to(known)?;
-        let mut examples = Self::new(data, |_| true)?;
-        examples.labels.iter_mut().for_each(|label| *label = positions[*label as usize]);
-        examples.classes = known.len() + unknown.len();
         ensure!(
-            examples.iter().any(|(label, _)| label < known.len()),
+            known.is_multi_label() || !data.classes.is_multi_label(),
+            InvalidInput,
+            "the examples are multi-label, but the model predicts one class"
+        );
+        let mut examples = Self::new(data, |_| true)?;
+        let given =
+            core::mem::replace(&mut examples.labels, LabelLists::new(known.is_multi_label()));
+        for at in 0..given.len() {
+            examples.labels.push(given.of(at).iter().map(|&label| positions[label as usize]))?;
+        }
+        examples.classes = known.len() + unknown.len();
+        let labels = &examples.labels.all;
+        ensure!(
+            labels.is_empty() || labels.iter().any(|&label| (label as usize) < known.len()),
             InvalidInput,
             "no example has one of the model's classes: the data has labels such as {:?}, and the \
              model such as {:?}",
@@ -69,11 +82,6 @@ impl Examples {
             known.names()[0]
         );
         Ok((examples, unknown))
-    }
-
-    /// Each example's class and weight.
-    pub fn iter(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
-        self.labels.iter().zip(&self.weights).map(|(&label, &weight)| (label as usize, weight))
     }
 
     /// These examples' rows of a table with `width` values for each row of the data.
@@ -85,9 +93,12 @@ impl Examples {
         Ok(selected)
     }
 
-    pub fn predictions(&self, scores: &[f64]) -> Result<Vec<u32>> {
-        let rows = scores.chunks(scores.len() / self.rows.len());
-        memory::collect(rows.map(|row| first_largest(row) as u32))
+    pub fn predictions(&self, scores: &[f64]) -> Result<LabelLists> {
+        let mut predicted = LabelLists::new(self.labels.is_multi_label());
+        scores
+            .chunks(scores.len() / self.rows.len())
+            .try_for_each(|row| predicted.push_prediction(row))?;
+        Ok(predicted)
     }
 
     pub fn mean(&self, values: impl Iterator<Item = f64> + Clone) -> Estimate {
@@ -97,38 +108,77 @@ impl Examples {
         Estimate::new(mean, pairs.map(|(value, weight)| weight / total * (value - mean)))
     }
 
-    /// A probability counts as at least `floor`. Leaves probabilities in place of the scores.
+    /// A probability counts as at least `floor`. It uses up the scores.
     pub fn log_loss(&self, loss: Loss, scores: &mut [f64], floor: f64) -> Result<Estimate> {
         let mut losses = memory::with_capacity(self.rows.len())?;
-        for (row, (label, _)) in scores.chunks_mut(scores.len() / self.rows.len()).zip(self.iter())
-        {
-            losses.push(log_loss_of(loss, row, label, floor)?);
+        for (at, row) in scores.chunks_mut(scores.len() / self.rows.len()).enumerate() {
+            losses.push(self.log_loss_of(at, loss, row, floor)?);
         }
         Ok(self.mean(losses.iter().copied()))
     }
 
-    pub fn error(&self, predicted: &[u32]) -> Estimate {
-        self.mean(self.labels.iter().zip(predicted).map(|(a, b)| f64::from(u8::from(a != b))))
+    /// One example's part of [`Self::log_loss`]. That of a set of labels is the sum over all labels.
+    pub fn log_loss_of(
+        &self,
+        example: usize,
+        loss: Loss,
+        scores: &mut [f64],
+        floor: f64,
+    ) -> Result<f64> {
+        let surprise = |probability: f64| -libm::log(probability.clamp(floor, 1.0 - f64::EPSILON));
+        let mut labels = self.labels.of(example).iter().map(|&label| label as usize).peekable();
+        let mut total = 0.0;
+        if self.labels.is_multi_label() {
+            for (label, &score) in scores.iter().enumerate() {
+                let is_present = labels.next_if_eq(&label).is_some();
+                total += surprise(loss.probabilities_of_label(score)?[usize::from(is_present)]);
+            }
+        } else {
+            loss.probabilities(scores)?;
+        }
+        Ok(labels.fold(total, |total, label| {
+            total + surprise(scores.get(label).copied().unwrap_or(0.0))
+        }))
     }
 
-    pub fn macro_f1(&self, predicted: &[u32]) -> Result<Estimate> {
+    /// The share of the examples whose class, or whole set of labels, was predicted.
+    pub fn accuracy(&self, predicted: &LabelLists) -> f64 {
+        let is_right = |at: usize| f64::from(self.labels.of(at) == predicted.of(at));
+        self.mean((0..self.rows.len()).map(is_right)).value
+    }
+
+    /// The share of wrong classes. For sets of labels it is the Hamming loss.
+    pub fn error(&self, predicted: &LabelLists) -> Estimate {
+        // A wrong class is one missed, and one wrongly predicted.
+        let most = if self.labels.is_multi_label() { self.classes } else { 2 };
+        let mistakes =
+            |at| self.labels.mentions(predicted, at).filter(|label| !label.is_correct()).count();
+        self.mean((0..self.rows.len()).map(|at| mistakes(at) as f64 / most as f64))
+    }
+
+    /// The macro-F1, or if `is_micro` the F1 of all the classes as one.
+    pub fn f1(&self, predicted: &LabelLists, is_micro: bool) -> Result<Estimate> {
         let tally = Tally::new(self, predicted)?;
-        let present = tally.present().count() as f64;
-        // F1 = 2·correct/mentions, and an example mentions its true and its predicted class.
-        let influences = self.iter().zip(predicted).filter(|((_, weight), _)| *weight > 0.0).map(
-            |((actual, weight), &chosen)| {
-                let hit = f64::from(u8::from(actual == chosen as usize));
-                let change = |class: ClassMetrics| weight / class.mentions() * (hit - class.f1());
-                (change(tally.classes[actual]) + change(tally.classes[chosen as usize])) / present
-            },
-        );
-        Ok(Estimate::new(tally.macro_average(ClassMetrics::f1), influences))
+        let (pooled, terms) = (tally.pooled(), if is_micro { 1 } else { tally.averaged().count() });
+        // F1 = 2·correct/mentions, and a correct label is mentioned twice.
+        let change = |mention: Mention| {
+            let class = if is_micro { pooled } else { tally.classes[mention.label] };
+            let change = if mention.is_correct() { 2.0 - 2.0 * class.f1() } else { -class.f1() };
+            change / class.mentions()
+        };
+        let examples = self.weights.iter().enumerate().filter(|example| *example.1 > 0.0);
+        let influences = examples.map(|(at, weight)| {
+            weight * self.labels.mentions(predicted, at).map(change).sum::<f64>() / terms as f64
+        });
+        let value = if is_micro { pooled.f1() } else { tally.macro_average(ClassMetrics::f1) };
+        Ok(Estimate::new(value, influences))
     }
 
     /// The chance that an example of class 1 outscores one of class 0, with ties counting a half.
     /// Scores come in pairs `(0, z)`. Without both classes there is none.
     pub fn auc(&self, scores: &[f64]) -> Result<Option<Estimate>> {
-        let (score, class) = (|at: usize| scores[2 * at + 1], |at: usize| self.labels[at] as usize);
+        let (score, class) =
+            (|at: usize| scores[2 * at + 1], |at: usize| self.labels.all[at] as usize);
         let mut order = memory::collect((0..self.rows.len()).filter(|&at| class(at) < 2))?;
         order.sort_unstable_by(|&a, &b| score(a).total_cmp(&score(b)).then(a.cmp(&b)));
         let sums = |members: &[usize]| {
@@ -157,11 +207,4 @@ impl Examples {
         let influences = placements.iter().map(|(share, right)| share * (right - area));
         Ok(Some(Estimate::new(area, influences)))
     }
-}
-
-/// One example's part of [`Examples::log_loss`].
-pub(super) fn log_loss_of(loss: Loss, scores: &mut [f64], label: usize, floor: f64) -> Result<f64> {
-    loss.probabilities(scores)?;
-    let probability = scores.get(label).copied().unwrap_or(0.0);
-    Ok(-libm::log(probability.clamp(floor, 1.0 - f64::EPSILON)))
 }

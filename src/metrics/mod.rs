@@ -1,6 +1,7 @@
 //! How well a fit predicts, and how sparse it is.
 
 mod examples;
+mod lists;
 mod sparsity;
 mod tally;
 
@@ -9,20 +10,23 @@ pub use sparsity::Sparsity;
 pub use tally::ClassMetrics;
 pub(crate) use tally::Tally;
 
-use crate::kernel::first_largest;
 use crate::{Dataset, Error, LossKind, PathPoint, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
+use lists::LabelLists;
 
 /// A fit's performance on labelled examples, as scikit-learn defines each figure.
 ///
-/// Macro averages run over the classes that occur or are predicted. A ratio `0/0` counts as 0.
+/// Macro averages run over the classes that occur or are predicted, or over all the labels of a
+/// multi-label model. A ratio `0/0` counts as 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Metrics {
     names: Vec<String>,
     tally: Tally,
     /// `((true class, predicted class), weight)`, in order.
     cells: Vec<((u32, u32), f64)>,
+    accuracy: f64,
+    hamming_loss: f64,
     log_loss: Option<f64>,
     auc: Option<f64>,
 }
@@ -34,23 +38,25 @@ impl PathPoint<'_> {
     pub fn assess(&self, data: &Dataset<'_>) -> Result<Metrics> {
         let (known, loss) = (&self.model.classes, self.model.options.loss);
         let (examples, unknown) = Examples::for_model(data, known)?;
-        let (has_probabilities, has_two_classes) = (loss.kind() == LossKind::Log, known.len() == 2);
-        let (mut predicted, mut losses, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
+        let (has_probabilities, has_two_classes) =
+            (loss.kind() == LossKind::Log, known.columns() < known.len());
+        let (mut losses, mut pairs) = (Vec::new(), Vec::new());
+        let mut predicted = LabelLists::new(known.is_multi_label());
         let mut rows = 0..;
         self.scores_in_blocks(&data.x, data.offsets, |scores| {
             for (scores, row) in scores.chunks_mut(known.len()).zip(&mut rows) {
-                if examples.rows.get(predicted.len()) != Some(&row) {
+                let at = predicted.len();
+                if examples.rows.get(at) != Some(&row) {
                     continue;
                 }
-                let label = examples.labels[predicted.len()] as usize;
-                memory::push(&mut predicted, first_largest(scores) as u32)?;
+                predicted.push_prediction(scores)?;
                 if has_two_classes {
                     memory::push(&mut pairs, [scores[0], scores[1]])?;
                 }
                 if has_probabilities {
                     memory::push(
                         &mut losses,
-                        examples::log_loss_of(loss, scores, label, f64::EPSILON)?,
+                        examples.log_loss_of(at, loss, scores, f64::EPSILON)?,
                     )?;
                 }
             }
@@ -65,14 +71,19 @@ impl PathPoint<'_> {
             names,
             tally: Tally::new(&examples, &predicted)?,
             cells: confusion_cells(&examples, &predicted)?,
+            accuracy: examples.accuracy(&predicted),
+            hamming_loss: examples.error(&predicted).value,
             log_loss: has_probabilities.then(|| examples.mean(losses.iter().copied()).value),
             auc: auc.map(|estimate| estimate.value),
         })
     }
 }
 
-fn confusion_cells(examples: &Examples, predicted: &[u32]) -> Result<Vec<((u32, u32), f64)>> {
-    let cell = |at: usize| (examples.labels[at], predicted[at]);
+fn confusion_cells(examples: &Examples, predicted: &LabelLists) -> Result<Vec<((u32, u32), f64)>> {
+    if predicted.is_multi_label() {
+        return Ok(Vec::new());
+    }
+    let cell = |at: usize| (examples.labels.all[at], predicted.all[at]);
     let mut order = memory::collect(0..predicted.len())?;
     order.sort_unstable_by_key(|&at| (cell(at), at));
     memory::collect(order.chunk_by(|&a, &b| cell(a) == cell(b)).map(|members| {
@@ -92,9 +103,19 @@ impl Metrics {
         &self.tally.classes
     }
 
-    /// The share of examples whose class was predicted.
+    /// The share of examples whose class, or whole set of labels, was predicted.
     pub fn accuracy(&self) -> f64 {
-        self.tally.accuracy()
+        self.accuracy
+    }
+
+    /// The share of wrong decisions, of which a multi-label model makes one for each example and label.
+    pub fn hamming_loss(&self) -> f64 {
+        self.hamming_loss
+    }
+
+    /// The figures of all the classes counted as one: the micro-averaged precision, recall and F1.
+    pub fn micro(&self) -> ClassMetrics {
+        self.tally.pooled()
     }
 
     /// The mean of the classes' precision.
@@ -113,7 +134,7 @@ impl Metrics {
     }
 
     /// The mean of `−ln p`, where `p` is the true class's probability, kept from 2⁻⁵² to 1 − 2⁻⁵².
-    /// A hinge model has none.
+    /// For sets of labels it adds up over all the labels. A model with a hinge loss has none.
     pub fn log_loss(&self) -> Option<f64> {
         self.log_loss
     }
@@ -124,7 +145,7 @@ impl Metrics {
     }
 
     /// The confusion matrix's non-zero cells, as `(true class, predicted class, examples)` in that
-    /// order. With example weights, the last is their sum.
+    /// order. With example weights, the last is their sum. A multi-label model has none.
     pub fn confusion(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         self.cells.iter().map(|&((actual, chosen), sum)| (actual as usize, chosen as usize, sum))
     }

@@ -1,6 +1,7 @@
 //! Precision, recall and F1, from three sums for each class.
 
 use super::Examples;
+use super::lists::LabelLists;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -51,31 +52,41 @@ impl ClassMetrics {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Tally {
     pub classes: Vec<ClassMetrics>,
+    is_multi_label: bool,
 }
 
 impl Tally {
-    pub fn new(examples: &Examples, predicted: &[u32]) -> Result<Self> {
+    pub fn new(examples: &Examples, predicted: &LabelLists) -> Result<Self> {
         let empty = ClassMetrics { actual: 0.0, predicted: 0.0, correct: 0.0, unit: examples.unit };
         let mut classes = memory::filled(examples.classes, empty)?;
-        for ((actual, weight), &chosen) in examples.iter().zip(predicted) {
-            classes[actual].actual += weight;
-            classes[chosen as usize].predicted += weight;
-            classes[actual].correct += if actual == chosen as usize { weight } else { 0.0 };
+        for (at, weight) in examples.weights.iter().enumerate() {
+            for mention in examples.labels.mentions(predicted, at) {
+                let class = &mut classes[mention.label];
+                class.actual += weight * f64::from(mention.is_actual);
+                class.predicted += weight * f64::from(mention.is_predicted);
+                class.correct += weight * f64::from(mention.is_correct());
+            }
         }
-        Ok(Self { classes })
+        Ok(Self { classes, is_multi_label: predicted.is_multi_label() })
     }
 
-    /// The classes that occur or are predicted.
-    pub fn present(&self) -> impl Iterator<Item = &ClassMetrics> {
-        self.classes.iter().filter(|class| class.mentions() > 0.0)
+    /// What a macro average runs over: every label, or the classes that occur or are predicted.
+    pub fn averaged(&self) -> impl Iterator<Item = &ClassMetrics> {
+        self.classes.iter().filter(|class| self.is_multi_label || class.mentions() > 0.0)
     }
 
-    pub fn accuracy(&self) -> f64 {
+    /// All the classes as one, for micro averages.
+    pub fn pooled(&self) -> ClassMetrics {
         let sum = |part: fn(&ClassMetrics) -> f64| self.classes.iter().map(part).sum::<f64>();
-        sum(|class| class.correct) / sum(|class| class.actual)
+        ClassMetrics {
+            actual: sum(|class| class.actual),
+            predicted: sum(|class| class.predicted),
+            correct: sum(|class| class.correct),
+            unit: self.classes[0].unit,
+        }
     }
 
     pub fn macro_average(&self, figure: fn(&ClassMetrics) -> f64) -> f64 {
-        self.present().map(figure).sum::<f64>() / self.present().count() as f64
+        self.averaged().map(figure).sum::<f64>() / self.averaged().count() as f64
     }
 }

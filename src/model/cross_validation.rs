@@ -1,5 +1,6 @@
 //! What cross-validation found.
 
+use crate::Penalty;
 use crate::names::named_enum;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -11,19 +12,28 @@ named_enum! {
         /// The mean of `−ln p` for the true class, where `p` counts as at least 10⁻⁵. It is the
         /// default for the log loss.
         LogLoss = "log-loss",
-        /// The share of wrong classes. It is the default for the hinge loss.
+        /// The share of wrong classes, or on multi-label data of wrong decisions on a label. It is the
+        /// default for the hinge losses.
         Error = "error",
         /// The mean of the classes' F1, over all the held-out predictions together.
         MacroF1 = "macro-f1",
         /// The area under the ROC curve, for two classes.
         Auc = "auc",
+        /// The F1 of all the labels' predictions together. With one class for each example, it is
+        /// the accuracy.
+        MicroF1 = "micro-f1",
     }
 }
 
 impl Measure {
     /// Whether a larger value means a better model.
     pub fn is_maximised(self) -> bool {
-        matches!(self, Self::MacroF1 | Self::Auc)
+        matches!(self, Self::MacroF1 | Self::MicroF1 | Self::Auc)
+    }
+
+    /// Whether it comes from the counts of all the folds together, and is no mean of their figures.
+    pub(crate) fn is_pooled(self) -> bool {
+        matches!(self, Self::MacroF1 | Self::MicroF1)
     }
 }
 
@@ -38,6 +48,7 @@ pub struct CrossValidation {
     pub(crate) best: usize,
     pub(crate) one_se: usize,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) settings: Vec<Setting>,
 }
 
 impl CrossValidation {
@@ -57,7 +68,7 @@ impl CrossValidation {
         self.fold_ids.as_deref()
     }
 
-    /// For each lambda of the path, the mean over the folds, each counted by its weight. Macro-F1
+    /// For each lambda of the path, the mean over the folds, each counted by its weight. An F1
     /// is that of all the held-out predictions together.
     pub fn means(&self) -> &[f64] {
         &self.means
@@ -83,6 +94,35 @@ impl CrossValidation {
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+
+    /// Each setting that was compared, in the order given. It is empty if there was only one.
+    pub fn settings(&self) -> &[Setting] {
+        &self.settings
+    }
+}
+
+/// One of several penalties that were judged on the same held-out examples, at its best lambda.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Setting {
+    /// The penalty, with its exponents.
+    pub penalty: Penalty,
+    /// Its [alpha](crate::Options::with_alpha).
+    pub alpha: f64,
+    /// Its [group ratio](crate::Options::with_group_ratio).
+    pub group_ratio: Option<f64>,
+    /// Its best lambda.
+    pub lambda: f64,
+    /// The non-zero weights there.
+    pub nonzeros: usize,
+    /// The held-out measure there.
+    pub mean: f64,
+    /// The standard error of that mean.
+    pub standard_error: f64,
+    /// Whether its cross-validation gave a [`Warning`]. The model has those of the chosen setting.
+    pub has_warnings: bool,
+    /// Whether it has the best mean, and so is the one that the model holds. The first wins a tie.
+    pub is_chosen: bool,
 }
 
 named_enum! {

@@ -9,13 +9,14 @@ mod predict;
 mod table_coding;
 
 pub use choice::DefaultChoice;
-pub use cross_validation::{CrossValidation, Measure, Warning, WarningKind};
+pub use cross_validation::{CrossValidation, Measure, Setting, Warning, WarningKind};
 pub(crate) use deviations::Deviations;
 pub(crate) use file::MAGIC;
 pub use point::PathPoint;
 pub use table_coding::{Indicator, TableCoding};
 
 use crate::error::{ensure, error};
+use crate::options::{SavedFit, WarmStart};
 use crate::solution::Point;
 use crate::{Classes, Options, Result, Status};
 use alloc::string::String;
@@ -39,6 +40,23 @@ pub struct Model {
     pub(crate) deviations: Option<Deviations>,
     pub(crate) cross_validation: Option<CrossValidation>,
     pub(crate) default_choice: DefaultChoice,
+}
+
+impl Options {
+    /// Starts each fit from this model's fit at the nearest lambda, unless the path's own start has the
+    /// lower objective. The model must have the data's classes, in any order. Features are matched by
+    /// name if both have names, and otherwise by position.
+    ///
+    /// The folds of a cross-validation do not use it, since it may have seen their held-out examples.
+    /// This copies the model's coefficients, and fails only if there is no memory for that.
+    pub fn with_warm_start(self, model: &Model) -> Result<Self> {
+        let fits = model
+            .points
+            .iter()
+            .map(|fit| SavedFit::new(fit.lambda, fit.loss, &fit.intercepts, &fit.weights));
+        let start = WarmStart::new(&model.classes, model.feature_names(), fits)?;
+        Ok(Self { warm_start: Some(start), ..self })
+    }
 }
 
 impl Model {
@@ -76,7 +94,7 @@ impl Model {
         self.zero_based
     }
 
-    /// The options of the fit. The number of threads is not kept.
+    /// The options of the fit. The number of threads and any warm start are not kept.
     pub fn options(&self) -> &Options {
         &self.options
     }

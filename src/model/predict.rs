@@ -1,18 +1,31 @@
 //! Scores, probabilities and classes for new examples.
 
-use super::PathPoint;
+use super::{Model, PathPoint};
 use crate::data::Columns;
 use crate::error::{check_finite, check_length, ensure, error};
 use crate::kernel::first_largest;
 use crate::{Error, Matrix, Result, memory};
 use alloc::vec::Vec;
 
+impl Model {
+    /// Turns whole rows of [scores](PathPoint::scores) into [probabilities](PathPoint::probabilities).
+    pub fn scores_to_probabilities(&self, scores: &mut [f64]) -> Result<()> {
+        let (loss, classes) = (self.options.loss, self.classes.len());
+        loss.check_has_probabilities()?;
+        check_length("scores", scores.len(), scores.len().next_multiple_of(classes))?;
+        if !self.classes.is_multi_label() {
+            return scores.chunks_mut(classes).try_for_each(|row| loss.probabilities(row));
+        }
+        scores.iter_mut().try_for_each(|z| loss.probabilities_of_label(*z).map(|pair| *z = pair[1]))
+    }
+}
+
 impl PathPoint<'_> {
     /// The most scores that [`Self::scores_in_blocks`] holds at a time.
     const BLOCK_SCORES: usize = 1 << 16;
 
     /// The scores of each example: rows by classes, row after row. With two classes they are
-    /// `(0, w'x + b)`.
+    /// `(0, w'x + b)`, unless the model is multi-label.
     ///
     /// A dense `x` must have the model's features. A sparse one may be narrower or wider: missing
     /// features are zero, and unknown ones are ignored. `offsets` (rows by weight columns) are
@@ -187,17 +200,41 @@ impl PathPoint<'_> {
         }
     }
 
-    /// Calibrated probabilities: rows by classes, row after row. A hinge model has none.
+    /// Calibrated probabilities: rows by classes, row after row. Each label of a multi-label model has
+    /// its own, so its rows need not add up to 1. A model with a hinge loss has none.
     pub fn probabilities(&self, x: &Matrix<'_>, offsets: Option<&[f64]>) -> Result<Vec<f64>> {
-        let loss = self.model.options.loss;
-        loss.check_has_probabilities()?;
+        self.model.options.loss.check_has_probabilities()?;
         let mut scores = self.scores(x, offsets)?;
-        scores.chunks_mut(self.model.classes.len()).try_for_each(|row| loss.probabilities(row))?;
+        self.model.scores_to_probabilities(&mut scores)?;
         Ok(scores)
     }
 
-    /// The class with the highest score for each example; the first, in a tie.
+    /// For a multi-label model, whether each example has each label, which it does if its score is above
+    /// 0: rows by labels, row after row.
+    pub fn predict_labels(&self, x: &Matrix<'_>, offsets: Option<&[f64]>) -> Result<Vec<bool>> {
+        let labels = &self.model.classes;
+        ensure!(
+            labels.is_multi_label(),
+            Unsupported,
+            "the model predicts one class, not a set of labels"
+        );
+        let mut found = memory::with_capacity(memory::area(x.rows(), labels.len())?)?;
+        self.scores_in_blocks(x, offsets, |scores| {
+            found.extend(scores.iter().map(|&score| score > 0.0));
+            Ok::<(), Error>(())
+        })?;
+        Ok(found)
+    }
+
+    /// The class with the highest score for each example; the first, in a tie. A multi-label model has
+    /// [`Self::predict_labels`] in its place.
     pub fn predict(&self, x: &Matrix<'_>, offsets: Option<&[f64]>) -> Result<Vec<u32>> {
+        let is_multi_label = self.model.classes.is_multi_label();
+        ensure!(
+            !is_multi_label,
+            Unsupported,
+            "the model is multi-label, so it predicts sets of labels, not one class"
+        );
         let mut classes = memory::with_capacity(x.rows())?;
         self.scores_in_blocks(x, offsets, |scores| {
             classes.extend(

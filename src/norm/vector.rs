@@ -65,6 +65,20 @@ impl Exponent {
         top * libm::pow(powers, 1.0 / self.value)
     }
 
+    /// The norm of all the values of some rows. No sum is longer than a row or a column.
+    pub fn norm_of_rows<Row>(self, rows: impl Iterator<Item = Row> + Clone) -> f64
+    where
+        Row: Iterator<Item = f64> + Clone,
+    {
+        if self == Self::TWO {
+            let squares: f64 = rows.clone().map(|row| row.fold(0.0, |sum, x| sum + x * x)).sum();
+            if SAFE_SQUARES.contains(&squares) {
+                return libm::sqrt(squares);
+            }
+        }
+        self.norm(rows.map(|row| self.norm(row)))
+    }
+
     /// Replaces `v` by `sign(v) (|v| / ‖v‖)^(p − 1)`, or by its limit.
     pub fn maximise(self, v: &mut [f64]) {
         let largest = largest(v);

@@ -2,7 +2,7 @@
 
 use super::{Options, Solver};
 use crate::error::{check_finite, ensure, error};
-use crate::{LossKind, PenaltyKind, Result};
+use crate::{Classes, LossKind, Penalty, PenaltyKind, Result};
 
 #[derive(Clone, Copy)]
 enum Penalties {
@@ -18,6 +18,9 @@ enum Penalties {
 const SOLVERS: &[(Solver, LossKind, Penalties, bool)] = &[
     (Solver::Auto, LossKind::Log, Penalties::All, true),
     (Solver::Auto, LossKind::Hinge, Penalties::Convex, true),
+    (Solver::Auto, LossKind::SquaredHinge, Penalties::Convex, true),
+    (Solver::ForwardBackward, LossKind::SquaredHinge, Penalties::Convex, true),
+    (Solver::Fista, LossKind::SquaredHinge, Penalties::Convex, true),
     (Solver::ForwardBackward, LossKind::Log, Penalties::WithProx, true),
     (Solver::Fista, LossKind::Log, Penalties::WithProx, true),
     (Solver::Smooth, LossKind::Log, Penalties::Lq, false),
@@ -26,33 +29,86 @@ const SOLVERS: &[(Solver, LossKind, Penalties, bool)] = &[
     (Solver::Search, LossKind::Log, Penalties::BothLq, true),
 ];
 
+/// The penalties that each of these options goes with. All need a smooth loss and the default solver.
+const TAKE_GROUPS: &[PenaltyKind] = &[PenaltyKind::Group, PenaltyKind::Exclusive];
+const TAKE_GROUP_RATIO: &[PenaltyKind] = &[PenaltyKind::Lasso, PenaltyKind::Exclusive];
+const TAKE_BOUNDS: &[PenaltyKind] = &[
+    PenaltyKind::Exclusive,
+    PenaltyKind::Lasso,
+    PenaltyKind::Group,
+    PenaltyKind::Ridge,
+    PenaltyKind::ExclusiveFeature,
+];
+
+/// An option that was given, and what it does not go with: a noun and a name.
+type Conflict<'a> = (bool, &'a str, (&'a str, &'a str));
+
 impl Options {
+    pub(crate) fn takes_group_ratio(penalty: Penalty) -> bool {
+        TAKE_GROUP_RATIO.contains(&penalty.kind())
+    }
+
+    pub(crate) fn takes_groups(penalty: Penalty, has_group_ratio: bool) -> bool {
+        TAKE_GROUPS.contains(&penalty.kind()) || has_group_ratio && Self::takes_group_ratio(penalty)
+    }
+
     /// Checks every option's range, and that the options go together.
     pub fn validate(&self) -> Result<()> {
         self.check_ranges()?;
         self.solver_row()?;
+        self.check_penalty_parts()?;
         self.check_nothing_is_ignored()
     }
 
     /// [`Self::validate`], and the checks that need the data's shape.
-    pub(crate) fn validate_for(&self, features: usize, classes: usize) -> Result<()> {
+    pub(crate) fn validate_for(&self, features: usize, classes: &Classes) -> Result<()> {
         self.validate()?;
-        let solver = self.solver;
+        let (solver, is_multi_label) = (self.solver, classes.is_multi_label());
+        refuse_first(&[
+            (
+                is_multi_label && self.is_lq(),
+                "multi-label",
+                ("penalty ", self.penalty.kind().name()),
+            ),
+            (is_multi_label && self.has_class_weights(), "multi-label", ("", "class-weights")),
+        ])?;
+        self.warm_start.iter().try_for_each(|start| start.class_positions(classes).map(drop))?;
+        let classes = classes.len();
+        let weights = self.class_weights().map_or(classes, <[f64]>::len);
+        ensure!(
+            weights == classes,
+            InvalidOption,
+            "there are {weights} class weights for {classes} classes"
+        );
         ensure!(
             classes == 2 || self.solver_row()?.3,
             Unsupported,
             "solver {solver} fits two classes only, and the data has {classes}"
         );
-        let factors = self.penalty_factors().map_or(features, <[f64]>::len);
-        ensure!(
-            factors == features,
-            InvalidOption,
-            "there are {factors} penalty factors for {features} features"
-        );
+        self.check_lengths(features)
+    }
+
+    /// Checks the lists that have a value for each feature.
+    pub(crate) fn check_lengths(&self, features: usize) -> Result<()> {
+        let for_each =
+            |bounds: Option<&[f64]>| bounds.map(<[f64]>::len).filter(|&count| count != 1);
+        for (count, noun) in [
+            (self.penalty_factors().map(<[f64]>::len), "penalty factors"),
+            (self.groups().map(<[u32]>::len), "group labels"),
+            (for_each(self.lower()), "lower bounds"),
+            (for_each(self.upper()), "upper bounds"),
+        ] {
+            let count = count.unwrap_or(features);
+            ensure!(
+                count == features,
+                InvalidOption,
+                "there are {count} {noun} for {features} features"
+            );
+        }
         Ok(())
     }
 
-    fn check_ranges(&self) -> Result<()> {
+    pub(crate) fn check_ranges(&self) -> Result<()> {
         let check =
             |name: &str, value: Option<f64>, holds: fn(f64) -> bool, range: &str| match value {
                 Some(v) if !holds(v) => {
@@ -62,6 +118,10 @@ impl Options {
             };
         let (fraction, positive) = (|v| v > 0.0 && v < 1.0, |v| v > 0.0 && v < f64::INFINITY);
         check("alpha", Some(self.alpha), |v| (0.0..=1.0).contains(&v), "from 0 to 1")?;
+        check("group-ratio", self.group_ratio, |v| (0.0..=1.0).contains(&v), "from 0 to 1")?;
+        check_each("lower", self.lower(), |v| v <= 0.0, "at most 0")?;
+        check_each("upper", self.upper(), |v| v >= 0.0, "at least 0")?;
+        check_each("class-weights", self.class_weights(), positive, "positive and finite")?;
         check("tol", self.tol, fraction, "above 0 and below 1")?;
         check("lambda-min-ratio", self.lambda_min_ratio, fraction, "above 0 and below 1")?;
         check("gamma", self.gamma, positive, "positive and finite")?;
@@ -102,13 +162,61 @@ impl Options {
         matches!(self.penalty.kind(), PenaltyKind::Lq | PenaltyKind::ExclusiveLq)
     }
 
+    fn has_class_weights(&self) -> bool {
+        self.class_weights.is_some() || self.balanced_classes
+    }
+
+    /// Each option that makes a penalty composite: whether it is given, and whether it suits the penalty.
+    fn penalty_parts(&self) -> [(&'static str, bool, bool); 4] {
+        let is_finite =
+            |bounds: Option<&[f64]>| bounds.unwrap_or_default().iter().any(|v| v.is_finite());
+        let (has_ratio, takes_bounds) =
+            (self.group_ratio.is_some(), TAKE_BOUNDS.contains(&self.penalty.kind()));
+        [
+            ("group-ratio", has_ratio, Self::takes_group_ratio(self.penalty)),
+            ("groups", self.groups.is_some(), Self::takes_groups(self.penalty, has_ratio)),
+            ("lower", is_finite(self.lower()), takes_bounds),
+            ("upper", is_finite(self.upper()), takes_bounds),
+        ]
+    }
+
+    pub(crate) fn check_penalty_parts(&self) -> Result<()> {
+        let kind = self.penalty.kind();
+        ensure!(
+            kind != PenaltyKind::Lasso || self.groups.is_none() || self.group_ratio.is_some(),
+            Unsupported,
+            "groups does not go with penalty lasso, unless group-ratio is given"
+        );
+        refuse_first(
+            &self.penalty_parts().map(|(name, is_given, suits)| {
+                (is_given && !suits, name, ("penalty ", kind.name()))
+            }),
+        )
+    }
+
     fn check_nothing_is_ignored(&self) -> Result<()> {
         let (listed, convex) = (self.lambdas.is_some(), self.penalty.is_convex());
         let (kind, bounded) = (self.penalty.kind(), self.norm_bound.is_some());
         let (penalty, solver) = (("penalty ", kind.name()), ("solver ", self.solver.name()));
         let lq_method =
             !matches!(self.solver, Solver::Auto | Solver::ForwardBackward | Solver::Fista);
-        let conflicts = [
+        for (name, is_given, _) in self.penalty_parts() {
+            refuse_first(&[
+                (
+                    is_given && self.loss.kind() == LossKind::Hinge,
+                    name,
+                    ("", "the hinge loss; use squared-hinge"),
+                ),
+                (is_given && self.solver != Solver::Auto, name, solver),
+            ])?;
+        }
+        refuse_first(&[
+            (
+                self.class_weights.is_some() && self.balanced_classes,
+                "class-weights",
+                ("", "balanced-classes"),
+            ),
+            (self.warm_start.is_some() && bounded, "warm-start", ("", "norm-bound")),
             (listed && self.n_lambda.is_some(), "n-lambda", ("", "lambda")),
             (listed && self.lambda_min_ratio.is_some(), "lambda-min-ratio", ("", "lambda")),
             (listed && bounded, "norm-bound", ("", "lambda")),
@@ -118,12 +226,31 @@ impl Options {
             (self.alpha != 1.0 && lq_method, "alpha", solver),
             (self.alpha != 1.0 && bounded, "alpha", ("", "norm-bound")),
             (self.check_curvature && convex, "check-curvature", penalty),
-        ];
-        match conflicts.iter().find(|conflict| conflict.0) {
-            Some((_, option, (noun, name))) => {
-                Err(error!(Unsupported, "{option} does not go with {noun}{name}"))
-            }
-            None => Ok(()),
+        ])
+    }
+}
+
+fn refuse_first(conflicts: &[Conflict<'_>]) -> Result<()> {
+    match conflicts.iter().find(|conflict| conflict.0) {
+        Some((_, option, (noun, name))) => {
+            Err(error!(Unsupported, "{option} does not go with {noun}{name}"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn check_each(
+    name: &str,
+    values: Option<&[f64]>,
+    holds: fn(f64) -> bool,
+    range: &str,
+) -> Result<()> {
+    let values = values.unwrap_or_default();
+    match (values.iter().position(|&value| !holds(value)), values) {
+        (None, _) => Ok(()),
+        (Some(_), [value]) => Err(error!(InvalidOption, "{name} is {value}; it must be {range}")),
+        (Some(at), _) => {
+            Err(error!(InvalidOption, "{name}[{at}] is {}; it must be {range}", values[at]))
         }
     }
 }

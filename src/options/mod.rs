@@ -1,9 +1,16 @@
 //! What to fit, and how.
 
+mod class_weights;
 mod compatibility;
+mod warm_start;
 
+pub(crate) use class_weights::Reweighted;
+pub(crate) use warm_start::{SavedFit, WarmStart};
+
+use crate::design::Bounds;
 use crate::names::named_enum;
-use crate::{Loss, LossKind, Penalty};
+use crate::penalty::Regulariser;
+use crate::{Loss, LossKind, Penalty, Result, memory};
 use alloc::vec::Vec;
 
 named_enum! {
@@ -57,6 +64,13 @@ pub struct Options {
     pub(crate) norm_bound: Option<f64>,
     pub(crate) trace: bool,
     pub(crate) check_curvature: bool,
+    pub(crate) groups: Option<Vec<u32>>,
+    pub(crate) group_ratio: Option<f64>,
+    pub(crate) lower: Option<Vec<f64>>,
+    pub(crate) upper: Option<Vec<f64>>,
+    pub(crate) class_weights: Option<Vec<f64>>,
+    pub(crate) balanced_classes: bool,
+    pub(crate) warm_start: Option<WarmStart>,
 }
 
 impl Default for Options {
@@ -80,6 +94,13 @@ impl Default for Options {
             norm_bound: None,
             trace: false,
             check_curvature: false,
+            groups: None,
+            group_ratio: None,
+            lower: None,
+            upper: None,
+            class_weights: None,
+            balanced_classes: false,
+            warm_start: None,
         }
     }
 }
@@ -96,6 +117,22 @@ macro_rules! accessors {
         #[doc = concat!("What [`Self::", stringify!($setter), "`] set.")]
         pub fn $field(&self) -> $stored {
             self.$field
+        }
+    )+};
+}
+
+/// The same for each option that is a list.
+macro_rules! list_accessors {
+    ($($(#[$doc:meta])+ $setter:ident, $field:ident: $type:ty;)+) => {$(
+        $(#[$doc])+
+        #[must_use]
+        pub fn $setter(self, $field: impl Into<Vec<$type>>) -> Self {
+            Self { $field: Some($field.into()), ..self }
+        }
+
+        #[doc = concat!("What [`Self::", stringify!($setter), "`] set.")]
+        pub fn $field(&self) -> Option<&[$type]> {
+            self.$field.as_deref()
         }
     )+};
 }
@@ -150,28 +187,53 @@ impl Options {
         with_trace, trace: bool => bool;
         /// Lq only: whether to compute the smallest eigenvalue of the Hessian on the support.
         with_check_curvature, check_curvature: bool => bool;
+        /// For `lasso` and `exclusive`, mixes in the group penalty: `(1 − ratio)·penalty + ratio·group`,
+        /// for a ratio from 0 to 1. Any [groups](Self::with_groups) then apply to the group term alone.
+        with_group_ratio, group_ratio: f64 => Option<f64>;
+        /// Whether to scale the example weights so that each class has the same total.
+        with_balanced_classes, balanced_classes: bool => bool;
     }
 
-    /// Fits exactly these lambdas. The model holds them from the largest down, without repeats.
-    #[must_use]
-    pub fn with_lambdas(self, lambdas: impl Into<Vec<f64>>) -> Self {
-        Self { lambdas: Some(lambdas.into()), ..self }
+    list_accessors! {
+        /// Fits exactly these lambdas. The model holds them from the largest down, without repeats.
+        with_lambdas, lambdas: f64;
+        /// One factor `f ≥ 0` for each feature: the penalty sees `f·w`. 0 leaves a feature unpenalised.
+        with_penalty_factors, penalty_factors: f64;
+        /// A number for each feature. Those with the same number form a group.
+        ///
+        /// `group` is then the sum over the groups of `√(features in it)` times the Euclidean norm of
+        /// its weights. `exclusive` is half the sum, over groups and classes, of the squared l1 norms.
+        with_groups, groups: u32;
+        /// The least value of a weight, at most 0: one bound for all the features, or one for each.
+        /// It is on the scale of the data, and may be infinite.
+        with_lower, lower: f64;
+        /// The greatest value of a weight, at least 0, given as for [`Self::with_lower`].
+        with_upper, upper: f64;
+        /// A positive factor for each class, in order, which multiplies its examples' weights.
+        with_class_weights, class_weights: f64;
     }
 
-    /// What [`Self::with_lambdas`] set.
-    pub fn lambdas(&self) -> Option<&[f64]> {
-        self.lambdas.as_deref()
+    /// Whether some weight has a finite bound.
+    pub(crate) fn has_bounds(&self) -> bool {
+        self.lower.iter().chain(&self.upper).flatten().any(|bound| bound.is_finite())
     }
 
-    /// One factor `f ≥ 0` for each feature: the penalty sees `f·w`. 0 leaves a feature unpenalised.
-    #[must_use]
-    pub fn with_penalty_factors(self, factors: impl Into<Vec<f64>>) -> Self {
-        Self { penalty_factors: Some(factors.into()), ..self }
+    /// The bounds of a feature's weights.
+    pub(crate) fn bounds_of(&self, feature: usize) -> Bounds {
+        let of = |list: Option<&[f64]>| list.map(|list| list[feature.min(list.len() - 1)]);
+        Bounds {
+            lower: of(self.lower()).unwrap_or(f64::NEG_INFINITY),
+            upper: of(self.upper()).unwrap_or(f64::INFINITY),
+        }
     }
 
-    /// What [`Self::with_penalty_factors`] set.
-    pub fn penalty_factors(&self) -> Option<&[f64]> {
-        self.penalty_factors.as_deref()
+    /// The penalty term at lambda 1, for weights of so many columns.
+    pub(crate) fn regulariser(&self, columns: usize) -> Regulariser<'_> {
+        Regulariser::new(self.penalty.operator(), self.alpha, columns).with_groups(
+            self.penalty.kind(),
+            self.groups.is_some(),
+            self.group_ratio,
+        )
     }
 
     /// The tolerance in force.
@@ -179,10 +241,24 @@ impl Options {
         self.tol.unwrap_or(if self.loss.kind() == LossKind::Hinge { 1e-3 } else { 1e-4 })
     }
 
-    /// A copy whose allocation can fail.
-    pub(crate) fn try_clone(&self) -> crate::Result<Self> {
-        let copy = |list: Option<&[f64]>| list.map(crate::memory::copied).transpose();
-        let (lambdas, penalty_factors) = (copy(self.lambdas())?, copy(self.penalty_factors())?);
-        Ok(Self { lambdas, penalty_factors, ..*self })
+    /// A copy without the warm start, whose allocation can fail.
+    pub(crate) fn cold_copy(&self) -> Result<Self> {
+        let copy = |list: Option<&[f64]>| list.map(memory::copied).transpose();
+        Ok(Self {
+            lambdas: copy(self.lambdas())?,
+            penalty_factors: copy(self.penalty_factors())?,
+            groups: self.groups().map(memory::copied).transpose()?,
+            lower: copy(self.lower())?,
+            upper: copy(self.upper())?,
+            class_weights: copy(self.class_weights())?,
+            warm_start: None,
+            ..*self
+        })
+    }
+
+    /// The same with the warm start.
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        let warm_start = self.warm_start.as_ref().map(WarmStart::try_clone).transpose()?;
+        Ok(Self { warm_start, ..self.cold_copy()? })
     }
 }

@@ -3,6 +3,7 @@
 mod plan;
 #[cfg(test)]
 pub(crate) mod tests;
+mod warm;
 
 pub(crate) use plan::Plan;
 
@@ -11,9 +12,10 @@ use crate::problem::{AnyProblem, Iterate};
 use crate::progress::Monitor;
 use crate::solution::Point;
 use crate::solver::{self, Method, Start};
-use crate::{Classes, Dataset, DefaultChoice, Model, Options, Result, Status, memory};
+use crate::{Dataset, DefaultChoice, Model, Options, Result, Status, memory};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use warm::MatchedStart;
 
 /// A solver on its way down a path.
 pub(crate) struct Path<'a> {
@@ -21,6 +23,9 @@ pub(crate) struct Path<'a> {
     options: &'a Options,
     method: Box<dyn Method + 'a>,
     start: Start,
+    warm_start: Option<MatchedStart<'a>>,
+    /// The loss where the solver stands.
+    loss: f64,
     /// What the weights of the fits so far take.
     bytes: u64,
     has_ended: bool,
@@ -35,26 +40,29 @@ impl<'a> Path<'a> {
     ) -> Result<Self> {
         let mut method = solver::choose(problem, options)?;
         let start = method.start(monitor)?;
-        Ok(Self { problem, options, method, start, bytes: 0, has_ended: false })
+        let (warm_start, loss) = (None, start.null_loss);
+        Ok(Self { problem, options, method, start, warm_start, loss, bytes: 0, has_ended: false })
+    }
+
+    /// Lets the fits use the options' warm start, if there is one.
+    pub fn with_warm_start(self, options: &'a Options, data: &Dataset<'_>) -> Result<Self> {
+        let matched = options.warm_start.as_ref().map(|saved| MatchedStart::new(saved, data));
+        Ok(Self { warm_start: matched.transpose()?, ..self })
     }
 
     /// A model that has yet to get its fits.
     pub fn empty_model(&self, data: &Dataset<'_>) -> Result<Model> {
-        let mut feature_names = None;
-        if let Some(names) = data.feature_names {
-            let copy = feature_names.insert(memory::with_capacity(names.len())?);
-            names.iter().try_for_each(|name| memory::push(copy, memory::text(name)?))?;
-        }
         Ok(Model {
-            classes: Classes::named(data.classes.names(), data.classes.kind())?,
+            classes: data.classes.try_clone()?,
             features: data.x.columns(),
-            feature_names,
+            feature_names: data.feature_names.map(memory::texts).transpose()?,
             table_coding: None,
             zero_based: data.zero_based,
-            options: self.options.try_clone()?.with_threads(1),
+            options: self.options.cold_copy()?.with_threads(1),
             uses_offsets: data.offsets.is_some(),
             lambda_max: self.start.lambda.map_or(Some(0.0), |lambda| {
-                (self.start.is_lambda_max && lambda.is_finite()).then_some(lambda)
+                let own = self.start.is_lambda_max.then_some(lambda);
+                own.or(self.start.lambda_max_above).filter(|lambda| lambda.is_finite())
             }),
             null_loss: self.start.null_loss,
             points: Vec::new(),
@@ -66,7 +74,6 @@ impl<'a> Path<'a> {
     }
 
     /// Makes the next fit start from this point, which suits `lambda`.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no option gives a starting point yet"))]
     pub fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()> {
         self.method.start_from(iterate, lambda)
     }
@@ -74,7 +81,19 @@ impl<'a> Path<'a> {
     /// Fits the next lambda, which is below the last.
     pub fn advance(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Point> {
         monitor.progress.lambda = lambda;
+        if let Some(warm_start) = &self.warm_start {
+            let regulariser = self.problem.regulariser.times(lambda);
+            let own = self.loss + self.method.iterate().penalty(self.problem.view, &regulariser)?;
+            if let Some(saved) = warm_start.better_than(self.problem, lambda, own)? {
+                let suited = saved.lambda.min(self.start.lambda.unwrap_or(0.0)).max(lambda);
+                self.start_from(saved.iterate, suited)?;
+                if saved.has_misfits && self.options.loss.kind() == crate::LossKind::Log {
+                    self.method.expect_misfits()?;
+                }
+            }
+        }
         let outcome = self.method.solve(lambda, monitor)?;
+        self.loss = outcome.loss;
         solver::deliver(self.problem, self.options, lambda, outcome, self.method.iterate())
     }
 

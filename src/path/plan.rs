@@ -2,10 +2,12 @@
 
 use super::Path;
 use crate::error::ensure;
+use crate::penalty::Structure;
+use crate::problem::AnyProblem;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
-/// The usual number of lambdas. Fewer will do where no feature ever leaves.
+/// The usual number of lambdas. Fewer will do where no feature ever leaves, or none of many groups.
 const SPARSE_COUNT: usize = 100;
 const DENSE_COUNT: usize = 20;
 /// The usual depth: below a lambda_max, and below a start where the weights are merely small.
@@ -51,8 +53,14 @@ impl Path<'_> {
         let Some(first) = self.start.lambda else {
             return Ok(Plan { lambdas: memory::filled(1, 1.0)?, least_loss: 0.0 });
         };
-        let usual_count =
-            if self.problem.regulariser.keeps_every_feature() { DENSE_COUNT } else { SPARSE_COUNT };
+        let AnyProblem { view, regulariser, .. } = self.problem;
+        let keeps_many_groups =
+            regulariser.structure == Structure::WithinGroups && view.groups.len() > SPARSE_COUNT;
+        let usual_count = if regulariser.keeps_every_feature() || keeps_many_groups {
+            DENSE_COUNT
+        } else {
+            SPARSE_COUNT
+        };
         let (count, ratio) = match options.lambda_min_ratio {
             Some(ratio) => (usual_count, ratio),
             None => self.default_extent(first, usual_count)?,

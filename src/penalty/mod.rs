@@ -1,6 +1,5 @@
 //! Penalties: value, proximal operator, dual norm and conjugate. Each family has its own file.
 
-mod elastic_net;
 mod exclusive;
 mod exclusive_lq;
 mod group;
@@ -8,6 +7,7 @@ mod kind;
 mod lasso;
 pub(crate) mod lq;
 mod mixed;
+mod norm_sum;
 mod operator;
 mod parts;
 mod regulariser;
@@ -16,8 +16,8 @@ mod ridge;
 mod tests;
 mod thresholds;
 
-pub use elastic_net::ElasticNet;
 pub use kind::PenaltyKind;
+pub(crate) use norm_sum::{NormSum, Pull};
 pub(crate) use operator::{Operator, Structure};
 pub(crate) use regulariser::{ErrorNorms, Regulariser};
 pub(crate) use thresholds::Thresholds;
@@ -168,7 +168,7 @@ impl Penalty {
         self.operator().conjugate(g, columns, strength)
     }
 
-    fn check_dual(&self, g: &[f64], columns: usize) -> Result<()> {
+    pub(crate) fn check_dual(&self, g: &[f64], columns: usize) -> Result<()> {
         ensure!(
             self.is_convex(),
             Unsupported,

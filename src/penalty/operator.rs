@@ -17,6 +17,11 @@ pub(crate) enum Structure {
     Entrywise { competition: Option<Grouping> },
     /// `Σ ‖block‖₂`: a corner wherever a whole block is 0.
     Blocks(Grouping),
+    /// `½ Σ ‖part‖₁²`, where a part is one class's weights on one of the caller's groups of features.
+    WithinGroups,
+    /// `Σ √size·‖group‖₂` over the caller's groups of features, plus a lasso or an exclusive term whose
+    /// strength may be 0.
+    Composite,
     /// Convex, and known only by its value, its prox and its dual norm.
     ProxOnly,
     /// `Σ |w|^q` with `q < 1`, or if `exclusive`, half the sum of its squares over the classes.

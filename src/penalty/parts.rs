@@ -5,7 +5,8 @@ use super::lq::Lq;
 use super::mixed::Mixed;
 use super::{Family, Penalty, PenaltyKind};
 use crate::error::ensure;
-use crate::{Grouping, MixedNorm, Result};
+use crate::{Grouping, MixedNorm, Result, memory};
+use alloc::vec::Vec;
 use core::fmt;
 
 impl Penalty {
@@ -49,6 +50,36 @@ impl Penalty {
             );
         }
         Ok(penalty)
+    }
+
+    /// A penalty for each kind, and for each of `qs` where the kind has a `q`. A part goes to the kinds
+    /// that take it, and is an error if none does.
+    #[doc(hidden)]
+    pub fn each_from_parts(
+        kinds: &[PenaltyKind],
+        p: Option<f64>,
+        qs: &[f64],
+        by: Option<Grouping>,
+        unpowered: bool,
+    ) -> Result<Vec<Self>> {
+        const WITH_Q: [PenaltyKind; 3] =
+            [PenaltyKind::Mixed, PenaltyKind::Lq, PenaltyKind::ExclusiveLq];
+        const MOST: usize = 1000;
+        let count = kinds.len().saturating_mul(qs.len().max(1));
+        ensure!(count <= MOST, TooLarge, "the lists make {count} penalties; the limit is {MOST}");
+        let mut all = Vec::new();
+        for kind in kinds {
+            let gets = |takers: &[PenaltyKind]| {
+                takers.contains(kind) || !kinds.iter().any(|other| takers.contains(other))
+            };
+            let (qs, is_mixed) =
+                (if gets(&WITH_Q) { qs } else { &[] }, gets(&[PenaltyKind::Mixed]));
+            let (p, by) = (p.filter(|_| is_mixed), by.filter(|_| is_mixed));
+            for q in (0..qs.len().max(1)).map(|at| qs.get(at).copied()) {
+                memory::push(&mut all, Self::from_parts(*kind, p, q, by, unpowered && is_mixed)?)?;
+            }
+        }
+        Ok(all)
     }
 
     /// The `p` of a `mixed` penalty. For the exponents behind a name, see [`Self::norm`].

@@ -1,10 +1,14 @@
 //! The whole penalty term, `strength·penalty + ridge·½‖w‖²`, on weights as the penalty sees them.
+//!
+//! A term that [has groups](Regulariser::has_groups) depends on which features its rows belong to. Its value
+//! and its conjugate come from a [`NormSum`](super::NormSum).
 
-use super::Structure;
 use super::exclusive::Exclusive;
+use super::group::Group;
 use super::lasso::Lasso;
 use super::operator::{Operator, simplified};
 use super::ridge::Ridge;
+use super::{PenaltyKind, Structure};
 use crate::kernel::{self, vectorized};
 use crate::norm::groups::check_matrix;
 use crate::norm::vector::Exponent;
@@ -17,8 +21,10 @@ const ROUNDINGS_OF_ROOTS: usize = 1500;
 pub(crate) struct Regulariser<'a> {
     penalty: &'a dyn Operator,
     pub structure: Structure,
-    /// `λα`.
+    /// `λα`, less `grouped`.
     pub strength: f64,
+    /// The strength of a [composite](Structure::Composite) term's group norms.
+    pub grouped: f64,
     /// `λ(1 − α)`.
     pub ridge: f64,
     pub columns: usize,
@@ -41,11 +47,38 @@ impl<'a> Regulariser<'a> {
         let penalty = if alpha == 0.0 { &Ridge } else { simplified(penalty, columns) };
         let structure = penalty.structure();
         let strength = if structure == Structure::Smooth { 1.0 } else { alpha };
-        Self { penalty, structure, strength, ridge: 1.0 - strength, columns }
+        Self { penalty, structure, strength, grouped: 0.0, ridge: 1.0 - strength, columns }
+    }
+
+    /// A new term for a penalty of this kind, on the caller's groups or mixed with the group penalty.
+    pub fn with_groups(self, kind: PenaltyKind, has_groups: bool, ratio: Option<f64>) -> Self {
+        let composite = |penalty, ratio: f64| {
+            let (strength, grouped) = ((1.0 - ratio) * self.strength, ratio * self.strength);
+            Self { penalty, structure: Structure::Composite, strength, grouped, ..self }
+        };
+        match (kind, has_groups, ratio) {
+            _ if self.structure == Structure::Smooth => self,
+            (_, false, None) | (_, _, Some(0.0)) => self,
+            (PenaltyKind::Exclusive, true, None) => {
+                Self { structure: Structure::WithinGroups, ..self }
+            }
+            (_, true, None | Some(1.0)) => composite(&Lasso, 1.0),
+            (_, false, Some(1.0)) => {
+                Self::new(&Group(Grouping::Feature), self.strength, self.columns)
+            }
+            (PenaltyKind::Lasso, false, _) if self.columns == 1 => self,
+            (_, _, Some(ratio)) => composite(self.penalty, ratio),
+        }
+    }
+
+    pub fn has_groups(&self) -> bool {
+        matches!(self.structure, Structure::WithinGroups | Structure::Composite)
     }
 
     pub fn times(self, lambda: f64) -> Self {
-        Self { strength: lambda * self.strength, ridge: lambda * self.ridge, ..self }
+        let [strength, grouped, ridge] =
+            [self.strength, self.grouped, self.ridge].map(|part| lambda * part);
+        Self { strength, grouped, ridge, ..self }
     }
 
     /// The penalty alone at strength 1, on matrices of so many columns.
@@ -75,11 +108,11 @@ impl<'a> Regulariser<'a> {
 
     /// The penalty's norm, if that is a mixed norm.
     pub fn norm(&self) -> Option<MixedNorm> {
-        self.penalty.norm()
+        self.penalty.norm().filter(|_| !self.has_groups())
     }
 
     pub fn is_zero(&self) -> bool {
-        self.strength == 0.0 && self.ridge == 0.0
+        self.strength == 0.0 && self.grouped == 0.0 && self.ridge == 0.0
     }
 
     pub fn is_convex(&self) -> bool {
@@ -93,6 +126,7 @@ impl<'a> Regulariser<'a> {
             self.structure,
             Structure::Entrywise { competition: None | Some(Grouping::Class) }
                 | Structure::Blocks(Grouping::Feature)
+                | Structure::Composite
         )
     }
 
@@ -206,7 +240,9 @@ impl<'a> Regulariser<'a> {
     /// For an error of at most `errors[t]` in every column of row `t`.
     pub fn error_norms(&self, errors: &[f64]) -> Result<ErrorNorms> {
         let (columns, rows) = (self.columns as f64, || errors.iter().copied());
-        let dual = match self.norm() {
+        let euclidean = Exponent::TWO.norm(rows()) * libm::sqrt(columns);
+        let dual = match self.penalty.norm() {
+            _ if self.structure == Structure::WithinGroups => euclidean,
             Some(norm) => {
                 let (down, across) = exponents_down_and_across(norm.dual());
                 Exponent::new(down).norm(rows()) * libm::pow(columns, 1.0 / across)
@@ -216,7 +252,7 @@ impl<'a> Regulariser<'a> {
                 self.dual_norm(&memory::collect(entries)?)?
             }
         };
-        Ok(ErrorNorms { dual, euclidean: Exponent::TWO.norm(rows()) * libm::sqrt(columns) })
+        Ok(ErrorNorms { dual, euclidean })
     }
 
     /// What an error in the gradient can cost a lower bound that has this `conjugate` in it.
@@ -237,7 +273,11 @@ impl<'a> Regulariser<'a> {
         if error.euclidean == 0.0 {
             return 0.0;
         }
-        cost(error.dual, self.strength, self.power()).min(cost(error.euclidean, self.ridge, 2.0))
+        // The dual of the group norms is at most the length of the longest row of errors.
+        let longest = error.dual * libm::pow(self.columns as f64, 1.0 / self.power() - 0.5);
+        cost(error.dual, self.strength, self.power())
+            .min(cost(error.euclidean, self.ridge, 2.0))
+            .min(cost(longest, self.grouped, 1.0))
     }
 
     /// About the size of the gradient where the term has this value.
@@ -245,7 +285,7 @@ impl<'a> Regulariser<'a> {
         let slope = |strength: f64, power: f64| {
             libm::pow(strength, 1.0 / power) * libm::pow(power * value, 1.0 - 1.0 / power)
         };
-        slope(self.strength, self.power()) + slope(self.ridge, 2.0)
+        slope(self.strength, self.power()) + self.grouped + slope(self.ridge, 2.0)
     }
 
     /// The relative rounding error of a value or a conjugate over so many features.
@@ -253,7 +293,7 @@ impl<'a> Regulariser<'a> {
         let power = self.power();
         let roots = if power == 1.0 || power == 2.0 { 0 } else { ROUNDINGS_OF_ROOTS };
         // A mixed norm adds up within groups, and then across them.
-        let depth = match self.norm() {
+        let depth = match self.penalty.norm() {
             Some(_) => features + self.columns,
             None => features.saturating_mul(self.columns),
         };

@@ -1,6 +1,9 @@
 //! The gradient at which a zero weight should move, for a regulariser that allows screening.
 //!
 //! A feature's *level* is its gradient over its threshold. It stays out while that is at most 1.
+//!
+//! Under a composite regulariser a threshold is that of the entrywise term plus the group strength. A
+//! group then stays out if each of its features has a level of at most 1, though not only then.
 
 use super::{Regulariser, Structure};
 use crate::{Grouping, Result, kernel, memory};
@@ -37,7 +40,7 @@ impl Thresholds {
 
     /// Whether a level is the Euclidean length of a gradient's row, and not its largest entry.
     pub fn is_by_length(&self) -> bool {
-        matches!(self.structure, Structure::Blocks(_))
+        matches!(self.structure, Structure::Blocks(_) | Structure::Composite)
     }
 
     /// Whether each class's threshold is the strength times the l1 norm of its weights.
@@ -54,17 +57,23 @@ impl Thresholds {
     }
 
     /// Moves to the point that has these rows of weights, each with its factor.
-    pub fn update<'w>(&mut self, strength: f64, rows: impl Iterator<Item = (f64, &'w [f64])>) {
-        if self.follow_weights() {
+    pub fn update<'w>(
+        &mut self,
+        regulariser: &Regulariser<'_>,
+        rows: impl Iterator<Item = (f64, &'w [f64])>,
+    ) {
+        let Regulariser { strength, grouped, .. } = *regulariser;
+        if regulariser.power() == 2.0 {
             self.values.fill(0.0);
             for (factor, row) in rows {
                 self.values.iter_mut().zip(row).for_each(|(norm, w)| *norm += factor * w.abs());
             }
             for (value, stand_in) in self.values.iter_mut().zip(&self.stand_ins) {
-                *value = if *value > 0.0 { strength * *value } else { STAND_IN_SHARE * stand_in };
+                *value = grouped
+                    + if *value > 0.0 { strength * *value } else { STAND_IN_SHARE * stand_in };
             }
         } else {
-            self.values.fill(strength);
+            self.values.fill(strength + grouped);
         }
         for (value, inverse) in self.values.iter_mut().zip(&mut self.inverses) {
             *value = value.clamp(f64::MIN_POSITIVE, f64::MAX);
@@ -77,6 +86,10 @@ impl Thresholds {
     pub fn level(&self, row: &[f64], factor: f64) -> f64 {
         if factor == 0.0 {
             return 0.0;
+        }
+        if self.structure == Structure::Composite {
+            let square = |g: f64, inverse: f64| (g * inverse / factor) * (g * inverse / factor);
+            return libm::sqrt(kernel::short_sum_of(row, &self.inverses, square));
         }
         if self.is_by_length() {
             return libm::sqrt(row.iter().map(|g| g * g).sum()) / factor * self.inverses[0];

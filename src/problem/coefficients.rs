@@ -32,11 +32,15 @@ impl Coefficients {
                 _ if has_ties => median(row, &mut sorted)?,
                 _ => 0.0,
             };
+            let bounds = view.bounds_of(feature);
+            let shift = row
+                .iter()
+                .fold(shift, |shift, w| shift.max(w - bounds.upper).min(w - bounds.lower));
             let (index, scale) = (view.index_of(feature), view.scale(feature));
             for (column, value) in
                 row.iter_mut().enumerate().filter(|(_, v)| **v != 0.0 || shift != 0.0)
             {
-                let weight = (*value - shift) / scale;
+                let weight = bounds.snap(*value - shift) / scale;
                 if view.centre(feature) != 0.0 {
                     sums[column].add_product(-view.centre(feature), weight);
                 }
@@ -45,11 +49,11 @@ impl Coefficients {
                     InvalidInput,
                     "the weight of column {index} of x (counting from 0) overflows; rescale it"
                 );
-                // The scale is a power of two, so only underflow rounds here.
+                // The scale is a power of two, so only underflow and a bound round here.
                 moves[column] += (weight * scale - (*value - shift)).abs();
                 *value = weight * scale;
                 if weight != 0.0 {
-                    weights.push(index, column, weight)?;
+                    weights.push(index, view.targets.caller_column(column), weight)?;
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::design::View;
 use crate::kernel::{self, vectorized};
-use crate::penalty::{Regulariser, Structure};
+use crate::penalty::{NormSum, Regulariser, Structure};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -40,6 +40,41 @@ impl Iterate {
         Ok(iterate)
     }
 
+    /// The same from `(index, column, weight)` in the caller's terms, in any order. Intercepts that the
+    /// view lacks are left out too.
+    pub fn from_entries(
+        view: &View<'_>,
+        entries: impl Iterator<Item = (usize, usize, f64)> + Clone,
+        intercepts: &[f64],
+    ) -> Result<Self> {
+        let (targets, columns) = (&view.targets, view.targets.columns);
+        let mut indices = memory::collect(entries.clone().map(|entry| entry.0 as u32))?;
+        indices.sort_unstable();
+        indices.dedup();
+        let mut rows = memory::zeros(memory::area(indices.len(), columns)?)?;
+        for (index, column, weight) in entries {
+            let slot = indices.partition_point(|&other| (other as usize) < index);
+            targets.column_of(column).into_iter().for_each(|k| rows[slot * columns + k] = weight);
+        }
+        let intercept = |k| if view.intercept { intercepts[targets.caller_column(k)] } else { 0.0 };
+        let intercepts = memory::collect((0..columns).map(intercept))?;
+        Self::from_coefficients(
+            view,
+            indices.iter().copied().zip(rows.chunks(columns)),
+            &intercepts,
+        )
+    }
+
+    /// Brings the weights within their bounds.
+    pub fn confine(&mut self, view: &View<'_>) {
+        let columns = self.columns();
+        for (row, &feature) in self.weights.chunks_mut(columns).zip(&self.features) {
+            if let Some(bounds) = view.bounds.get(feature as usize) {
+                row.iter_mut().for_each(|weight| *weight = bounds.snap(*weight));
+            }
+        }
+    }
+
     pub fn try_clone(&self) -> Result<Self> {
         Ok(Self {
             features: memory::copied(&self.features)?,
@@ -70,8 +105,7 @@ impl Iterate {
 
     /// Adds rows of zeros for those of `features` (rising and distinct) that it does not hold.
     pub fn include(&mut self, features: &[u32]) -> Result<()> {
-        let (columns, mut held) = (self.columns(), self.features.len());
-        let mut missing = Vec::new();
+        let (columns, mut missing) = (self.columns(), Vec::new());
         let mut old = self.features.iter().peekable();
         for feature in features {
             while old.next_if(|&old| old < feature).is_some() {}
@@ -79,19 +113,9 @@ impl Iterate {
                 memory::push(&mut missing, *feature)?;
             }
         }
-        let total = held + missing.len();
-        memory::resize(&mut self.features, total, 0)?;
-        memory::resize(&mut self.weights, memory::area(total, columns)?, 0.0)?;
-        for (before, &feature) in missing.iter().enumerate().rev() {
-            let at = self.features[..held].partition_point(|&old| old < feature);
-            let to = at + before;
-            self.features.copy_within(at..held, to + 1);
-            self.weights.copy_within(at * columns..held * columns, (to + 1) * columns);
-            self.features[to] = feature;
-            self.weights[to * columns..][..columns].fill(0.0);
-            held = at;
-        }
-        Ok(())
+        memory::insert_rows(&mut self.features, &mut self.weights, &missing, columns, |_, row| {
+            row.fill(0.0)
+        })
     }
 
     /// Drops the rows that are all zero.
@@ -120,8 +144,16 @@ impl Iterate {
         Ok(scaled)
     }
 
+    /// The regulariser on the held rows.
+    pub fn norm_sum(&self, view: &View<'_>, regulariser: &Regulariser<'_>) -> Result<NormSum> {
+        NormSum::new(regulariser, &view.groups, &self.features)
+    }
+
     /// The regulariser's value here. A smooth one holds every feature, and is summed in place.
     pub fn penalty(&self, view: &View<'_>, regulariser: &Regulariser<'_>) -> Result<f64> {
+        if regulariser.has_groups() {
+            return self.norm_sum(view, regulariser)?.value(&self.penalised(view)?);
+        }
         if regulariser.structure != Structure::Smooth || regulariser.is_zero() {
             return Ok(regulariser.value(&self.penalised(view)?));
         }

@@ -56,7 +56,7 @@ impl<'a, L: ScoreLoss + ?Sized> Problem<'a, L> {
 
     /// Whether the loss ties an example's scores together. See [`ScoreLoss::couples`].
     pub fn is_coupled(&self) -> bool {
-        self.loss.couples(self.columns)
+        self.loss.couples(self.targets)
     }
 
     /// The part of an unpenalised row that a coupled loss cannot see. Without it the row has mean 0.
@@ -83,14 +83,23 @@ impl<'a> AnyProblem<'a> {
 
     /// The view that the options ask for, of a design made from `data`.
     pub fn view(design: &'a Design, data: &Dataset<'_>, options: &Options) -> Result<View<'a>> {
-        View::new(design, data, options.penalty_factors(), options.standardize, options.threads)
+        let mut view = View::new(
+            design,
+            data,
+            options.penalty_factors(),
+            options.standardize,
+            options.threads,
+        )?;
+        options.groups().into_iter().try_for_each(|labels| view.set_groups(labels))?;
+        if options.has_bounds() {
+            view.set_bounds(|index| options.bounds_of(index))?;
+        }
+        Ok(view)
     }
 
     /// With the loss and the penalty that the options name.
     pub fn from_options(view: &'a View<'a>, options: &'a Options) -> Self {
-        let columns = view.targets.columns;
-        let regulariser = Regulariser::new(options.penalty.operator(), options.alpha, columns);
-        Self::new(view, options.loss.of_scores(), regulariser)
+        Self::new(view, options.loss.of_scores(), options.regulariser(view.targets.columns))
     }
 
     pub fn smooth(self) -> Option<Problem<'a>> {

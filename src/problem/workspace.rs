@@ -21,9 +21,10 @@ fn arrays(side: Side, is_smooth: bool, regulariser: &Regulariser<'_>) -> usize {
         _ if !is_smooth && regulariser.is_sum_over(Grouping::Class) => [4, 12],
         _ if !is_smooth => [16, 12],
         Structure::Concave { .. } => [16, 4],
-        Structure::Entrywise { .. } => [8, 8],
+        Structure::Entrywise { .. } | Structure::WithinGroups => [8, 8],
         Structure::ProxOnly => [10, 8],
         Structure::Smooth | Structure::Blocks(_) => [10, 12],
+        Structure::Composite => [10, 24],
     };
     match side {
         Side::Examples => examples,
@@ -38,7 +39,7 @@ pub(crate) fn check_workspace(
     columns: usize,
     options: &Options,
 ) -> Result<()> {
-    let regulariser = Regulariser::new(options.penalty.operator(), options.alpha, columns);
+    let regulariser = options.regulariser(columns);
     let arrays = arrays(side, options.loss.of_scores().smooth().is_some(), &regulariser);
     let bytes = count as u64 * columns as u64 * (arrays * size_of::<f64>()) as u64;
     let noun = if matches!(side, Side::Examples) { "examples" } else { "non-empty features" };

@@ -34,6 +34,7 @@ impl CrossValidation {
             best,
             one_se,
             warnings,
+            settings: Vec::new(),
         })
     }
 }
@@ -42,7 +43,7 @@ impl CrossValidation {
 ///
 /// Each is a ratio of two sums over the `n` examples, so its relative error is at most about `nε`.
 /// The error rate only adds weights; the other measures also round numbers near 1.
-fn rounding_error(measure: Measure, mean: f64, examples: usize) -> f64 {
+pub(super) fn rounding_error(measure: Measure, mean: f64, examples: usize) -> f64 {
     /// The roundings outside those sums.
     const FURTHER_STEPS: f64 = 8.0;
     let size = if measure == Measure::Error { mean } else { mean.max(1.0) };

@@ -35,7 +35,8 @@ impl<'a> FoldFit<'a> {
         if !folds.counts(fold) {
             return Ok(Self { folds, fold, training: None });
         }
-        let (data, is_held) = (&folds.data, |row: usize| folds.ids()[row] as usize == fold);
+        let (data, is_held) =
+            (&folds.data.dataset(), |row: usize| folds.ids()[row] as usize == fold);
         let weight = |row| if is_held(row) { 0.0 } else { data.weights.map_or(1.0, |w| w[row]) };
         let weights = memory::collect((0..data.x.rows()).map(weight))?;
         let training = Dataset { weights: Some(&weights), feature_names: None, ..*data };

@@ -18,6 +18,10 @@ pub(super) fn untrained_classes(
     let list = Confined(classes, spread);
     let (subject, owner) = match spread.iter().filter(|class| class.only_fold.is_some()).count() {
         0 => return Ok(None),
+        1 if classes.is_multi_label() => ("a label has all its examples in one fold", "the label"),
+        _ if classes.is_multi_label() => {
+            ("some labels each have all their examples in one fold", "that label")
+        }
         1 => ("a class has all its examples in one fold", "the class"),
         _ => ("some classes each have all their examples in one fold", "that class"),
     };

@@ -7,6 +7,7 @@ use super::turning::{Mark, Turn, Turning};
 use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings, signal};
 use crate::error::{check_finite, check_length, ensure};
 use crate::metrics::Estimate;
+use crate::options::Reweighted;
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
 use crate::{Dataset, Model, Options, Progress, Result, memory};
@@ -19,7 +20,7 @@ use core::ops::ControlFlow;
 /// [`combine`](Self::combine) them: the result is [`cross_validate`](super::cross_validate)'s, bit
 /// for bit. The same arguments give the same folds anywhere.
 pub struct Folds<'a> {
-    pub(super) data: Dataset<'a>,
+    pub(super) data: Reweighted<'a>,
     pub(super) options: &'a Options,
     pub(super) measure: Measure,
     /// `None` if the whole path is wanted.
@@ -27,8 +28,10 @@ pub struct Folds<'a> {
     assignment: Assignment,
     /// How much each fold counts: its share of the weight, or 0 where its measure is undefined.
     weights: Vec<f64>,
+    /// The examples that have weight.
+    examples: usize,
     spread: Vec<ClassPlacement>,
-    /// For macro-F1, whose folds are pooled and not averaged.
+    /// For an F1, whose folds are pooled and not averaged.
     pub(super) pool: Option<Pool>,
 }
 
@@ -39,12 +42,18 @@ impl<'a> Folds<'a> {
         options: &'a Options,
         selection: &Selection<'_>,
     ) -> Result<Self> {
-        let measure = selection.check(data, options)?;
+        let (reweighted, measure) = selection.check(data, options)?;
+        let data = &reweighted.dataset();
+        ensure!(
+            !selection.has_lists(),
+            Unsupported,
+            "the steps of a cross-validation take one setting, not lists"
+        );
         ensure!(selection.validation.is_none(), Unsupported, "a validation set has no folds");
         let (shares, seed) = (data.shares()?, selection.seed.unwrap_or(0));
         let assignment = match selection.fold_ids {
             Some(numbers) => Assignment::given(numbers, &shares)?,
-            None => Assignment::stratified(data.labels, &shares, selection.folds, seed)?,
+            None => Assignment::stratified(data, &shares, selection.folds, seed)?,
         };
         let mut weights = assignment.totals(shares.iter().copied())?;
         for class in (0..2).filter(|_| measure == Measure::Auc) {
@@ -60,9 +69,20 @@ impl<'a> Folds<'a> {
         );
         let spread = assignment.spread(data, &shares)?;
         let pool =
-            (measure == Measure::MacroF1).then(|| Pool::new(data, &assignment)).transpose()?;
+            measure.is_pooled().then(|| Pool::new(data, &assignment, measure)).transpose()?;
         let turning = Turning::new(options, measure);
-        Ok(Self { data: *data, options, measure, turning, assignment, weights, spread, pool })
+        let examples = shares.iter().filter(|&&share| share > 0.0).count();
+        Ok(Self {
+            data: reweighted,
+            options,
+            measure,
+            turning,
+            assignment,
+            weights,
+            examples,
+            spread,
+            pool,
+        })
     }
 
     /// The number of folds.
@@ -130,8 +150,8 @@ impl<'a> Folds<'a> {
     ///
     /// A fold whose scores have lost their [`FoldScores::counts`] is fitted again here.
     pub fn combine(&self, mut model: Model, scores: &[FoldScores]) -> Result<Model> {
-        let matches =
-            (&model.classes, model.features) == (self.data.classes, self.data.x.columns());
+        let data = &self.data.dataset();
+        let matches = (&model.classes, model.features) == (data.classes, data.x.columns());
         ensure!(matches, InvalidInput, "the model was fitted to other data");
         check_length("the list of folds' scores", scores.len(), self.count())?;
         let mut recounted = memory::with_capacity(scores.len())?;
@@ -146,8 +166,8 @@ impl<'a> Folds<'a> {
             && let Turn::After(length) =
                 turning.first_turn(&self.marks(scores, model.points.len())?)
         {
-            let design = AnyProblem::design(&self.data, self.options)?;
-            let view = AnyProblem::view(&design, &self.data, self.options)?;
+            let design = AnyProblem::design(data, self.options)?;
+            let view = AnyProblem::view(&design, data, self.options)?;
             if !signal::is_waiting(&view, model.point(length - 1)?)? {
                 model.truncate(length)?;
             }
@@ -198,11 +218,11 @@ impl<'a> Folds<'a> {
         }
         let means = memory::collect(estimates.iter().map(|estimate| estimate.value))?;
         let errors = memory::collect(estimates.iter().map(|estimate| estimate.standard_error))?;
-        let examples = self.spread.iter().map(|class| class.examples).sum();
-        let mut results = CrossValidation::choose(&model, self.measure, means, errors, examples)?;
+        let mut results =
+            CrossValidation::choose(&model, self.measure, means, errors, self.examples)?;
         (results.folds, results.fold_ids) = (count, Some(memory::copied(self.ids())?));
         let warnings = [
-            fold_warnings::untrained_classes(self.data.classes, &self.spread)?,
+            fold_warnings::untrained_classes(&model.classes, &self.spread)?,
             fold_warnings::left_out_of_auc(self.counted(), count)?,
             fold_warnings::unconverged_fits(&model, scores, self.counted())?,
         ];
@@ -235,7 +255,7 @@ impl<'a> Folds<'a> {
             return Ok(self.averaged(scores, |fold| fold.values()[index]));
         };
         let start = index * self.counts_per_lambda();
-        pool.macro_f1(&memory::collect(scores.iter().map(|fold| &fold.counts[start..]))?)
+        pool.f1(&memory::collect(scores.iter().map(|fold| &fold.counts[start..]))?)
     }
 
     /// The weighted mean over the `k` folds that count, and `√(weighted variance / (k − 1))`.

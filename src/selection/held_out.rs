@@ -4,7 +4,7 @@ use super::{FoldScores, Measure};
 use crate::data::Columns;
 use crate::error::{ensure, error};
 use crate::metrics::{Estimate, Examples, Tally};
-use crate::{Dataset, Loss, LossKind, PathPoint, Result, memory};
+use crate::{Classes, Dataset, Loss, LossKind, PathPoint, Result, memory};
 use alloc::vec::Vec;
 
 /// A held-out probability counts as at least this, as in glmnet. Otherwise one confident mistake
@@ -13,7 +13,13 @@ const PROBABILITY_FLOOR: f64 = 1e-5;
 
 impl Measure {
     /// The chosen measure, if it suits the loss and the number of classes, or else the default.
-    pub(super) fn resolve(chosen: Option<Self>, loss: Loss, classes: usize) -> Result<Self> {
+    pub(super) fn resolve(chosen: Option<Self>, loss: Loss, classes: &Classes) -> Result<Self> {
+        ensure!(
+            chosen != Some(Self::Auc) || !classes.is_multi_label(),
+            Unsupported,
+            "measure auc does not go with multi-label"
+        );
+        let classes = classes.len();
         let (loss, has_probabilities) = (loss.kind(), loss.kind() == LossKind::Log);
         let measure = chosen.unwrap_or(if has_probabilities { Self::LogLoss } else { Self::Error });
         ensure!(
@@ -55,7 +61,9 @@ impl HeldOut {
                 examples.log_loss(fit.model.options.loss, scores, PROBABILITY_FLOOR)
             }
             Measure::Error => Ok(examples.error(&examples.predictions(scores)?)),
-            Measure::MacroF1 => examples.macro_f1(&examples.predictions(scores)?),
+            Measure::MacroF1 | Measure::MicroF1 => {
+                examples.f1(&examples.predictions(scores)?, measure == Measure::MicroF1)
+            }
             Measure::Auc => examples.auc(scores)?.ok_or_else(|| {
                 error!(InvalidInput, "measure auc needs held-out examples of both classes")
             }),
@@ -70,14 +78,19 @@ impl HeldOut {
             return Ok(examples.log_loss(loss, scores, PROBABILITY_FLOOR)?.value);
         }
         let (classes, columns) = (fit.model.classes.len(), fit.model.classes.columns());
-        let losses = scores
-            .chunks(classes)
-            .zip(examples.iter())
-            .map(|(scores, (label, _))| loss.evaluate(&scores[classes - columns..], label, None));
-        Ok(examples.mean(losses).value.min(FoldScores::LARGEST))
+        let (labels, mut slopes) = (&examples.labels, memory::zeros(columns)?);
+        let losses = memory::collect(scores.chunks(classes).enumerate().map(|(at, scores)| {
+            loss.evaluate_labels(
+                &scores[classes - columns..],
+                labels.of(at),
+                labels.is_multi_label(),
+                &mut slopes,
+            )
+        }))?;
+        Ok(examples.mean(losses.iter().copied()).value.min(FoldScores::LARGEST))
     }
 
-    /// The counts behind the macro-F1 that was measured last, and the weight that counts as 1.
+    /// The counts behind the F1 that was measured last, and the weight that counts as 1.
     pub fn tally(&self) -> Result<(Tally, f64)> {
         let predicted = self.examples.predictions(&self.scores)?;
         Ok((Tally::new(&self.examples, &predicted)?, self.examples.unit))

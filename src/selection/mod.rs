@@ -1,7 +1,8 @@
-//! Choosing lambda by cross-validation, or on a validation set.
+//! Choosing lambda, and among penalties, by cross-validation, or on a validation set.
 
 mod assignment;
 mod choice;
+mod comparison;
 mod crew;
 mod fold_fit;
 mod fold_warnings;
@@ -14,18 +15,23 @@ mod signal;
 mod turning;
 mod validation;
 
-pub use crate::model::{CrossValidation, Measure, Warning, WarningKind};
+pub use crate::model::{CrossValidation, Measure, Setting, Warning, WarningKind};
 pub use folds::Folds;
 pub use scores::FoldScores;
 
 use crate::error::{ensure, error};
-use crate::{Dataset, Model, Options, Progress, Result, Status, fit};
+use crate::options::Reweighted;
+use crate::{Dataset, Model, Options, Penalty, Progress, Result, Status};
 use core::ops::ControlFlow;
 
 /// Which examples to hold out, and how to judge the predictions for them.
 ///
 /// The default is five stratified folds from seed 0, judged by the log loss (or by the error, for
-/// the hinge loss).
+/// the hinge losses).
+///
+/// With lists of penalties, alphas or group ratios, every combination is judged on the same examples,
+/// and the model is that of the best. A list takes the place of the option of that name. An alpha, a
+/// group ratio or groups apply only to the penalties that take them, if any of the list does.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Selection<'a> {
     folds: Option<usize>,
@@ -33,6 +39,9 @@ pub struct Selection<'a> {
     measure: Option<Measure>,
     fold_ids: Option<&'a [u32]>,
     validation: Option<Dataset<'a>>,
+    penalties: Option<&'a [Penalty]>,
+    alphas: Option<&'a [f64]>,
+    group_ratios: Option<&'a [f64]>,
 }
 
 impl<'a> Selection<'a> {
@@ -72,9 +81,36 @@ impl<'a> Selection<'a> {
         Self { validation: Some(validation), ..self }
     }
 
-    /// Everything that must hold before the work starts. Returns the measure in force.
-    fn check(&self, data: &Dataset<'_>, options: &Options) -> Result<Measure> {
-        fit::check(data, options)?;
+    /// Compares these penalties.
+    #[must_use]
+    pub fn with_penalties(self, penalties: &'a [Penalty]) -> Self {
+        Self { penalties: Some(penalties), ..self }
+    }
+
+    /// Compares these values of [alpha](Options::with_alpha).
+    #[must_use]
+    pub fn with_alphas(self, alphas: &'a [f64]) -> Self {
+        Self { alphas: Some(alphas), ..self }
+    }
+
+    /// Compares these [group ratios](Options::with_group_ratio).
+    #[must_use]
+    pub fn with_group_ratios(self, group_ratios: &'a [f64]) -> Self {
+        Self { group_ratios: Some(group_ratios), ..self }
+    }
+
+    fn has_lists(&self) -> bool {
+        self.penalties.is_some() || self.alphas.is_some() || self.group_ratios.is_some()
+    }
+
+    /// Everything that must hold before the work on one setting starts. Returns the data under its class
+    /// weights, and the measure in force.
+    fn check<'d>(
+        &self,
+        data: &Dataset<'d>,
+        options: &Options,
+    ) -> Result<(Reweighted<'d>, Measure)> {
+        let reweighted = Reweighted::new(data, options)?;
         let bounded = options.norm_bound.is_some();
         ensure!(!bounded, Unsupported, "norm-bound does not go with cross-validation");
         let (ids, validation) = (self.fold_ids.is_some(), self.validation.is_some());
@@ -86,7 +122,7 @@ impl<'a> Selection<'a> {
         ];
         match ignored.iter().find(|option| option.1) {
             Some((option, _)) => Err(error!(Unsupported, "{option} does not go with {other}")),
-            None => Measure::resolve(self.measure, options.loss, data.classes.len()),
+            None => Ok((reweighted, Measure::resolve(self.measure, options.loss, data.classes)?)),
         }
     }
 }
@@ -133,9 +169,13 @@ pub fn cross_validate_with_progress(
     selection: &Selection<'_>,
     progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
 ) -> Result<Model> {
+    if selection.has_lists() {
+        return comparison::run(data, options, selection, progress);
+    }
     match &selection.validation {
         Some(held_out) => {
-            validation::run(data, options, selection.check(data, options)?, held_out, progress)
+            let (data, measure) = selection.check(data, options)?;
+            validation::run(&data, options, measure, held_out, progress)
         }
         None => schedule::run(
             &Folds::new(data, options, selection)?,

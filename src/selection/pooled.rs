@@ -1,10 +1,10 @@
-//! Macro-F1 of all the held-out predictions together.
+//! The F1 of all the held-out predictions together.
 //!
 //! F1 is a ratio of counts, so the mean of the folds' own figures is not that of the whole: in a
 //! fold of one example it is the accuracy. Each fold reports counts instead, and they are added up.
 
+use super::Measure;
 use super::assignment::Assignment;
-
 use crate::metrics::{Estimate, Examples, Tally};
 use crate::{Dataset, Result, memory};
 use alloc::vec::Vec;
@@ -18,19 +18,27 @@ const ENTRY_LENGTH: usize = 3;
 /// and then zeros.
 pub(super) struct Pool {
     classes: usize,
-    /// The most classes that a fold can mention: an example mentions two at most.
+    /// Whether all the classes count as one.
+    is_micro: bool,
+    /// The most classes that a fold can mention. An example with one class mentions two at most.
     entries: usize,
     /// The weight that counts as 1 in every fold.
     unit: f64,
 }
 
 impl Pool {
-    pub fn new(data: &Dataset<'_>, assignment: &Assignment) -> Result<Self> {
+    pub fn new(data: &Dataset<'_>, assignment: &Assignment, measure: Measure) -> Result<Self> {
         let weights = || (0..data.x.rows()).map(|row| data.weights.map_or(1.0, |all| all[row]));
         let sizes = assignment.totals(weights().map(|weight| f64::from(weight > 0.0)))?;
-        let (classes, largest) = (data.classes.len(), sizes.into_iter().fold(0.0, f64::max));
-        let entries = classes.min((2.0 * largest) as usize);
-        Ok(Self { classes, entries, unit: Examples::unit_of(weights()) })
+        let (is_micro, largest) =
+            (measure == Measure::MicroF1, sizes.into_iter().fold(0.0, f64::max));
+        let classes = if is_micro { 1 } else { data.classes.len() };
+        let entries = if data.classes.is_multi_label() {
+            classes
+        } else {
+            classes.min((2.0 * largest) as usize)
+        };
+        Ok(Self { classes, is_micro, entries, unit: Examples::unit_of(weights()) })
     }
 
     /// The number of counts at each lambda.
@@ -42,7 +50,9 @@ impl Pool {
     pub fn record(&self, tally: &Tally, unit: f64, counts: &mut Vec<f64>) -> Result<()> {
         let (start, scale) = (counts.len(), unit / self.unit);
         memory::resize(counts, start + self.width(), 0.0)?;
-        let mentioned = tally.classes.iter().enumerate().filter(|(_, sums)| sums.mentions() > 0.0);
+        let pooled = [tally.pooled()];
+        let classes = if self.is_micro { &pooled[..] } else { &tally.classes };
+        let mentioned = classes.iter().enumerate().filter(|(_, sums)| sums.mentions() > 0.0);
         for (entry, (class, sums)) in counts[start..].as_chunks_mut().0.iter_mut().zip(mentioned) {
             *entry = [class as f64, scale * sums.mentions(), scale * sums.correct()];
         }
@@ -56,9 +66,9 @@ impl Pool {
         })
     }
 
-    /// The macro-F1 from each fold's counts at one lambda. Its standard error is the delta method's, with each fold as one
+    /// The F1 from each fold's counts at one lambda. Its standard error is the delta method's, with each fold as one
     /// observation, as for the other measures.
-    pub fn macro_f1(&self, folds: &[&[f64]]) -> Result<Estimate> {
+    pub fn f1(&self, folds: &[&[f64]]) -> Result<Estimate> {
         let entries = |fold: usize| -> &[Entry] { folds[fold][..self.width()].as_chunks().0 };
         let mut totals = memory::filled(self.classes, (0.0, 0.0))?;
         for &[class, mentions, correct] in (0..folds.len()).flat_map(entries) {

@@ -64,13 +64,15 @@ struct Schedule<'a, 'c, 'b> {
 /// `room` is the memory for scouts.
 pub(super) fn run(folds: &Folds<'_>, room: usize, callback: &mut Callback<'_>) -> Result<Model> {
     let (threads, count) = (folds.options.threads, folds.count());
-    let options = &folds.options.try_clone()?.with_threads((threads / (count + 1)).max(1));
-    let design = AnyProblem::design(&folds.data, options)?;
-    let view = AnyProblem::view(&design, &folds.data, options)?;
+    let data = &folds.data.dataset();
+    let options = &folds.options.cold_copy()?.with_threads((threads / (count + 1)).max(1));
+    let design = AnyProblem::design(data, options)?;
+    let view = AnyProblem::view(&design, data, options)?;
     let (problem, board) = (AnyProblem::from_options(&view, options), &Board::new(count + 1));
     let mut crew = Crew::new(board, callback, threads);
     let path = crew.run_here(|monitor| Path::start(problem, options, monitor))?;
-    let (plan, model) = (&path.plan()?, path.empty_model(&folds.data)?);
+    let path = path.with_warm_start(folds.options, data)?;
+    let (plan, model) = (&path.plan()?, path.empty_model(data)?);
     board.want(plan.lambdas.len());
     crew.report();
 

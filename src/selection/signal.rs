@@ -58,14 +58,9 @@ pub(super) fn is_waiting(view: &View<'_>, fit: PathPoint<'_>) -> Result<bool> {
 /// Each example's share times the loss's derivative in each of its scores.
 fn residuals(view: &View<'_>, fit: PathPoint<'_>) -> Result<Vec<f64>> {
     let (targets, loss) = (&view.targets, fit.model.options.loss);
-    let (sparse, columns) = (&fit.point.weights, targets.columns);
-    let mut rows = memory::zeros(sparse.features().len() * columns)?;
-    for (slot, row) in rows.chunks_mut(columns).enumerate() {
-        sparse.row(slot).for_each(|(column, weight)| row[column] = weight);
-    }
-    let rows = sparse.features().iter().copied().zip(rows.chunks(columns));
+    let columns = targets.columns;
     let Iterate { features, weights, intercepts } =
-        Iterate::from_coefficients(view, rows, fit.intercepts())?;
+        Iterate::from_entries(view, fit.point.weights.iter(), fit.intercepts())?;
     let mut values = memory::zeros(targets.rows * columns)?;
     view.scores(&features, &weights, &intercepts, &mut values);
     let (mut scores, mut slopes) = (memory::copied(&intercepts)?, intercepts);
@@ -74,7 +69,13 @@ fn residuals(view: &View<'_>, fit: PathPoint<'_>) -> Result<Vec<f64>> {
             .iter_mut()
             .zip(values[row..].iter().step_by(targets.rows))
             .for_each(|(z, v)| *z = *v);
-        loss.evaluate(&scores, label as usize, Some(&mut slopes));
+        if targets.sets.is_some() {
+            for (column, (score, slope)) in scores.chunks(1).zip(slopes.chunks_mut(1)).enumerate() {
+                loss.evaluate(score, usize::from(targets.sign(row, column) > 0.0), Some(slope));
+            }
+        } else {
+            loss.evaluate(&scores, label as usize, Some(&mut slopes));
+        }
         let outputs = values[row..].iter_mut().step_by(targets.rows);
         outputs.zip(&slopes).for_each(|(value, slope)| *value = share * slope);
     }

@@ -5,6 +5,7 @@ use super::turning::{Mark, Turn, Turning};
 use super::{CrossValidation, Measure, signal, was_stopped};
 use crate::error::ensure;
 use crate::metrics::{Estimate, Examples};
+use crate::options::Reweighted;
 use crate::path::Path;
 use crate::problem::AnyProblem;
 use crate::progress::{Callback, Monitor};
@@ -12,16 +13,20 @@ use crate::{Dataset, Model, Options, Result, memory};
 use alloc::vec::Vec;
 
 pub(super) fn run(
-    data: &Dataset<'_>,
+    reweighted: &Reweighted<'_>,
     options: &Options,
     measure: Measure,
     validation: &Dataset<'_>,
     progress: &mut Callback<'_>,
 ) -> Result<Model> {
-    let (examples, _) = Examples::for_model(validation, data.classes)?;
+    let data = &reweighted.dataset();
+    Examples::for_model(validation, data.classes)?;
     check(data, validation)?;
+    let validation = reweighted.apply_to(validation)?;
+    let validation = &validation.dataset();
+    let (examples, _) = Examples::for_model(validation, data.classes)?;
     ensure!(
-        measure != Measure::Auc || [0, 1].iter().all(|class| examples.labels.contains(class)),
+        measure != Measure::Auc || [0, 1].iter().all(|class| examples.labels.all.contains(class)),
         InvalidInput,
         "measure auc needs both classes in the validation set"
     );
@@ -30,7 +35,8 @@ pub(super) fn run(
     let design = AnyProblem::design(data, options)?;
     let view = AnyProblem::view(&design, data, options)?;
     let monitor = &mut Monitor::new(progress);
-    let mut path = Path::start(AnyProblem::from_options(&view, options), options, monitor)?;
+    let mut path = Path::start(AnyProblem::from_options(&view, options), options, monitor)?
+        .with_warm_start(options, data)?;
     let (plan, mut model) = (path.plan()?, path.empty_model(data)?);
     monitor.progress.total = plan.lambdas.len();
     let (mut marks, mut standard_errors) = (Vec::new(), Vec::new());

@@ -23,6 +23,15 @@ impl SparseWeights {
         Ok(Self { features: Vec::new(), ends: Vec::new(), columns, values })
     }
 
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self {
+            features: memory::copied(&self.features)?,
+            ends: memory::copied(&self.ends)?,
+            columns: memory::copied(&self.columns)?,
+            values: memory::copied(&self.values)?,
+        })
+    }
+
     /// Checks and joins the lists that a model file holds.
     pub fn from_lists(
         features: Vec<u32>,
@@ -122,14 +131,14 @@ impl SparseWeights {
 
     /// The `(column, weight)` pairs of the feature `features()[slot]`.
     #[inline]
-    pub fn row(&self, slot: usize) -> impl Iterator<Item = (usize, f64)> {
+    pub fn row(&self, slot: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
         let span = self.span(slot);
         let columns = self.columns[span.clone()].iter().map(|&column| usize::from(column));
         columns.zip(self.values[span].iter().copied())
     }
 
     /// Every `(feature, column, weight)`, in order.
-    pub fn iter(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+    pub fn iter(&self) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
         self.features.iter().enumerate().flat_map(|(slot, &feature)| {
             self.row(slot).map(move |(column, weight)| (feature as usize, column, weight))
         })

@@ -3,13 +3,14 @@
 //! Its objective, gap and status are those of the coefficients on the caller's scale. Rounding them,
 //! and rounding in the solver's scores, can matter where large terms cancel.
 
+use crate::design::Targets;
 use crate::error::ensure;
 use crate::kernel::{self, Sum};
-use crate::loss::hinge::sign;
 use crate::problem::{AnyProblem, Coefficients, Iterate, Outcome};
 use crate::rounding::{self, ROUNDINGS_SHARE, UNIT};
 use crate::solution::Point;
 use crate::{Options, Result, Status, memory};
+use alloc::vec::Vec;
 
 /// The roundings in a term of a score, besides its sum: centring, the product, a shift of the row,
 /// the difference of two scores, and the margin.
@@ -37,6 +38,9 @@ pub(crate) fn deliver(
     let (coefficients, regulariser) =
         (Coefficients::new(problem, iterate)?, problem.regulariser.times(lambda));
     let penalty = match bound {
+        Some(_) if regulariser.has_groups() => {
+            coefficients.scaled.penalty(problem.view, &regulariser)?
+        }
         Some(_) => regulariser.convex_value(&coefficients.scaled.penalised(problem.view)?),
         None => objective - loss,
     };
@@ -59,6 +63,7 @@ pub(crate) fn deliver(
     }
     check_objective(loss.value + penalty, lambda)?;
     let Coefficients { intercepts, weights, .. } = coefficients;
+    let intercepts = with_constant_labels(problem.targets, options, intercepts)?;
     let (objective, gap, loss) =
         (loss.value + penalty, gap(loss).map(|gap| gap.min(f64::MAX)), loss.value);
     Ok(Point {
@@ -73,6 +78,21 @@ pub(crate) fn deliver(
         intercepts,
         weights,
     })
+}
+
+/// Adds an intercept for each label that the examples all have, or all lack: its log-odds, as if half
+/// an example more had it and half an example more lacked it.
+fn with_constant_labels(
+    targets: &Targets<'_>,
+    options: &Options,
+    fitted: Vec<f64>,
+) -> Result<Vec<f64>> {
+    let Some(sets) = &targets.sets else { return Ok(fitted) };
+    let size = libm::log(2.0 * targets.rows as f64 + 1.0) / options.loss.nu().unwrap_or(1.0);
+    let mut all =
+        memory::collect(sets.is_universal.iter().map(|&is| if is { size } else { -size }))?;
+    sets.fitted.iter().zip(fitted).for_each(|(&label, b)| all[label as usize] = b);
+    Ok(all)
 }
 
 fn check_objective(objective: f64, lambda: f64) -> Result<()> {
@@ -134,16 +154,14 @@ fn recompute(problem: AnyProblem<'_>, point: &Iterate) -> Result<BoundedLoss> {
     let (mut scores, mut worst) = (memory::zeros(columns)?, memory::zeros(columns)?);
     let (mut value, mut most) = (Sum::default(), Sum::default());
     let margin = problem.loss.margin();
-    for ((sums, &label), share) in
-        sums.chunks(columns).zip(&problem.targets.labels).zip(&problem.targets.shares)
-    {
+    for (row, (sums, share)) in sums.chunks(columns).zip(&problem.targets.shares).enumerate() {
         for (column, (sum, size)) in sums.iter().enumerate() {
             let error = TERM_ROUNDINGS as f64 * UNIT * (size + margin);
             scores[column] = sum.value();
-            worst[column] = sum.value() - sign(label as usize, column, columns) * error;
+            worst[column] = sum.value() - problem.targets.sign(row, column) * error;
         }
-        value.add(share * problem.loss.of_example(&scores, label as usize));
-        most.add(share * problem.loss.of_example(&worst, label as usize));
+        value.add(share * problem.loss.of_row(problem.targets, row, &scores));
+        most.add(share * problem.loss.of_row(problem.targets, row, &worst));
     }
     let (mut totals, reduction) = ([value.value(), most.value()], problem.targets.reduction);
     reduction.sum(&mut totals);

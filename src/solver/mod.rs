@@ -2,6 +2,7 @@
 
 mod certificate;
 mod delivery;
+mod dual_ascent;
 pub(crate) mod first_order;
 mod hinge;
 pub(crate) mod lq;
@@ -31,6 +32,11 @@ pub(crate) trait Method: Send {
     /// Makes the next solve start from this point, which suits `lambda`. It may follow [`Self::start`].
     fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()>;
 
+    /// Warns that this start is confidently wrong on some examples, where the log loss looks flat.
+    fn expect_misfits(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// The point that the last solve reached.
     fn iterate(&self) -> &Iterate;
 }
@@ -49,6 +55,10 @@ impl<T: Method> Method for [T; 1] {
         self[0].start_from(iterate, lambda)
     }
 
+    fn expect_misfits(&mut self) -> Result<()> {
+        self[0].expect_misfits()
+    }
+
     fn iterate(&self) -> &Iterate {
         self[0].iterate()
     }
@@ -63,13 +73,20 @@ pub(crate) struct Start {
     pub lambda: Option<f64>,
     /// Whether all penalised weights are zero from that lambda up.
     pub is_lambda_max: bool,
+    /// The lambda_max of a path that is not planned from it.
+    pub lambda_max_above: Option<f64>,
 }
 
 impl Start {
     /// For a convex regulariser, from the null model's loss and the dual norm of its gradient.
     fn new(regulariser: &Regulariser<'_>, dual_norm: f64, null_loss: f64) -> Self {
         let lambda = (dual_norm > 0.0).then(|| regulariser.first_lambda(dual_norm, null_loss));
-        Self { null_loss, lambda, is_lambda_max: regulariser.power() == 1.0 }
+        Self {
+            null_loss,
+            lambda,
+            is_lambda_max: regulariser.power() == 1.0,
+            lambda_max_above: None,
+        }
     }
 }
 
@@ -79,7 +96,7 @@ pub(crate) fn choose<'a>(
     problem: AnyProblem<'a>,
     options: &'a Options,
 ) -> Result<Box<dyn Method + 'a>> {
-    if !problem.regulariser.allows_screening() {
+    if !problem.regulariser.allows_screening() || problem.regulariser.has_groups() {
         check_workspace(problem.view.features(), Side::Features, problem.columns, options)?;
     }
     let Some(problem) = problem.smooth() else {
@@ -92,6 +109,9 @@ pub(crate) fn choose<'a>(
         }
         (Structure::ProxOnly, Solver::Auto) => boxed(switching::Switching::new(problem, options)?)?,
         (Structure::ProxOnly, _) => boxed(first_order::FirstOrder::new(problem, options)?)?,
+        (_, Solver::Auto) if dual_ascent::DualAscent::suits(problem) => {
+            boxed(dual_ascent::DualAscent::new(problem, options)?)?
+        }
         (_, Solver::Auto | Solver::LinearBound | Solver::Search) => {
             boxed(newton::Newton::new(problem, options)?)?
         }

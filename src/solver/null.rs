@@ -3,6 +3,7 @@
 use super::Start;
 use super::certificate::Certifier;
 use crate::design::Residuals;
+use crate::penalty::NormSum;
 use crate::problem::{Iterate, Position, Problem, VANISHED_LOSS};
 use crate::progress::Monitor;
 use crate::quadratic::coordinate::{CoordinateModel, L1Rule, SweepGoal};
@@ -33,8 +34,9 @@ pub(crate) fn fit(problem: Problem<'_>, monitor: &mut Monitor<'_>) -> Result<Pos
         model.select(problem, &position.iterate, |_, _, _| true)?;
         model.build(problem, &position.slopes)?;
         let goal = SweepGoal { objective: position.loss, error: 0.0, deflation: None };
-        let decrease = model.minimise(problem, &mut L1Rule::unpenalised(), goal, monitor)?;
+        let decrease = model.minimise(problem, &mut L1Rule::unpenalised(view), goal, monitor)?;
         let mut target = model.target(&position.iterate)?;
+        target.confine(view);
         problem.scores(&target, &mut position.trial_scores);
         let moved = position.line_search(problem, &mut target, 0.0, &|_| Ok(0.0))?.is_some();
         let at_rounding =
@@ -55,9 +57,8 @@ pub(crate) fn gradient(problem: Problem<'_>, slopes: &[f64]) -> Result<Vec<f64>>
     residuals.set_from_slopes(problem.view, slopes)?;
     let reduction = problem.targets.reduction;
     let noise = NOISE * reduction.max_of(kernel::largest(slopes));
-    let features = memory::collect(
-        (0..problem.view.features() as u32).filter(|&t| problem.view.factors[t as usize] > 0.0),
-    )?;
+    let (features, regulariser) = (penalised_features(problem)?, &problem.regulariser);
+    let keeps_all = !regulariser.allows_screening() || regulariser.has_groups();
     let (mut kept, mut batch, mut has_signal) = (Vec::new(), Vec::new(), false);
     // Under screening, dual norms are maxima: of a column's entries, or of the rows' lengths.
     let (mut records, mut longest) = (memory::zeros(columns)?, 0.0);
@@ -65,6 +66,7 @@ pub(crate) fn gradient(problem: Problem<'_>, slopes: &[f64]) -> Result<Vec<f64>>
         memory::resize(&mut batch, features.len() * columns, 0.0)?;
         residuals.correlate(problem.view, features, &mut batch);
         for (&feature, row) in features.iter().zip(batch.chunks_mut(columns)) {
+            problem.view.bounds_of(feature as usize).mask(row);
             if !has_signal {
                 let mass =
                     problem.view.column(feature as usize).absolute_dot(&problem.targets.shares);
@@ -72,7 +74,7 @@ pub(crate) fn gradient(problem: Problem<'_>, slopes: &[f64]) -> Result<Vec<f64>>
             }
             let factor = problem.view.factors[feature as usize];
             let length = libm::sqrt(row.iter().map(|g| g * g).sum()) / factor;
-            let mut keep = !problem.regulariser.allows_screening() || length > longest;
+            let mut keep = keeps_all || length > longest;
             longest = kernel::max(longest, length);
             for (g, record) in row.iter_mut().zip(&mut records) {
                 *g /= factor;
@@ -97,6 +99,32 @@ pub(super) fn start(
     let (position, regulariser) = (fit(problem, monitor)?, &problem.regulariser);
     let gradient = gradient(problem, &position.slopes)?;
     certifier.thresholds.observe(&gradient);
-    let start = Start::new(regulariser, regulariser.dual_norm(&gradient)?, position.loss);
+    let start = match regulariser.has_groups() && !gradient.is_empty() {
+        true => start_with_groups(problem, &gradient, position.loss)?,
+        false => Start::new(regulariser, regulariser.dual_norm(&gradient)?, position.loss),
+    };
     Ok((position, start))
+}
+
+/// A group term has a lambda_max. Beside an exclusive term, the path starts there or where that term's
+/// own would, whichever is lower.
+fn start_with_groups(problem: Problem<'_>, gradient: &[f64], null_loss: f64) -> Result<Start> {
+    let sum =
+        NormSum::new(&problem.regulariser, &problem.view.groups, &penalised_features(problem)?)?;
+    let lambda_max = (sum.group > 0.0).then(|| sum.dual_norm(gradient)).transpose()?;
+    if sum.exclusive == 0.0 {
+        return Ok(Start {
+            null_loss,
+            lambda: lambda_max,
+            is_lambda_max: true,
+            lambda_max_above: None,
+        });
+    }
+    let start = Start::new(&problem.regulariser, sum.dual_of_sets(gradient)?, null_loss);
+    let lambda = start.lambda.map(|lambda| lambda.min(lambda_max.unwrap_or(lambda)));
+    Ok(Start { lambda, lambda_max_above: lambda_max, ..start })
+}
+
+fn penalised_features(Problem { view, .. }: Problem<'_>) -> Result<Vec<u32>> {
+    memory::collect((0..view.features() as u32).filter(|&t| view.factors[t as usize] > 0.0))
 }

@@ -67,8 +67,8 @@ pub(super) fn label_fault(token: &[u8]) -> Option<&'static str> {
         _ if text.contains(char::is_control) => Some("has a control character; is the file text?"),
         _ if text.contains(char::is_whitespace) => Some("has a space that is not a plain one"),
         _ if text.contains(',') => Some(
-            "has a comma: the file looks like CSV or multi-label data, but svmlight lines are like \
-             \"label 1:0.5 7:2\"",
+            "has a comma: the file looks like CSV, or like multi-label data, which needs --multi-label; \
+             svmlight lines are like \"label 1:0.5 7:2\"",
         ),
         _ if text.contains(':') => Some("has a colon; each line must start with its label"),
         _ => None,

@@ -30,19 +30,19 @@ pub(super) struct Labels {
     /// Positions in `spellings`, sorted by their text.
     sorted: Vec<u32>,
     rows: Vec<u32>,
-    /// The spelling of the current row, if it is noted.
-    current: Option<u32>,
+    /// The spellings of the current row that are noted.
+    current: Vec<u32>,
 }
 
 impl Labels {
-    /// Labels the current row, if the spelling has come before.
-    pub fn start_known(&mut self, token: &[u8]) -> bool {
-        self.current = self.search(token).ok().map(|place| self.sorted[place]);
-        self.current.is_some()
+    /// Gives the current row a label, if the spelling has come before.
+    pub fn add_known(&mut self, token: &[u8]) -> Result<bool> {
+        let Ok(place) = self.search(token) else { return Ok(false) };
+        memory::push(&mut self.current, self.sorted[place]).map(|()| true)
     }
 
-    /// Labels the current row with a new spelling, which is UTF-8.
-    pub fn start_new(&mut self, token: &[u8], line: u64, is_kept: bool) -> Result<()> {
+    /// Gives the current row a label with a new spelling, which is UTF-8.
+    pub fn add_new(&mut self, token: &[u8], line: u64, is_kept: bool) -> Result<()> {
         let (id, most) = (self.spellings.len(), Classes::MAX);
         if !is_kept && id >= NOTED_SPELLINGS && !is_title(token) {
             return Ok(());
@@ -57,17 +57,26 @@ impl Labels {
         let place = self.search(token).unwrap_or_else(|place| place);
         memory::reserve(&mut self.sorted, 1)?;
         self.sorted.insert(place, id as u32);
-        self.current = Some(id as u32);
+        memory::push(&mut self.current, id as u32)?;
         memory::push(&mut self.spellings, memory::text(&String::from_utf8_lossy(token))?)?;
         memory::push(&mut self.usages, Usage { first_line: line, examples: 0, has_features: false })
     }
 
     pub fn end_row(&mut self, has_features: bool, is_kept: bool) -> Result<()> {
-        let Some(id) = self.current.take() else { return Ok(()) };
-        let usage = &mut self.usages[id as usize];
-        usage.examples += 1;
-        usage.has_features |= has_features;
-        if is_kept { memory::push(&mut self.rows, id) } else { Ok(()) }
+        for id in self.current.drain(..) {
+            let usage = &mut self.usages[id as usize];
+            usage.examples += 1;
+            usage.has_features |= has_features;
+            if is_kept {
+                memory::push(&mut self.rows, id)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many labels the rows so far have kept.
+    pub fn kept(&self) -> usize {
+        self.rows.len()
     }
 
     fn search(&self, token: &[u8]) -> core::result::Result<usize, usize> {

@@ -40,6 +40,8 @@ pub struct Data {
     indices: Vec<u32>,
     values: Vec<f64>,
     labels: Vec<u32>,
+    /// For multi-label data, where each example's labels begin.
+    label_starts: Option<Vec<usize>>,
     classes: Option<Classes>,
     zero_based: bool,
 }
@@ -77,7 +79,11 @@ impl Data {
 
     /// The examples with their labels.
     pub fn dataset(&self) -> Result<Dataset<'_>> {
-        let data = Dataset::new(self.matrix()?, &self.labels, self.classes()?)?;
+        let (x, classes) = (self.matrix()?, self.classes()?);
+        let data = match &self.label_starts {
+            Some(starts) => Dataset::multi_label(x, starts, &self.labels, classes)?,
+            None => Dataset::new(x, &self.labels, classes)?,
+        };
         Ok(data.with_zero_based_file(self.zero_based))
     }
 
@@ -92,7 +98,8 @@ impl Data {
     /// [`Reader::with_model`] does this too, and also checks the labels against the model's.
     pub fn with_classes(mut self, known: &Classes) -> Result<Self> {
         let (classes, positions) = self.classes()?.after(known)?;
-        self.classes = Some(classes);
+        self.classes =
+            Some(classes.with_multi_label(known.is_multi_label() || self.label_starts.is_some()));
         self.labels.iter_mut().for_each(|label| *label = positions[*label as usize]);
         Ok(self)
     }

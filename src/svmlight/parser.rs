@@ -6,7 +6,7 @@ use super::labels::Labels;
 use super::reader::{Known, MatchingReader};
 use super::{Data, Reader, number};
 use crate::error::{ensure, error};
-use crate::{Matrix, Result, memory};
+use crate::{Classes, Matrix, Result, memory};
 use alloc::vec::Vec;
 
 pub(super) struct Parser<'a> {
@@ -23,6 +23,8 @@ pub(super) struct Parser<'a> {
     after_return: bool,
     /// Whether the current row, or else the last one, has no label.
     is_unlabelled: bool,
+    /// 1 if the current line's white space is so far a single space.
+    indent: usize,
     /// The first blank line since the last row.
     blank_line: Option<u64>,
     /// The current row's label, while nothing has followed it.
@@ -45,12 +47,19 @@ impl<'a> Parser<'a> {
         let most = Matrix::MAX_COLUMNS;
         let column_limit = reader.columns.unwrap_or(most);
         ensure!(column_limit <= most, TooLarge, "columns is {column_limit}; the limit is {most}");
+        let is_multi_label = known.classes().map_or(reader.is_multi_label, Classes::is_multi_label);
+        ensure!(
+            is_multi_label || !reader.is_multi_label,
+            InvalidInput,
+            "multi-label text cannot be matched to classes that are not"
+        );
         let data = Data {
             columns: 0,
             starts: memory::filled(1, 0)?,
             indices: Vec::new(),
             values: Vec::new(),
             labels: Vec::new(),
+            label_starts: is_multi_label.then(|| memory::filled(1, 0)).transpose()?,
             classes: None,
             zero_based: reader.zero_based,
         };
@@ -64,6 +73,7 @@ impl<'a> Parser<'a> {
             in_row: false,
             after_return: false,
             is_unlabelled: false,
+            indent: 0,
             blank_line: None,
             lone_label: Vec::new(),
             data,
@@ -90,6 +100,7 @@ impl<'a> Parser<'a> {
                 self.comments.extend(&text[at..at + length])?;
                 at += length;
             } else if is_space(byte) {
+                self.indent = self.indent.saturating_add(if byte == b' ' { 1 } else { 2 });
                 at += 1;
             } else if let Some(end) = self.plain_pair(text, at)? {
                 at = end;
@@ -174,6 +185,10 @@ impl<'a> Parser<'a> {
         self.in_row = true;
         self.lone_label.clear();
         let has_colon = label.contains(&b':');
+        if self.data.label_starts.is_some() {
+            self.is_unlabelled = has_colon;
+            return if has_colon { self.pair(label) } else { self.add_label_set(label) };
+        }
         if has_colon {
             self.skip_missing_labels();
         }
@@ -192,19 +207,38 @@ impl<'a> Parser<'a> {
         }
         memory::reserve(&mut self.lone_label, label.len())?;
         self.lone_label.extend_from_slice(label);
-        if self.labels.start_known(label) {
+        self.add_label(label)
+    }
+
+    fn add_label_set(&mut self, token: &[u8]) -> Result<()> {
+        let (line, labels) = (self.line, || token.split(|&byte| byte == b','));
+        ensure!(
+            !labels().any(<[u8]>::is_empty),
+            InvalidInput,
+            "line {line}: {} has an empty label; write labels like 3,7 with no spaces",
+            Quoted(token)
+        );
+        labels().try_for_each(|label| self.add_label(label))
+    }
+
+    fn add_label(&mut self, label: &[u8]) -> Result<()> {
+        let line = self.line;
+        if self.labels.add_known(label)? {
             return Ok(());
         }
         match diagnosis::label_fault(label) {
             Some(fault) => Err(error!(InvalidInput, "line {line}: {} {fault}", Quoted(label))),
-            None => self.labels.start_new(label, line, !self.skips_labels),
+            None => self.labels.add_new(label, line, !self.skips_labels),
         }
     }
 
     /// Examples for a model count as unlabelled if no label so far is more than a missing mark.
     fn skip_missing_labels(&mut self) {
         if let Known::Model(model) = self.known {
-            self.skips_labels = self.skips_labels || self.labels.are_all_missing(model.classes());
+            // In multi-label text, to have no label at all is no sign of a missing one.
+            let has_marks = self.data.label_starts.is_none() || !self.labels.spellings().is_empty();
+            self.skips_labels =
+                self.skips_labels || has_marks && self.labels.are_all_missing(model.classes());
         }
     }
 
@@ -257,12 +291,13 @@ impl<'a> Parser<'a> {
         }
         // Before the first row, a blank line that follows a comment only sets the header apart.
         let ends_header = self.data.rows() == 0 && self.comments.any_seen();
-        if self.in_row {
+        let is_empty_example = self.data.label_starts.is_some() && self.indent == 1 && !has_comment;
+        if self.in_row || is_empty_example {
             self.end_row()?;
         } else if !has_comment && !ends_header {
             self.blank_line.get_or_insert(self.line);
         }
-        self.in_row = false;
+        (self.in_row, self.indent) = (false, 0);
         self.line += 1;
         Ok(())
     }
@@ -292,7 +327,8 @@ impl<'a> Parser<'a> {
 
     /// Sorts the row, refuses a repeated index, and drops zeros once they have counted as columns.
     fn end_row(&mut self) -> Result<()> {
-        let Data { columns, starts, indices, values, zero_based, .. } = &mut self.data;
+        let Data { columns, starts, indices, values, label_starts, zero_based, .. } =
+            &mut self.data;
         let (line, start) = (self.line, starts[starts.len() - 1]);
         let (row, row_values) = (&mut indices[start..], &mut values[start..]);
         if !row.is_sorted_by(|a, b| a < b) {
@@ -307,6 +343,7 @@ impl<'a> Parser<'a> {
             None => diagnosis::lone_label_fault(line, &self.lone_label).map_or(Ok(()), Err)?,
         }
         self.labels.end_row(!row.is_empty(), !self.skips_labels)?;
+        label_starts.iter_mut().try_for_each(|starts| memory::push(starts, self.labels.kept()))?;
         let mut end = start;
         for at in start..values.len() {
             (indices[end], values[end]) = (indices[at], values[at]);
@@ -332,6 +369,7 @@ impl<'a> Parser<'a> {
         if let Known::Classes(given) = self.known {
             self.labels.check_among(given)?;
         }
+        let classes = classes.with_multi_label(self.data.label_starts.is_some());
         (self.data.classes, self.data.labels) = (Some(classes), labels);
         Ok(self.data)
     }

@@ -10,6 +10,7 @@ pub struct Reader {
     pub(super) zero_based: bool,
     pub(super) skips_labels: bool,
     pub(super) columns: Option<usize>,
+    pub(super) is_multi_label: bool,
 }
 
 impl Reader {
@@ -27,6 +28,14 @@ impl Reader {
     #[must_use]
     pub fn with_zero_based(self, zero_based: bool) -> Self {
         Self { zero_based, ..self }
+    }
+
+    /// With `true`, a line starts with any number of labels, with commas between them: `3,7 1:2`. A line
+    /// that holds just one space is an example with no labels and no features, as scikit-learn writes it.
+    /// A reader that matches multi-label classes needs no telling.
+    #[must_use]
+    pub fn with_multi_label(self, is_multi_label: bool) -> Self {
+        Self { is_multi_label, ..self }
     }
 
     /// For prediction: a label may be any word or be left out, and none is kept.

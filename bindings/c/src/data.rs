@@ -143,12 +143,15 @@ pub(crate) unsafe fn positions<'a>(
     }
 }
 
+/// The labels of all the examples and, for sets of labels, where each example's begin.
+type Labels<'a> = (&'a [u32], Option<&'a [usize]>);
+
 /// Labelled examples. It borrows the arrays of x, the labels, the weights and the offsets, which
 /// must stay alive and unchanged for as long as it is used. It copies names.
 pub struct Data {
     x: proxfit::Matrix<'static>,
     /// Text that was read for a model may have none.
-    labels: Option<&'static [u32]>,
+    labels: Option<Labels<'static>>,
     classes: Classes,
     weights: Option<&'static [f64]>,
     offsets: Option<&'static [f64]>,
@@ -160,7 +163,7 @@ pub struct Data {
 }
 
 impl Data {
-    fn new(x: proxfit::Matrix<'static>, labels: Option<&'static [u32]>, classes: Classes) -> Self {
+    fn new(x: proxfit::Matrix<'static>, labels: Option<Labels<'static>>, classes: Classes) -> Self {
         Self {
             x,
             labels,
@@ -178,26 +181,34 @@ impl Data {
     pub(crate) fn owning(storage: svmlight::Data, known: Option<&Classes>) -> Result<Self> {
         let (x, labels, classes) = match known {
             Some(known) if !storage.has_labels() => (storage.matrix()?, None, known),
-            _ => storage.dataset().map(|read| (read.x(), Some(read.labels()), read.classes()))?,
+            _ => storage.dataset().map(|read| {
+                (read.x(), Some((read.labels(), read.label_starts())), read.classes())
+            })?,
         };
-        let classes = Classes::named(classes.names(), classes.kind())?;
+        let classes = classes.try_clone()?;
         // SAFETY: these point into vectors, whose items stay in place when `storage` moves.
         let (x, labels) = unsafe {
             core::mem::transmute::<
-                (proxfit::Matrix<'_>, Option<&[u32]>),
-                (proxfit::Matrix<'static>, Option<&'static [u32]>),
+                (proxfit::Matrix<'_>, Option<Labels<'_>>),
+                (proxfit::Matrix<'static>, Option<Labels<'static>>),
             >((x, labels))
         };
         let (data, zero_based) = (Self::new(x, labels, classes), storage.is_zero_based());
         Ok(Self { has_class_names: true, zero_based, _storage: Some(storage), ..data })
     }
 
-    fn labels(&self) -> Result<&[u32]> {
-        self.labels.ok_or_else(|| error!(PROXFIT_ERROR_INPUT, "the examples have no labels"))
+    fn labelled_as<'a>(&'a self, classes: &'a Classes) -> Result<Dataset<'a>> {
+        match self.labels {
+            Some((labels, Some(starts))) => {
+                Ok(Dataset::multi_label(self.x, starts, labels, classes)?)
+            }
+            Some((labels, None)) => Ok(Dataset::new(self.x, labels, classes)?),
+            None => Err(error!(PROXFIT_ERROR_INPUT, "the examples have no labels")),
+        }
     }
 
     fn labelled(&self) -> Result<Dataset<'_>> {
-        Ok(Dataset::new(self.x, self.labels()?, &self.classes)?)
+        self.labelled_as(&self.classes)
     }
 
     pub(crate) fn dataset(&self) -> Result<Dataset<'_>> {
@@ -207,8 +218,7 @@ impl Data {
     /// The data to judge a model of the `known` classes on. Without names, a label is one of those.
     pub(crate) fn dataset_among<'a>(&'a self, known: &'a Classes) -> Result<Dataset<'a>> {
         let classes = if self.has_class_names { &self.classes } else { known };
-        let mut data =
-            Dataset::new(self.x, self.labels()?, classes)?.with_zero_based_file(self.zero_based);
+        let mut data = self.labelled_as(classes)?.with_zero_based_file(self.zero_based);
         if let Some(weights) = self.weights {
             data = data.with_weights(weights)?;
         }
@@ -265,7 +275,31 @@ pub unsafe extern "C" fn proxfit_data_new(
         ensure!(count == rows, PROXFIT_ERROR_INPUT, "labels has {count} values; expected {rows}");
         let labels = unsafe { positions("labels", labels, count) }?;
         let classes = Classes::numbered(classes)?;
-        let data = Data::new(x, Some(labels), classes);
+        let data = Data::new(x, Some((labels, None)), classes);
+        data.labelled()?;
+        Ok(data)
+    };
+    unsafe { guard(error, || give_new("data", data, make)) }
+}
+
+/// Row i of x has the labels from labels[starts[i]] up to labels[starts[i + 1]], which may be none.
+/// `starts` has one value more than x has rows. It begins with 0, and ends with `count`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_new_multi_label(
+    x: *const Matrix,
+    starts: *const usize,
+    labels: *const i32,
+    count: usize,
+    classes: usize,
+    data: *mut *mut Data,
+    error: *mut *mut Error,
+) -> c_int {
+    let make = || unsafe {
+        let x = matrix(x)?;
+        let (starts, labels) =
+            (array("starts", starts, x.rows() + 1)?, positions("labels", labels, count)?);
+        let classes = Classes::numbered(classes)?.with_multi_label(true);
+        let data = Data::new(x, Some((labels, Some(starts))), classes);
         data.labelled()?;
         Ok(data)
     };
@@ -367,7 +401,8 @@ pub unsafe extern "C" fn proxfit_data_set_class_names(
     unsafe {
         guard(error, || {
             let data = change("data", data)?;
-            data.classes = named_classes(names, count, data.classes.len(), numeric)?;
+            let named = named_classes(names, count, data.classes.len(), numeric)?;
+            data.classes = named.with_multi_label(data.classes.is_multi_label());
             data.has_class_names = true;
             Ok(())
         })

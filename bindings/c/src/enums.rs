@@ -41,6 +41,8 @@ pub enum Loss {
     Log = 0,
     /// The sum of one-against-the-rest hinges.
     Hinge = 1,
+    /// The sum of their squares.
+    SquaredHinge = 2,
 }
 
 #[repr(C)]
@@ -70,7 +72,7 @@ pub enum Status {
     MemoryLimit = 4,
 }
 
-/// How held-out predictions are judged. AUTO is LOG_LOSS, or ERROR for the hinge loss.
+/// How held-out predictions are judged. AUTO is LOG_LOSS, or ERROR for the hinge losses.
 #[repr(C)]
 pub enum Measure {
     Auto = 0,
@@ -79,6 +81,7 @@ pub enum Measure {
     MacroF1 = 3,
     /// For two classes.
     Auc = 4,
+    MicroF1 = 5,
 }
 
 /// Which lambda a cross-validated model uses when none is named: that of the best mean, or the
@@ -180,6 +183,7 @@ table! { GROUPINGS, "by", By => Grouping;
 table! { LOSSES, "loss", Loss => LossKind, all LossKind::ALL;
     Log c"log" Log,
     Hinge c"hinge" Hinge,
+    SquaredHinge c"squared-hinge" SquaredHinge,
 }
 
 table! { SOLVERS, "solver", Solver => proxfit::Solver, all proxfit::Solver::ALL;
@@ -208,6 +212,7 @@ pub(crate) const MEASURES: Table<Option<selection::Measure>> = Table(
         (Measure::Error as c_int, c"error", Some(selection::Measure::Error)),
         (Measure::MacroF1 as c_int, c"macro-f1", Some(selection::Measure::MacroF1)),
         (Measure::Auc as c_int, c"auc", Some(selection::Measure::Auc)),
+        (Measure::MicroF1 as c_int, c"micro-f1", Some(selection::Measure::MicroF1)),
     ],
 );
 const _: () = assert!(MEASURES.1.len() == selection::Measure::ALL.len() + 1);

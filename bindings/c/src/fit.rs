@@ -8,6 +8,7 @@ use crate::model::Model;
 use crate::options::Options;
 use crate::pointers::{Growing, area, array, buffer, fill, flag, give, give_new};
 use crate::pointers::{output, read, read_sized};
+use crate::settings::Settings;
 use core::ffi::c_int;
 use core::mem::offset_of;
 use proxfit::selection::{self, FoldScores, Folds};
@@ -46,10 +47,20 @@ struct Study<'a> {
 }
 
 impl Study<'_> {
+    /// For one setting.
     unsafe fn new(
         data: *const Data,
         options: *const Options,
         given: *const Selection,
+    ) -> Result<Self> {
+        unsafe { Self::with(data, options, given, Settings::options) }
+    }
+
+    unsafe fn with(
+        data: *const Data,
+        options: *const Options,
+        given: *const Selection,
+        make_options: impl FnOnce(&Settings) -> Result<proxfit::Options>,
     ) -> Result<Self> {
         let (data, handle) = unsafe { (read("data", data)?.dataset()?, read("options", options)?) };
         let given = unsafe { read_sized("selection", given) }?;
@@ -74,7 +85,7 @@ impl Study<'_> {
         Ok(Self {
             data,
             handle,
-            options: handle.settings.options()?,
+            options: make_options(&handle.settings)?,
             selection,
             width: given.width,
         })
@@ -133,6 +144,7 @@ pub unsafe extern "C" fn proxfit_fit(
 
 /// Fits a path, and judges each lambda on held-out examples. The folds share the options' threads.
 /// The path may end once the scores have clearly turned, unless LAMBDA or LAMBDA_MIN_RATIO is set.
+/// With lists of settings, the model is that of the best, and proxfit_model_setting describes each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_cross_validate(
     data: *const Data,
@@ -142,8 +154,11 @@ pub unsafe extern "C" fn proxfit_cross_validate(
     error: *mut *mut Error,
 ) -> c_int {
     let run = || {
+        let penalties = unsafe { read("options", options) }?.settings.penalties()?;
+        let first = |settings: &Settings| settings.options_with(penalties[0]);
         let Study { data, handle, options, selection, .. } =
-            unsafe { Study::new(data, options, selection) }?;
+            unsafe { Study::with(data, options, selection, first) }?;
+        let selection = handle.settings.comparing(selection, &penalties);
         let report = &mut handle.reporter();
         Model::new(selection::cross_validate_with_progress(&data, &options, &selection, report)?)
     };
@@ -171,7 +186,7 @@ pub unsafe extern "C" fn proxfit_folds_assign(
     unsafe { guard(error, || give("folds", folds, run)) }
 }
 
-/// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool MACRO_F1
+/// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool an F1
 /// or to end a default path. Set the selection's `width` to it for the next two functions. Without
 /// the counts, proxfit_folds_combine has to fit every fold again.
 #[unsafe(no_mangle)]
@@ -239,9 +254,8 @@ pub unsafe extern "C" fn proxfit_folds_combine(
     error: *mut *mut Error,
 ) -> c_int {
     let run = || unsafe {
-        let (study, fitted) =
-            (Study::new(data, options, selection)?, &read("fitted", fitted)?.core);
-        let (folds, lambdas) = (study.folds()?, fitted.path().len());
+        let (study, fitted) = (Study::new(data, options, selection)?, read("fitted", fitted)?);
+        let (folds, lambdas) = (study.folds()?, fitted.core.path().len());
         ensure!(
             Some(count) == folds.count().checked_mul(lambdas),
             PROXFIT_ERROR_INPUT,
@@ -255,9 +269,7 @@ pub unsafe extern "C" fn proxfit_folds_combine(
         let by_fold = scores.chunks(lambdas * width).zip(converged.chunks(lambdas));
         let scores =
             memory::collect(by_fold.map(|(numbers, flags)| fold_scores(numbers, width, flags)))?;
-        // Unlike a clone, this copy survives a failed allocation.
-        let copy = proxfit::Model::from_bytes(&fitted.to_bytes()?)?;
-        Model::new(folds.combine(copy, &scores)?)
+        Model::new(folds.combine(fitted.copy_core()?, &scores)?)
     };
     unsafe { guard(error, || give_new("model", model, run)) }
 }

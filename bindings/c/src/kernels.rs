@@ -6,10 +6,15 @@ use crate::memory;
 use crate::options::Options;
 use crate::pointers::{area, array, buffer, give, output, read};
 use core::ffi::c_int;
-use proxfit::{ElasticNet, MixedNorm, Penalty};
+use proxfit::{CompositePenalty, MixedNorm, Penalty};
 
-unsafe fn elastic_net(options: *const Options) -> Result<ElasticNet> {
-    unsafe { read("options", options) }?.settings.elastic_net()
+/// Runs a kernel of the whole penalty.
+unsafe fn with_composite<T>(
+    options: *const Options,
+    kernel: impl FnOnce(CompositePenalty<'_>) -> proxfit::Result<T>,
+) -> Result<T> {
+    let options = unsafe { read("options", options) }?.settings.penalty_options()?;
+    Ok(kernel(CompositePenalty::new(&options)?)?)
 }
 
 pub(crate) unsafe fn penalty(options: *const Options) -> Result<Penalty> {
@@ -43,8 +48,9 @@ pub(crate) unsafe fn in_place<T>(
 /// # Kernels: penalties and norms
 ///
 /// These act on a matrix w of rows (features) by columns, with the penalty of the options: PENALTY,
-/// P, Q, BY and UNPOWERED. The first three mix it with ridge by ALPHA, which a norm refuses. All
-/// refuse PENALTY_FACTORS and STANDARDIZE.
+/// P, Q, BY and UNPOWERED. The first three also use ALPHA, GROUPS, GROUP_RATIO, LOWER and UPPER. The
+/// norm and its dual use GROUPS, and the GROUP_RATIO of LASSO. Each refuses those of these options
+/// that it does not use, and PENALTY_FACTORS and STANDARDIZE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_penalty_value(
     options: *const Options,
@@ -54,7 +60,10 @@ pub unsafe extern "C" fn proxfit_penalty_value(
     value: *mut f64,
     error: *mut *mut Error,
 ) -> c_int {
-    let find = || unsafe { Ok(elastic_net(options)?.value(weights(w, rows, columns)?, columns)?) };
+    let find = || unsafe {
+        let w = weights(w, rows, columns)?;
+        with_composite(options, |penalty| penalty.value(w, columns))
+    };
     unsafe { guard(error, || give("value", value, find)) }
 }
 
@@ -68,7 +77,9 @@ pub unsafe extern "C" fn proxfit_penalty_prox(
     strength: f64,
     error: *mut *mut Error,
 ) -> c_int {
-    let update = |w: &mut [f64]| Ok(unsafe { elastic_net(options) }?.prox(w, columns, strength)?);
+    let update = |w: &mut [f64]| unsafe {
+        with_composite(options, |penalty| penalty.prox(w, columns, strength))
+    };
     unsafe { guard(error, || in_place(w, rows, columns, update)) }
 }
 
@@ -84,12 +95,13 @@ pub unsafe extern "C" fn proxfit_penalty_conjugate(
     error: *mut *mut Error,
 ) -> c_int {
     let find = || unsafe {
-        Ok(elastic_net(options)?.conjugate(weights(w, rows, columns)?, columns, strength)?)
+        let w = weights(w, rows, columns)?;
+        with_composite(options, |penalty| penalty.conjugate(w, columns, strength))
     };
     unsafe { guard(error, || give("value", value, find)) }
 }
 
-/// The mixed norm that a convex penalty is a power of. The penalty MIXED gives any.
+/// The norm that a convex penalty is a power of. The penalty MIXED gives any mixed norm.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_norm_value(
     options: *const Options,
@@ -99,7 +111,10 @@ pub unsafe extern "C" fn proxfit_norm_value(
     value: *mut f64,
     error: *mut *mut Error,
 ) -> c_int {
-    let find = || unsafe { Ok(norm(options)?.value(weights(w, rows, columns)?, columns)?) };
+    let find = || unsafe {
+        let w = weights(w, rows, columns)?;
+        with_composite(options, |penalty| penalty.norm(w, columns))
+    };
     unsafe { guard(error, || give("value", value, find)) }
 }
 
@@ -113,7 +128,10 @@ pub unsafe extern "C" fn proxfit_norm_dual(
     value: *mut f64,
     error: *mut *mut Error,
 ) -> c_int {
-    let find = || unsafe { Ok(norm(options)?.dual().value(weights(w, rows, columns)?, columns)?) };
+    let find = || unsafe {
+        let w = weights(w, rows, columns)?;
+        with_composite(options, |penalty| penalty.dual_norm(w, columns))
+    };
     unsafe { guard(error, || give("value", value, find)) }
 }
 

@@ -25,6 +25,8 @@ pub mod fit;
 
 pub mod model;
 
+pub mod comparison;
+
 pub mod storage;
 
 pub mod predict;

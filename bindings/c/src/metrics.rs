@@ -1,10 +1,11 @@
 //! How well a fit predicts, and how sparse it is.
 
 use crate::data::Data;
-use crate::error::{Error, Result, guard};
+use crate::error::{Error, Result, ensure, guard};
 use crate::model::{Model, point_at};
 use crate::pointers::{Growing, buffer, optional_buffer, read, sized};
 use core::ffi::c_int;
+use core::mem::offset_of;
 use proxfit::{Dataset, PathPoint};
 
 /// A fit's performance, as scikit-learn defines it. A number that does not apply is NaN.
@@ -19,9 +20,17 @@ pub struct Metrics {
     pub macro_f1: f64,
     pub log_loss: f64,
     pub auc: f64,
+    /// For a multi-label model, whose accuracy is that of whole sets of labels: the figures of all the
+    /// labels counted as one, and the share of wrong decisions on a label.
+    pub micro_precision: f64,
+    pub micro_recall: f64,
+    pub micro_f1: f64,
+    pub hamming_loss: f64,
 }
 
-impl Growing for Metrics {}
+impl Growing for Metrics {
+    const FIRST_SIZE: usize = offset_of!(Self, micro_precision);
+}
 
 /// How a fit's non-zero weights are spread.
 #[repr(C)]
@@ -78,6 +87,10 @@ pub unsafe extern "C" fn proxfit_assess(
                 macro_f1: found.macro_f1(),
                 log_loss: found.log_loss().unwrap_or(f64::NAN),
                 auc: found.auc().unwrap_or(f64::NAN),
+                micro_precision: found.micro().precision(),
+                micro_recall: found.micro().recall(),
+                micro_f1: found.micro().f1(),
+                hamming_loss: found.hamming_loss(),
             });
             Ok(())
         })
@@ -111,7 +124,7 @@ pub unsafe extern "C" fn proxfit_assess_classes(
     }
 }
 
-/// Writes the confusion matrix: true classes by predicted classes.
+/// Writes the confusion matrix: true classes by predicted classes. A multi-label model has none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_assess_confusion(
     model: *const Model,
@@ -123,6 +136,12 @@ pub unsafe extern "C" fn proxfit_assess_confusion(
 ) -> c_int {
     unsafe {
         guard(error, || {
+            let is_multi_label = read("model", model)?.core.classes().is_multi_label();
+            ensure!(
+                !is_multi_label,
+                PROXFIT_ERROR_UNSUPPORTED,
+                "a multi-label model has no confusion matrix"
+            );
             let found = assess(model, index, data)?;
             let classes = found.class_names().len();
             let table = buffer("table", table, capacity, classes * classes)?;

@@ -87,6 +87,10 @@ pub struct Summary {
     pub ended_at_memory_limit: c_int,
     /// The features that stand for levels of a table's text columns.
     pub indicators: usize,
+    /// The settings that cross-validation compared, or 0 if there was only one.
+    pub settings: usize,
+    /// Flag: an example may have any number of the classes as labels, each with its own column.
+    pub multi_label: c_int,
 }
 
 impl Growing for Summary {
@@ -147,6 +151,11 @@ impl Model {
         ];
         Ok(Self { core, texts })
     }
+
+    /// Unlike a clone, this copy survives a failed allocation.
+    pub(crate) fn copy_core(&self) -> Result<proxfit::Model> {
+        Ok(proxfit::Model::from_bytes(&self.core.to_bytes()?)?)
+    }
 }
 
 /// The fit that the arguments `model` and `index` name.
@@ -192,6 +201,8 @@ pub unsafe extern "C" fn proxfit_model_summary(
                 choice: CHOICES.number(model.default_choice().unwrap_or_default()),
                 ended_at_memory_limit: model.ended_at_memory_limit().into(),
                 indicators: model.table_coding().map_or(0, |coding| coding.indicators.len()),
+                settings: cv.map_or(0, |cv| cv.settings().len()),
+                multi_label: model.classes().is_multi_label().into(),
             });
             Ok(())
         })
@@ -275,7 +286,7 @@ pub unsafe extern "C" fn proxfit_model_find(
     unsafe { guard(error, || give("index", index, find)) }
 }
 
-/// Makes a copy of the options of the fit, with one thread and no callback.
+/// Makes a copy of the options of the fit, with one thread, no warm start and no callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_model_options(
     model: *const Model,

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result, ensure, guard};
 use crate::memory;
+use crate::model::Model;
 use crate::pointers::{array, change, give, give_new, output, read};
 use crate::settings::{KEYS, Settings};
 use core::ffi::{c_int, c_void};
@@ -57,6 +58,19 @@ pub enum Key {
     Trace = 22,
     /// Flag: find the min_eigenvalue of a non-convex fit (0).
     CheckCurvature = 23,
+    /// A list: a whole number for each feature. Those with the same number form a group, for GROUP,
+    /// EXCLUSIVE, or the group term of GROUP_RATIO.
+    Groups = 24,
+    /// LASSO and EXCLUSIVE: fit (1 - ratio) penalty + ratio GROUP.
+    GroupRatio = 25,
+    /// Bounds on the weights, with lower <= 0 <= upper: one number, or a list with one for each
+    /// feature. They may be infinite.
+    Lower = 26,
+    Upper = 27,
+    /// A list: a factor above 0 for each class, which multiplies its examples' weights.
+    ClassWeights = 28,
+    /// Flag: scale the example weights so that each class has the same total (0).
+    BalancedClasses = 29,
 }
 
 /// The choices for a fit or a kernel.
@@ -117,7 +131,8 @@ pub unsafe extern "C" fn proxfit_options_set(
     unsafe { proxfit_options_set_list(options, option, &value, 1, error) }
 }
 
-/// Sets an option to a copy of a list.
+/// Sets an option to a copy of a list. PENALTY, Q, ALPHA and GROUP_RATIO may be lists for
+/// proxfit_cross_validate alone, which judges every combination on the same folds and keeps the best.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_options_set_list(
     options: *mut Options,
@@ -160,13 +175,13 @@ pub unsafe extern "C" fn proxfit_options_get(
     unsafe {
         guard(error, || {
             let (settings, key) = (&read("options", options)?.settings, KEYS.value(option)?);
-            ensure!(!key.is_list(), PROXFIT_ERROR_OPTION, "{key} is a list");
+            ensure!(!settings.is_list(key), PROXFIT_ERROR_OPTION, "{key} is a list");
             give("value", value, || Ok(settings.number(key).unwrap_or(f64::NAN)))
         })
     }
 }
 
-/// Lends LAMBDA or PENALTY_FACTORS. The count is 0 if it is unset.
+/// Lends an option that is a list, or that was set to several values. The count is 0 if it is unset.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_options_get_list(
     options: *const Options,
@@ -178,11 +193,29 @@ pub unsafe extern "C" fn proxfit_options_get_list(
     unsafe {
         guard(error, || {
             let (settings, key) = (&read("options", options)?.settings, KEYS.value(option)?);
-            ensure!(key.is_list(), PROXFIT_ERROR_OPTION, "{key} is not a list");
+            ensure!(settings.is_list(key), PROXFIT_ERROR_OPTION, "{key} is not a list");
             let (values, count) = (output("values", values)?, output("count", count)?);
             let list = settings.list(key);
             values.write(list.map_or(core::ptr::null(), <[f64]>::as_ptr));
             count.write(list.map_or(0, <[f64]>::len));
+            Ok(())
+        })
+    }
+}
+
+/// Starts each fit from a copy of this model's fit at the nearest lambda, unless the path's own start
+/// is better; NULL removes it. The model must have the data's classes. Folds do not use it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_options_set_warm_start(
+    options: *mut Options,
+    model: *const Model,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let options = change("options", options)?;
+            let copy = (!model.is_null()).then(|| read("model", model)?.copy_core()).transpose()?;
+            options.settings.warm_start = copy;
             Ok(())
         })
     }

@@ -1,7 +1,7 @@
 //! Classes, scores and probabilities for new examples.
 
 use crate::data::{Matrix, matrix};
-use crate::error::{Error, Result, guard};
+use crate::error::{Error, Result, ensure, guard};
 use crate::memory;
 use crate::model::{Model, point_at};
 use crate::pointers::{area, buffer, optional};
@@ -31,6 +31,10 @@ impl Query<'_> {
 
     fn classes(&self) -> usize {
         self.fit.model().classes().len()
+    }
+
+    fn is_multi_label(&self) -> bool {
+        self.fit.model().classes().is_multi_label()
     }
 
     fn size(&self) -> Result<usize> {
@@ -76,7 +80,7 @@ pub unsafe extern "C" fn proxfit_predict(
         guard(error, || {
             let query = Query::new(model, index, x, offsets, count)?;
             let labels = buffer("labels", labels, capacity, query.x.rows())?;
-            if query.x.rows() > 1 {
+            if query.x.rows() > 1 || query.is_multi_label() {
                 let classes = query.fit.predict(&query.x, query.offsets)?;
                 labels.iter_mut().zip(classes).for_each(|(label, class)| *label = class as i32);
                 return Ok(());
@@ -116,7 +120,7 @@ pub unsafe extern "C" fn proxfit_predict_scores(
     }
 }
 
-/// A model with the hinge loss has none.
+/// A model with a hinge loss has none. Each label of a multi-label model has its own.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_predict_probabilities(
     model: *const Model,
@@ -132,10 +136,39 @@ pub unsafe extern "C" fn proxfit_predict_probabilities(
         guard(error, || {
             let query = Query::new(model, index, x, offsets, count)?;
             let out = buffer("probabilities", probabilities, capacity, query.size()?)?;
-            let loss = query.fit.model().options().loss();
             query.with_scores(|scores| {
-                scores.chunks_mut(query.classes()).try_for_each(|row| loss.probabilities(row))?;
+                query.fit.model().scores_to_probabilities(scores)?;
                 out.copy_from_slice(scores);
+                Ok(())
+            })
+        })
+    }
+}
+
+/// In place of proxfit_predict for a multi-label model: writes 1 where a row has a label, and 0 where
+/// it does not, in rows by classes. For one row it allocates nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_predict_labels(
+    model: *const Model,
+    index: usize,
+    x: *const Matrix,
+    offsets: *const f64,
+    count: usize,
+    has_label: *mut i32,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let query = Query::new(model, index, x, offsets, count)?;
+            ensure!(
+                query.is_multi_label(),
+                PROXFIT_ERROR_UNSUPPORTED,
+                "the model predicts one class, not a set of labels"
+            );
+            let out = buffer("has_label", has_label, capacity, query.size()?)?;
+            query.with_scores(|scores| {
+                out.iter_mut().zip(scores).for_each(|(out, score)| *out = (*score > 0.0).into());
                 Ok(())
             })
         })

@@ -6,6 +6,7 @@ use crate::files;
 use crate::model::Model;
 use crate::pointers::{Growing, array, c_str, flag, give_new, read, read_sized};
 use core::ffi::{c_char, c_int};
+use core::mem::offset_of;
 use proxfit::svmlight::{self, MatchingReader, Reader};
 
 /// What the shards of one data set have in common.
@@ -20,9 +21,13 @@ pub struct Schema {
     /// Flags: labels are compared by value; indices start at 0.
     pub numeric: c_int,
     pub zero_based: c_int,
+    /// Flag: a line has a set of labels.
+    pub multi_label: c_int,
 }
 
-impl Growing for Schema {}
+impl Growing for Schema {
+    const FIRST_SIZE: usize = offset_of!(Self, multi_label);
+}
 
 enum Source {
     File(*const c_char),
@@ -48,11 +53,17 @@ impl Source {
         Data::owning(unsafe { self.read(reader.with_model(model)) }?, Some(model.classes()))
     }
 
+    unsafe fn load_multi_label(self, zero_based: c_int) -> Result<Data> {
+        let reader = Reader::new().with_zero_based(flag("zero_based", zero_based)?);
+        Data::owning(unsafe { self.read(reader.with_multi_label(true).into()) }?, None)
+    }
+
     unsafe fn load_shard(self, schema: *const Schema) -> Result<Data> {
-        let Schema { names, classes, features, numeric, zero_based, .. } =
+        let Schema { names, classes, features, numeric, zero_based, multi_label, .. } =
             unsafe { read_sized("schema", schema) }?;
         ensure!(classes > 0, PROXFIT_ERROR_INPUT, "schema->classes is 0; it must be at least 1");
         let classes = unsafe { named_classes(names, classes, classes, numeric) }?;
+        let classes = classes.with_multi_label(flag("multi_label", multi_label)?);
         let reader = Reader::new().with_zero_based(flag("zero_based", zero_based)?);
         let reader = reader.with_columns(features).with_classes(&classes);
         Data::owning(unsafe { self.read(reader) }?, None)
@@ -87,6 +98,32 @@ pub unsafe extern "C" fn proxfit_data_parse(
 ) -> c_int {
     let source = Source::Text(text, count);
     unsafe { guard(error, || give_new("data", data, || source.load(zero_based, model))) }
+}
+
+/// Reads an svmlight file whose lines start with sets of labels, as in "3,7 1:2". proxfit_data_read
+/// does the same when its model is multi-label.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_read_multi_label(
+    path: *const c_char,
+    zero_based: c_int,
+    data: *mut *mut Data,
+    error: *mut *mut Error,
+) -> c_int {
+    let source = Source::File(path);
+    unsafe { guard(error, || give_new("data", data, || source.load_multi_label(zero_based))) }
+}
+
+/// The same from `count` bytes in memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_parse_multi_label(
+    text: *const c_char,
+    count: usize,
+    zero_based: c_int,
+    data: *mut *mut Data,
+    error: *mut *mut Error,
+) -> c_int {
+    let source = Source::Text(text, count);
+    unsafe { guard(error, || give_new("data", data, || source.load_multi_label(zero_based))) }
 }
 
 /// Reads one of several files that make up a data set. They all get the schema's classes and width,

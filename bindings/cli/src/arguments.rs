@@ -1,5 +1,6 @@
 //! The subcommands and their arguments.
 
+use crate::given_options::ClassWeights;
 use crate::options::{ModelOptions, choice};
 use clap::{Args, Parser, ValueEnum};
 use proxfit::selection::Measure;
@@ -27,9 +28,9 @@ Exit status: 0 with a result, 1 for bad input, 2 for bad usage.";
 pub enum Command {
     /// Fit a path of models, or the given lambdas
     Fit(Fit),
-    /// Fit a path, and choose lambda by cross-validation
+    /// Fit a path, and choose lambda, or among penalties, by cross-validation
     Cv(CrossValidate),
-    /// Print a class, probabilities or scores for each example
+    /// Print a class, labels, probabilities or scores for each example
     Predict(Predict),
     /// Print the intercepts and non-zero weights as CSV
     Coef(ChosenFit),
@@ -54,12 +55,20 @@ pub struct Fit {
     /// svmlight: feature indices start at 0, not 1. The model remembers this
     #[arg(long, conflicts_with_all = ["label", "drop"], help_heading = "Data")]
     pub zero_based: bool,
+    /// svmlight: an example has any number of labels, as in "3,7 1:2"
+    #[arg(long, conflicts_with_all = ["label", "drop", "class_weights"], help_heading = "Data")]
+    pub multi_label: bool,
     /// svmlight: a name for each feature, one a line
     #[arg(long, value_name = "FILE", conflicts_with_all = ["label", "drop"], help_heading = "Data")]
     pub feature_names: Option<PathBuf>,
     /// One weight for each example; 0 leaves an example out
     #[arg(long, value_name = "COLUMN|FILE", help_heading = "Data")]
     pub weights: Option<PathBuf>,
+    /// Multiply the example weights by class: balanced gives each class the
+    /// same total, and a class that a list leaves out gets 1
+    #[arg(long, value_name = "balanced|A=X,B=Y", value_parser = ClassWeights::parse)]
+    #[arg(help_heading = "Data", verbatim_doc_comment, allow_hyphen_values = true)]
+    pub class_weights: Option<ClassWeights>,
     /// Terms added to the scores: for each example, a number for each
     /// class (one number, for two classes)
     #[arg(long, value_name = "COLUMNS|FILE", help_heading = "Data", verbatim_doc_comment)]
@@ -99,8 +108,8 @@ pub struct CrossValidate {
     /// The validation examples' offsets
     #[arg(long, value_name = "COLUMNS|FILE", requires_all = ["validation", "offsets"])]
     pub validation_offsets: Option<PathBuf>,
-    /// The held-out measure: log-loss, error, macro-f1 or auc
-    /// [default: log-loss, or error for the hinge loss]
+    /// The held-out measure: log-loss, error, macro-f1, micro-f1 or auc
+    /// [default: log-loss, or error for the hinge losses]
     #[arg(long, value_name = "NAME", value_parser = choice(Measure::ALL, Measure::name))]
     #[arg(hide_possible_values = true)]
     #[arg(verbatim_doc_comment)]

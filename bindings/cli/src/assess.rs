@@ -39,7 +39,9 @@ pub fn assess(arguments: &Assess, out: &mut dyn Write) -> Outcome {
     } else {
         report.print_summary(out)?;
         report.print_classes(out)?;
-        report.print_confusion(out)?;
+        if !report.is_multi_label() {
+            report.print_confusion(out)?;
+        }
         guarantees.print(out)?;
     }
     Ok(())
@@ -53,6 +55,10 @@ struct Report<'a> {
 }
 
 impl Report<'_> {
+    fn is_multi_label(&self) -> bool {
+        self.fit.model().classes().is_multi_label()
+    }
+
     /// How many features a class keeps, if it has weights of its own.
     fn features_kept(&self, class: usize) -> Option<usize> {
         let (kept, classes) = (self.sparsity.features_kept(), self.fit.model().classes().len());
@@ -80,7 +86,7 @@ impl Report<'_> {
             })
         });
         let row_json = |row: Vec<f64>| row.into_iter().map(count_json).collect::<Value>();
-        let confusion = (classes.len() <= JSON_MATRIX_CLASSES)
+        let confusion = (classes.len() <= JSON_MATRIX_CLASSES && !self.is_multi_label())
             .then(|| self.confusion_matrix().into_iter().map(row_json).collect::<Value>());
         json!({
             "lambda": fit.lambda(),
@@ -91,6 +97,10 @@ impl Report<'_> {
             "macro_f1": metrics.macro_f1(),
             "macro_precision": metrics.macro_precision(),
             "macro_recall": metrics.macro_recall(),
+            "micro_f1": metrics.micro().f1(),
+            "micro_precision": metrics.micro().precision(),
+            "micro_recall": metrics.micro().recall(),
+            "hamming_loss": metrics.hamming_loss(),
             "log_loss": metrics.log_loss(),
             "auc": metrics.auc(),
             "nonzeros": fit.nonzeros(),
@@ -107,9 +117,16 @@ impl Report<'_> {
         let Self { fit, metrics, sparsity, .. } = self;
         let (penalty, lambda) = (fit.model().options().penalty(), text::lambda(fit.lambda()));
         writeln!(out, "{}; penalty {penalty}, lambda {lambda}\n", counted(self.rows, "example"))?;
-        let mut table = Grid::new("<<");
+        let (mut table, micro) = (Grid::new("<<"), self.is_multi_label().then(|| metrics.micro()));
         for (name, value) in [
-            ("accuracy", Some(metrics.accuracy())),
+            (
+                if micro.is_some() { "all labels right" } else { "accuracy" },
+                Some(metrics.accuracy()),
+            ),
+            ("Hamming loss", micro.map(|_| metrics.hamming_loss())),
+            ("micro-F1", micro.map(|all| all.f1())),
+            ("micro-precision", micro.map(|all| all.precision())),
+            ("micro-recall", micro.map(|all| all.recall())),
             ("macro-F1", Some(metrics.macro_f1())),
             ("macro-precision", Some(metrics.macro_precision())),
             ("macro-recall", Some(metrics.macro_recall())),
@@ -129,7 +146,14 @@ impl Report<'_> {
 
     fn print_classes(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut table = Grid::new("<");
-        table.row(["class", "examples", "precision", "recall", "F1", "features"]);
+        table.row([
+            if self.is_multi_label() { "label" } else { "class" },
+            "examples",
+            "precision",
+            "recall",
+            "F1",
+            "features",
+        ]);
         for (class, figures) in self.metrics.per_class().iter().enumerate() {
             table.row([
                 self.metrics.class_names()[class].clone(),

@@ -38,9 +38,18 @@ impl Splitter {
         Self { readers: SEPARATORS.map(reader), record: StringRecord::new() }
     }
 
-    /// `line` is not blank, and is expected to hold `width` values.
-    pub fn split<'a>(&'a mut self, line: &'a str, width: usize) -> Result<Row<'a>, String> {
+    /// `line` is not blank, and is expected to hold `width` values. If they `are_names`, a space
+    /// does not separate them unless the line has quotes.
+    pub fn split<'a>(
+        &'a mut self,
+        line: &'a str,
+        width: usize,
+        are_names: bool,
+    ) -> Result<Row<'a>, String> {
         let line = line.trim();
+        if are_names && !line.contains([';', '\t', ',', '"']) {
+            return Ok(Row { cells: vec![line], has_commas: false, starts_quoted: false });
+        }
         if let Some(cells) = plain_cells(line).filter(|cells| cells.len() == width) {
             return Ok(Row { cells, has_commas: line.contains(','), starts_quoted: false });
         }

@@ -1,7 +1,8 @@
-//! Files of weights, offsets, penalty factors and fold ids: a line for each example or feature.
+//! Files of weights, offsets, fold ids, penalty factors, bounds and groups: a line for each example or feature.
 
 use crate::cells::{self, Row, Splitter};
 use crate::failure::Outcome;
+use crate::group_names::GroupNames;
 use crate::source;
 use crate::table::SideColumns;
 use crate::text::counted;
@@ -22,6 +23,10 @@ const TELLING_LINES: usize = 10;
 pub enum Numbers<'a> {
     Weights,
     Factors,
+    Lower,
+    Upper,
+    /// Any names, which are numbered in order of appearance.
+    Groups,
     FoldIds,
     Offsets(&'a Classes),
 }
@@ -83,7 +88,10 @@ impl Numbers<'_> {
     }
 
     fn noun(self) -> &'static str {
-        if let Self::Factors = self { "feature" } else { "example" }
+        match self {
+            Self::Factors | Self::Lower | Self::Upper | Self::Groups => "feature",
+            Self::Weights | Self::FoldIds | Self::Offsets(_) => "example",
+        }
     }
 
     fn parse(self, text: &str, expected: usize) -> Result<Vec<f64>, String> {
@@ -93,6 +101,7 @@ impl Numbers<'_> {
         let blank = (1u64..).zip(cells::lines(text)).find(|line| is_blank(line.1));
         let (found, width) = (filled().count(), self.width());
         let (mut splitter, mut header, mut values) = (Splitter::new(), None, Vec::new());
+        let mut groups = GroupNames::default();
         let count = expected.min(found) * width;
         values.try_reserve_exact(count).map_err(|_| {
             format!(
@@ -102,7 +111,7 @@ impl Numbers<'_> {
         })?;
         for (at, (number, line)) in filled().enumerate() {
             let located = |cause| format!("line {number}: {cause}");
-            let row = splitter.split(line, width).map_err(located)?;
+            let row = splitter.split(line, width, matches!(self, Self::Groups)).map_err(located)?;
             // Where no line is spare or blank, a word on the first one is a faulty value.
             if at == 0 && (found != expected || blank.is_some()) {
                 let spare = found == expected + 1;
@@ -112,20 +121,28 @@ impl Numbers<'_> {
                     && line.starts_with('\t')
                     && !body().any(|line| line.starts_with(['\t', ' ']));
                 header = self.header(&row, spare, has_tab_corner).map_err(located)?;
+                let is_named = |line: &str| line.contains(char::is_alphabetic);
+                if matches!(self, Self::Groups) && body().any(is_named) {
+                    header.take_if(|header| {
+                        !header.has_names
+                            && !row.cells.iter().any(|cell| GroupNames::is_title(cell))
+                    });
+                }
                 if let Some(header) = &mut header {
                     let has_titles = row.without_empty_end(0).len() == width;
                     header.has_names |= has_titles && has_row_names(body(), width);
                     continue;
                 }
             }
-            self.append(&row, header.as_ref(), &mut values).map_err(located)?;
+            self.append(&row, header.as_ref(), &mut groups, &mut values).map_err(located)?;
         }
         let found = values.len() / width;
         if found == expected {
             return Ok(values);
         }
         let has = (counted(found, "line"), counted(expected, self.noun()));
-        let mismatch = format!("it has {} of numbers, but the data has {}", has.0, has.1);
+        let content = if let Self::Groups = self { "groups" } else { "numbers" };
+        let mismatch = format!("it has {} of {content}, but the data has {}", has.0, has.1);
         Err(match blank {
             Some((number, _)) if found < expected => {
                 format!("line {number} is blank, so {mismatch}")
@@ -171,6 +188,7 @@ impl Numbers<'_> {
         self,
         row: &Row<'_>,
         header: Option<&Header>,
+        groups: &mut GroupNames,
         values: &mut Vec<f64>,
     ) -> Result<(), String> {
         let width = self.width();
@@ -181,7 +199,11 @@ impl Numbers<'_> {
         }
         let start = values.len();
         for cell in cells {
-            values.push(self.number(cell)?);
+            values.push(if let Self::Groups = self {
+                groups.number(cell)?
+            } else {
+                self.number(cell)?
+            });
         }
         if cells.len() != width {
             let hint = if row.has_commas && cells.len() > width { POINT } else { "" };
@@ -199,7 +221,11 @@ impl Numbers<'_> {
         let fault = match self {
             Self::Offsets(_) => Self::fault_of_offset(value),
             Self::Weights | Self::Factors => Self::fault_of_size(value),
-            Self::FoldIds => Self::fault_of_fold_id(value),
+            Self::FoldIds | Self::Groups => Self::fault_of_fold_id(value),
+            Self::Lower => (value.is_nan() || value > 0.0)
+                .then_some("is not a number up to 0, as a lower bound must be"),
+            Self::Upper => (value.is_nan() || value < 0.0)
+                .then_some("is not a number from 0 up, as an upper bound must be"),
         };
         let Some(fault) = fault else { return Ok(value) };
         let hint = if cell.trim_end_matches(',').contains(',') { POINT } else { "" };
@@ -229,7 +255,7 @@ fn has_row_names<'a>(lines: impl Iterator<Item = &'a str>, width: usize) -> bool
     let (mut splitter, mut is_certain, mut is_numbered, mut count) =
         (Splitter::new(), false, true, 0);
     for line in lines {
-        let Ok(row) = splitter.split(line, width) else { return false };
+        let Ok(row) = splitter.split(line, width, false) else { return false };
         let [name, values @ ..] = row.without_empty_end(0) else { return false };
         if values.len() != width {
             return false;

@@ -1,14 +1,17 @@
 //! The flags that make up the core's `Options`.
 
 use crate::failure::{Failure, Outcome};
+use crate::given_options::number_in;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use proxfit::selection::Selection;
 use proxfit::{Grouping, Loss, LossKind, Options, Penalty, PenaltyKind, Solver};
 use std::path::PathBuf;
 use std::str::FromStr;
 
 const PENALTIES: &str = "\
-The penalty, and what it selects [default: exclusive]
+The penalty, and what it selects [default: exclusive]. cv compares a
+list of them, and lists of --q, --alpha and --group-ratio too
   exclusive          a few features for each class, and no class left empty
   lasso              few weights overall
   group              few features, shared by all classes
@@ -21,16 +24,17 @@ The penalty, and what it selects [default: exclusive]
 
 #[derive(Args)]
 pub struct ModelOptions {
-    #[arg(long, value_name = "NAME", help = PENALTIES, help_heading = "Penalty")]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help = PENALTIES, help_heading = "Penalty")]
     #[arg(value_parser = choice(PenaltyKind::ALL, PenaltyKind::name), hide_possible_values = true)]
-    penalty: Option<PenaltyKind>,
+    penalty: Vec<PenaltyKind>,
     /// mixed: the exponent within each group, from 1 to inf [default: 1]
     #[arg(long, value_name = "X", help_heading = "Penalty")]
     p: Option<f64>,
     /// mixed: the exponent across groups, from 1 to inf [default: 2]. lq
     /// and exclusive-lq: the exponent, above 0 and up to 1 [default: 0.5]
     #[arg(long, value_name = "X", help_heading = "Penalty", verbatim_doc_comment)]
-    q: Option<f64>,
+    #[arg(value_delimiter = ',')]
+    q: Vec<f64>,
     /// mixed: whether each class or each feature is a group [default: class]
     #[arg(
         long,
@@ -44,8 +48,21 @@ pub struct ModelOptions {
     #[arg(long, help_heading = "Penalty")]
     unpowered: bool,
     /// Mix in ridge: alpha * penalty + (1 - alpha) * ridge [default: 1]
-    #[arg(long, value_name = "X", help_heading = "Penalty")]
-    alpha: Option<f64>,
+    #[arg(long, value_name = "X", value_delimiter = ',', help_heading = "Penalty")]
+    alpha: Vec<f64>,
+    /// lasso and exclusive: (1 - X) * penalty + X * group
+    #[arg(long, value_name = "X", value_delimiter = ',', help_heading = "Penalty")]
+    group_ratio: Vec<f64>,
+    /// group, exclusive and --group-ratio: a group's name for each feature,
+    /// one a line; or columns, to group the levels of a table's text columns
+    #[arg(long, value_name = "FILE|columns", help_heading = "Penalty", verbatim_doc_comment)]
+    pub groups: Option<PathBuf>,
+    /// The least weight, at most 0; or a file with one for each feature
+    #[arg(long, value_name = "X|FILE", allow_hyphen_values = true, help_heading = "Penalty")]
+    pub lower: Option<PathBuf>,
+    /// The greatest weight, at least 0; or a file with one for each feature
+    #[arg(long, value_name = "X|FILE", help_heading = "Penalty")]
+    pub upper: Option<PathBuf>,
     /// One factor for each feature, one a line; 0 leaves a feature
     /// unpenalised
     #[arg(long, value_name = "FILE", help_heading = "Penalty", verbatim_doc_comment)]
@@ -102,6 +119,9 @@ pub struct ModelOptions {
     /// [default: 1e-4; hinge: 1e-3]
     #[arg(long, value_name = "X", help_heading = "Solver", verbatim_doc_comment)]
     tol: Option<f64>,
+    /// Start each fit from this model's fit at the nearest lambda
+    #[arg(long, value_name = "MODEL", help_heading = "Solver")]
+    pub warm_start: Option<PathBuf>,
     /// The most iterations at one lambda
     #[arg(long, value_name = "N", help_heading = "Solver")]
     max_iter: Option<usize>,
@@ -121,23 +141,30 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
-    /// The checked options, except for the penalty factors, which are in a file.
-    pub fn to_options(&self) -> Outcome<Options> {
+    /// The checked options, with stand-ins for those that are in files.
+    pub fn to_options(&self) -> Outcome<(Options, Lists)> {
         self.build().map_err(Failure::usage)
     }
 
-    fn build(&self) -> proxfit::Result<Options> {
-        let kind = self.penalty.unwrap_or_default();
+    fn build(&self) -> proxfit::Result<(Options, Lists)> {
+        let kinds =
+            if self.penalty.is_empty() { &[PenaltyKind::default()] } else { &self.penalty[..] };
+        let penalties = Penalty::each_from_parts(kinds, self.p, &self.q, self.by, self.unpowered)?;
         let loss = self.loss.unwrap_or(LossKind::Log);
         let mut options = Options::new()
-            .with_penalty(Penalty::from_parts(kind, self.p, self.q, self.by, self.unpowered)?)
+            .with_penalty(penalties[0])
             .with_loss(Loss::from_parts(loss, self.margin, self.nu)?)
             .with_intercept(!self.no_intercept)
             .with_standardize(self.standardize)
             .with_threads(self.threads.unwrap_or_else(every_core))
             .with_trace(self.trace)
             .with_check_curvature(self.check_curvature);
-        options = given(options, self.alpha, Options::with_alpha);
+        options = given(options, self.alpha.first().copied(), Options::with_alpha);
+        options = given(options, self.group_ratio.first().copied(), Options::with_group_ratio);
+        options = given(options, self.groups.as_ref().map(|_| []), Options::with_groups);
+        let bound = |path: &PathBuf| [number_in(path).unwrap_or(0.0)];
+        options = given(options, self.lower.as_ref().map(bound), Options::with_lower);
+        options = given(options, self.upper.as_ref().map(bound), Options::with_upper);
         options = given(options, self.lambda.clone(), Options::with_lambdas);
         options = given(options, self.n_lambda, Options::with_n_lambda);
         options = given(options, self.lambda_min_ratio, Options::with_lambda_min_ratio);
@@ -147,7 +174,33 @@ impl ModelOptions {
         options = given(options, self.tol, Options::with_tol);
         options = given(options, self.max_iter, Options::with_max_iter);
         options = given(options, self.gamma, Options::with_gamma);
-        options.validate().map(|()| options)
+        let lists =
+            Lists { penalties, alphas: self.alpha.clone(), group_ratios: self.group_ratio.clone() };
+        lists.selection().validate(&options)?;
+        Ok((options, lists))
+    }
+}
+
+/// The values of the flags that `cv` can compare. The options have the first of each.
+pub struct Lists {
+    penalties: Vec<Penalty>,
+    alphas: Vec<f64>,
+    group_ratios: Vec<f64>,
+}
+
+impl Lists {
+    pub fn has_several(&self) -> bool {
+        self.penalties.len().max(self.alphas.len()).max(self.group_ratios.len()) > 1
+    }
+
+    pub fn selection(&self) -> Selection<'_> {
+        fn several<T>(list: &[T]) -> Option<&[T]> {
+            (list.len() > 1).then_some(list)
+        }
+        let mut selection =
+            given(Selection::new(), several(&self.penalties), Selection::with_penalties);
+        selection = given(selection, several(&self.alphas), Selection::with_alphas);
+        given(selection, several(&self.group_ratios), Selection::with_group_ratios)
     }
 }
 

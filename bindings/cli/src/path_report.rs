@@ -3,8 +3,8 @@
 use crate::grid::Grid;
 use crate::table::quoted;
 use crate::text::{counted, lambda, significant};
-use proxfit::selection::CrossValidation;
-use proxfit::{Loss, Model, PathPoint, Status};
+use proxfit::selection::{CrossValidation, Setting};
+use proxfit::{LossKind, Model, PathPoint, Penalty, Status};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
@@ -24,8 +24,34 @@ pub fn json(model: &Model, seconds: f64, warnings: &[String]) -> Value {
         report["folds"] = results.folds().into();
         report["lambda_best"] = lambda_at(results.best_index()).into();
         report["lambda_1se"] = lambda_at(results.one_se_index()).into();
+        if !results.settings().is_empty() {
+            report["settings"] = results.settings().iter().map(setting_json).collect();
+        }
     }
     report
+}
+
+fn setting_json(setting: &Setting) -> Value {
+    json!({
+        "penalty": setting.penalty.kind().name(),
+        "q": setting.penalty.q(),
+        "alpha": setting.alpha,
+        "group_ratio": setting.group_ratio,
+        "lambda": setting.lambda,
+        "nonzeros": setting.nonzeros,
+        "mean": setting.mean,
+        "se": setting.standard_error,
+        "has_warnings": setting.has_warnings,
+        "chosen": setting.is_chosen,
+    })
+}
+
+fn penalty_text(penalty: Penalty, alpha: f64, group_ratio: Option<f64>) -> String {
+    let parts = [
+        Some(alpha).filter(|&alpha| alpha != 1.0).map(|alpha| format!(", alpha {alpha}")),
+        group_ratio.map(|ratio| format!(", group-ratio {ratio}")),
+    ];
+    parts.into_iter().flatten().fold(penalty.to_string(), |text, part| text + &part)
 }
 
 fn point_json(fit: PathPoint<'_>) -> Value {
@@ -59,9 +85,13 @@ fn point_json(fit: PathPoint<'_>) -> Value {
 }
 
 pub fn print(model: &Model, rows: usize, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
-    let (options, classes) = (model.options(), counted(model.classes().len(), "class"));
+    let noun = if model.classes().is_multi_label() { "label" } else { "class" };
+    let (options, classes) = (model.options(), counted(model.classes().len(), noun));
     let (rows, features) = (counted(rows, "example"), counted(model.features(), "feature"));
-    let (penalty, loss) = (options.penalty(), options.loss().kind());
+    let (penalty, loss) = (
+        penalty_text(options.penalty(), options.alpha(), options.group_ratio()),
+        options.loss().kind(),
+    );
     writeln!(out, "{rows}, {features}, {classes}; penalty {penalty}, {loss} loss\n")?;
     let mut table = Grid::new("");
     table.row(columns(model.default_point()).into_iter().map(|column| column.0));
@@ -123,6 +153,29 @@ fn print_choice(model: &Model, results: &CrossValidation, out: &mut dyn Write) -
         let doubt = fit.filter(|fit| !fit.has_converged()).map(|_| "not converged".to_owned());
         table.row([name.to_owned()].into_iter().chain(cells.take(4)).chain(doubt));
     }
+    table.print(out)?;
+    if results.settings().is_empty() { Ok(()) } else { print_settings(results, out) }
+}
+
+fn print_settings(results: &CrossValidation, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\nEach setting at its best lambda, on the same examples:")?;
+    let mut table = Grid::new("<>>>><");
+    table.row(["penalty", "lambda", "nonzeros", results.measure().name(), "se"]);
+    for setting in results.settings() {
+        let remark = match setting {
+            Setting { is_chosen: true, .. } => "< kept",
+            Setting { has_warnings: true, .. } => "has warnings: run it alone to see them",
+            _ => "",
+        };
+        table.row([
+            penalty_text(setting.penalty, setting.alpha, setting.group_ratio),
+            lambda(setting.lambda),
+            setting.nonzeros.to_string(),
+            significant(setting.mean, 4),
+            significant(setting.standard_error, 2),
+            remark.to_owned(),
+        ]);
+    }
     table.print(out)
 }
 
@@ -130,10 +183,10 @@ pub fn memory_warning(last: PathPoint<'_>) -> String {
     format!("the path ends at lambda {}, at its --memory-limit", lambda(last.lambda()))
 }
 
-/// A penalty on every weight gives a finite minimum, and so does the hinge.
+/// A penalty on every weight gives a finite minimum, and so do the hinges.
 fn may_lack_a_minimum(fit: PathPoint<'_>) -> bool {
     let options = fit.model().options();
-    options.loss() != Loss::HINGE
+    options.loss().kind() == LossKind::Log
         && (fit.lambda() == 0.0
             || options.penalty_factors().is_some_and(|factors| factors.contains(&0.0)))
 }

@@ -16,24 +16,28 @@ pub fn predict(arguments: &Predict, out: &mut dyn Write) -> Outcome {
     let examples = Examples::for_model(application.sources(&model)?, &model, Some(&needed), false)?;
     let (x, offsets) = (examples.matrix()?, examples.offsets.as_deref());
     let wants_probabilities = matches!(arguments.kind, Prediction::Probability);
-    let loss = model.options().loss();
     if wants_probabilities {
-        loss.probabilities(&mut [0.0; 2])?;
+        model.scores_to_probabilities(&mut [])?;
     }
-    // This finds any error before a line is written.
-    let predicted = fit.predict(&x, offsets)?;
     if matches!(arguments.kind, Prediction::Class) {
         let names: Vec<_> = classes.names().iter().map(|name| printable(name)).collect();
-        return predicted
-            .iter()
-            .try_for_each(|&class| Ok(writeln!(out, "{}", names[class as usize])?));
+        if !classes.is_multi_label() {
+            let write = |class: u32| Ok(writeln!(out, "{}", names[class as usize])?);
+            return fit.predict(&x, offsets)?.into_iter().try_for_each(write);
+        }
+        return fit.predict_labels(&x, offsets)?.chunks(names.len()).try_for_each(|row| {
+            let found = names.iter().zip(row).filter(|label| *label.1).map(|label| &**label.0);
+            Ok(writeln!(out, "{}", Vec::from_iter(found).join(","))?)
+        });
     }
+    // This finds any error before a line is written.
+    fit.scores_in_blocks(&x, offsets, |_| Outcome::Ok(()))?;
     writeln!(out, "{}", class_fields(&model).join(","))?;
     fit.scores_in_blocks(&x, offsets, |scores| {
-        for row in scores.chunks_mut(classes.len()) {
-            if wants_probabilities {
-                loss.probabilities(row)?;
-            }
+        if wants_probabilities {
+            model.scores_to_probabilities(scores)?;
+        }
+        for row in scores.chunks(classes.len()) {
             for (at, number) in row.iter().enumerate() {
                 write!(out, "{number:?}{}", if at + 1 == row.len() { '\n' } else { ',' })?;
             }

@@ -45,24 +45,26 @@ fn clamp_block(targets: &Targets<'_>, labels: &[u32], slopes: &mut [f64]) {
     }
 }
 
-/// For the examples from `start` on, `H(P)/ν + margin·(1 − P_y)` at `P = Y + scale·slopes`, where
-/// `H` is the entropy.
+/// For the examples from `start` on, adds `H(P)/ν + margin·(1 − P_y)` at `P = Y + scale·slopes`, where
+/// `H` is the entropy. The slopes are those of one softmax, or one column.
 #[inline(always)]
-pub(super) fn terms(
+pub(super) fn add_terms(
     fma: Fma,
     loss: LogLoss,
     targets: &Targets<'_>,
     start: usize,
     slopes: &[f64],
     scale: f64,
-    entropy: &mut [f64],
+    terms: &mut [f64],
 ) {
-    let count = entropy.len();
-    let (labels, wrong) = (&targets.labels[start..][..count], &mut [0.0; ROW_BLOCK][..count]);
-    for column in 0..targets.columns {
+    let (count, columns) = (terms.len(), slopes.len() / targets.rows);
+    let (labels, [entropy, wrong]) =
+        (&targets.labels[start..][..count], &mut [[0.0; ROW_BLOCK]; 2]);
+    let (entropy, wrong) = (&mut entropy[..count], &mut wrong[..count]);
+    for column in 0..columns {
         let slopes = &slopes[column * targets.rows + start..][..count];
         // With two classes the one slope's size is the wrong class's probability.
-        let skipped = if targets.columns == 1 { u32::MAX } else { column as u32 };
+        let skipped = if columns == 1 { u32::MAX } else { column as u32 };
         for i in 0..count {
             let size = scale * slopes[i].abs();
             let p = if labels[i] == skipped { 0.0 } else { size };
@@ -73,7 +75,7 @@ pub(super) fn terms(
     for i in 0..count {
         let wrong = min(wrong[i], 1.0 - UNIT);
         let own = (1.0 - wrong) * kernel::ln_1p(fma, -wrong);
-        entropy[i] = (entropy[i] - own) / loss.nu + loss.margin * wrong;
+        terms[i] += (entropy[i] - own) / loss.nu + loss.margin * wrong;
     }
 }
 

@@ -2,15 +2,18 @@
 //!
 //! Its derivative in the scores is kept as *slopes*, `P − Y`: a wrong class's probability, and for
 //! the true class minus their sum. Unlike `P`, they keep their relative accuracy in a close fit.
+//!
+//! Two classes share one column, and multi-label data has such a column for each label.
 
 mod dual;
 pub(super) mod example;
 
+use crate::Result;
 use crate::design::{ROW_BLOCK, Targets};
 use crate::kernel::{self, Fma, fused, max, vectorized};
+use crate::loss::traits::{balance_columns, clamp_columns, fill_columns};
 use crate::loss::{ScoreLoss, SmoothLoss};
 use crate::rounding::{self, Slack};
-use crate::{Result, memory};
 
 /// The loss leaves out terms below e⁻⁷⁰⁰.
 const UNDERFLOW: f64 = 1e-290;
@@ -43,8 +46,8 @@ impl ScoreLoss for LogLoss {
         (value + UNDERFLOW) * growth * (1.0 + rounding)
     }
 
-    fn couples(&self, columns: usize) -> bool {
-        columns > 1
+    fn couples(&self, targets: &Targets<'_>) -> bool {
+        targets.has_rival_columns()
     }
 
     fn smooth(&self) -> Option<&dyn SmoothLoss> {
@@ -55,11 +58,24 @@ impl ScoreLoss for LogLoss {
 impl SmoothLoss for LogLoss {
     fn evaluate(&self, targets: &Targets<'_>, scores: &[f64], slopes: &mut [f64]) -> f64 {
         let total = targets.mean_by_blocks(|start, losses| {
-            let (scores, slopes) = (&scores[start..], &mut slopes[start..]);
-            let labels = &targets.labels[start..][..losses.len()];
-            fused!(|fma| match targets.columns {
-                1 => self.two_classes(fma, labels, scores, slopes, losses),
-                _ => self.many_classes(fma, targets, labels, scores, slopes, losses),
+            let block = start..start + losses.len();
+            fused!(|fma| if self.couples(targets) {
+                let (scores, slopes) = (&scores[start..], &mut slopes[start..]);
+                self.many_classes(fma, targets, &targets.labels[block], scores, slopes, losses);
+            } else {
+                targets.for_each_column(
+                    block,
+                    #[inline(always)]
+                    |place, signs| {
+                        self.two_classes(
+                            fma,
+                            signs,
+                            &scores[place.clone()],
+                            &mut slopes[place],
+                            losses,
+                        );
+                    },
+                );
             });
         });
         total / self.nu
@@ -79,7 +95,10 @@ impl SmoothLoss for LogLoss {
 
     /// Those of equal probabilities.
     fn most_curved_slopes(&self, targets: &Targets<'_>, slopes: &mut [f64]) {
-        let uniform = 1.0 / targets.columns.max(2) as f64;
+        if !self.couples(targets) {
+            return fill_columns(targets, slopes, 0.5);
+        }
+        let uniform = 1.0 / targets.columns as f64;
         for (column, slopes) in slopes.chunks_mut(targets.rows).enumerate() {
             for (slope, &label) in slopes.iter_mut().zip(&targets.labels) {
                 *slope = uniform - f64::from(u8::from(label == targets.class_of(column)));
@@ -89,18 +108,12 @@ impl SmoothLoss for LogLoss {
 
     /// The logarithms of the priors.
     fn null_intercepts(&self, targets: &Targets<'_>, intercepts: &mut [f64]) -> Result<bool> {
-        let mut priors = memory::zeros(targets.columns.max(2))?;
-        targets.labels.iter().zip(&targets.shares).for_each(|(&y, s)| priors[y as usize] += s);
-        targets.reduction.sum(&mut priors);
-        for prior in &mut priors {
-            *prior = libm::log(if *prior > 0.0 { *prior } else { ABSENT_PRIOR }) / self.nu;
-        }
-        let origin = match targets.columns {
-            1 => priors[0],
-            classes => priors.iter().sum::<f64>() / classes as f64,
-        };
-        for (column, intercept) in intercepts.iter_mut().enumerate() {
-            *intercept = priors[targets.class_of(column) as usize] - origin;
+        let score =
+            |prior: f64| libm::log(if prior > 0.0 { prior } else { ABSENT_PRIOR }) / self.nu;
+        let priors = targets.priors()?;
+        let mean = priors.iter().map(|prior| score(prior[1])).sum::<f64>() / priors.len() as f64;
+        for (intercept, [others, members]) in intercepts.iter_mut().zip(priors) {
+            *intercept = score(members) - if self.couples(targets) { mean } else { score(others) };
         }
         Ok(targets.offsets.is_none() && self.margin == 0.0)
     }
@@ -110,12 +123,18 @@ impl SmoothLoss for LogLoss {
     }
 
     fn clamp(&self, targets: &Targets<'_>, slopes: &mut [f64]) {
-        dual::clamp(targets, slopes);
+        match self.couples(targets) {
+            true => dual::clamp(targets, slopes),
+            false => clamp_columns(targets, slopes, 1.0),
+        }
     }
 
     fn dual_value(&self, targets: &Targets<'_>, slopes: &[f64], scale: f64) -> f64 {
         targets.mean_by_blocks(|start, terms| {
-            fused!(|fma| dual::terms(fma, *self, targets, start, slopes, scale, terms));
+            let width = if self.couples(targets) { targets.columns } else { 1 };
+            fused!(|fma| for slopes in slopes.chunks(width * targets.rows) {
+                dual::add_terms(fma, *self, targets, start, slopes, scale, terms);
+            });
         })
     }
 
@@ -125,29 +144,33 @@ impl SmoothLoss for LogLoss {
     }
 
     fn balance_intercepts(&self, targets: &Targets<'_>, slopes: &mut [f64]) -> Result<Slack> {
+        if targets.sets.is_some() {
+            return Ok(balance_columns(targets, slopes));
+        }
         dual::match_class_totals(targets, slopes)?;
         dual::slack_of_totals(targets, slopes)
     }
 }
 
 impl LogLoss {
+    /// Adds one column's terms to the losses.
     #[inline(always)]
     fn two_classes(
         &self,
         fma: Fma,
-        labels: &[u32],
+        signs: &[f64],
         scores: &[f64],
         slopes: &mut [f64],
         losses: &mut [f64],
     ) {
-        let (count, margin, nu) = (labels.len(), self.margin, self.nu);
+        let (count, margin, nu) = (signs.len(), self.margin, self.nu);
         let (scores, slopes, losses) =
             (&scores[..count], &mut slopes[..count], &mut losses[..count]);
         for i in 0..count {
-            let sign = if labels[i] == 1 { -1.0 } else { 1.0 };
+            let sign = -signs[i];
             let logit = nu * (margin + sign * scores[i]);
             let small = kernel::exp(fma, -logit.abs());
-            losses[i] = max(0.0, logit) + kernel::ln_1p(fma, small);
+            losses[i] += max(0.0, logit) + kernel::ln_1p(fma, small);
             slopes[i] = sign * (if logit > 0.0 { 1.0 } else { small }) / (1.0 + small);
         }
     }

@@ -11,10 +11,11 @@ mod selection;
 mod validity;
 
 use crate::error::{ensure, error};
-use crate::{DefaultChoice, Error, ErrorKind, Model, Result, Status, memory};
+use crate::{Classes, DefaultChoice, Error, ErrorKind, Model, Result, Status, memory};
 use alloc::vec::Vec;
 use crc32fast::hash as crc32;
 use field::{Field, get, put, put_bytes, take};
+use options::{StoredBounds, StoredClassWeights, StoredGroups};
 use selection::StoredSelection;
 
 pub(crate) const MAGIC: &[u8] = b"\x89PROXFIT";
@@ -36,8 +37,29 @@ const DEVIATIONS: Tag = *b"devs";
 const FOLDS: Tag = *b"fold";
 const LIMIT: Tag = *b"limi";
 const TABLE: Tag = *b"tabl";
-const TAGS: [Tag; 10] =
-    [CLASSES, DATA, OPTIONS, PATH, SELECTION, CHOICE, DEVIATIONS, FOLDS, LIMIT, TABLE];
+const MULTI_LABEL: Tag = *b"MULT";
+/// These change the objective, so a reader that skipped them would misreport what a gap proves.
+const GROUPS: Tag = *b"GRPS";
+const BOUNDS: Tag = *b"BNDS";
+const CLASS_WEIGHTS: Tag = *b"CWTS";
+const COMPARISON: Tag = *b"comp";
+const TAGS: [Tag; 15] = [
+    CLASSES,
+    DATA,
+    OPTIONS,
+    PATH,
+    SELECTION,
+    CHOICE,
+    DEVIATIONS,
+    FOLDS,
+    LIMIT,
+    TABLE,
+    MULTI_LABEL,
+    GROUPS,
+    BOUNDS,
+    CLASS_WEIGHTS,
+    COMPARISON,
+];
 /// Every file has this many of `TAGS`, the first.
 const REQUIRED: usize = 5;
 
@@ -71,6 +93,20 @@ impl Model {
         put_optional(FOLDS, out, results.map(|results| &results.folds))?;
         put_optional(LIMIT, out, self.converged_at_limit.as_ref())?;
         put_optional(TABLE, out, self.table_coding.as_ref())?;
+        if self.classes.is_multi_label() {
+            put_section(MULTI_LABEL, out, |_| Ok(()))?;
+        }
+        if StoredGroups::is_needed(&self.options) {
+            put_section(GROUPS, out, |out| StoredGroups::put(&self.options, out))?;
+        }
+        if StoredBounds::is_needed(&self.options) {
+            put_section(BOUNDS, out, |out| StoredBounds::put(&self.options, out))?;
+        }
+        if StoredClassWeights::is_needed(&self.options) {
+            put_section(CLASS_WEIGHTS, out, |out| StoredClassWeights::put(&self.options, out))?;
+        }
+        let settings = results.map(|results| &results.settings).filter(|all| !all.is_empty());
+        put_optional(COMPARISON, out, settings)?;
         patch_length(out.len() + CHECKSUM_BYTES, &mut out[..HEADER_BYTES]);
         crc32(out).put(out)?;
         Ok(file)
@@ -172,12 +208,24 @@ fn split_sections(mut input: &[u8]) -> Result<[Option<&[u8]>; TAGS.len()]> {
 
 fn decode(input: &[u8]) -> Result<Model> {
     let mut sections = split_sections(input)?;
-    let [required @ .., choice, deviations, folds, limit, table] = &mut sections;
+    let [
+        required @ ..,
+        choice,
+        deviations,
+        folds,
+        limit,
+        table,
+        multi_label,
+        groups,
+        bounds,
+        class_weights,
+        comparison,
+    ] = &mut sections;
     let [classes, data, options, path, selection] =
         required.each_mut().map(Option::get_or_insert_default);
-    let folds = get_optional(folds)?;
+    let (folds, settings) = (get_optional(folds)?, get_optional(comparison)?.unwrap_or_default());
     let mut model = Model {
-        classes: get(classes)?,
+        classes: get::<Classes>(classes)?.with_multi_label(multi_label.is_some()),
         features: get(data)?,
         zero_based: get(data)?,
         uses_offsets: get(data)?,
@@ -190,16 +238,23 @@ fn decode(input: &[u8]) -> Result<Model> {
         converged_at_limit: get_optional(limit)?,
         deviations: get_optional(deviations)?,
         cross_validation: get::<Option<StoredSelection>>(selection)?
-            .map(|stored| stored.into_results(folds)),
+            .map(|stored| stored.into_results(folds, settings)),
         default_choice: get_optional(choice)?.unwrap_or_default(),
     };
+    groups.iter_mut().try_for_each(|input| StoredGroups::get(&mut model.options, input))?;
+    bounds.iter_mut().try_for_each(|input| StoredBounds::get(&mut model.options, input))?;
+    class_weights
+        .iter_mut()
+        .try_for_each(|input| StoredClassWeights::get(&mut model.options, input))?;
     for (tag, rest) in TAGS.iter().zip(sections) {
         let is_read = rest.is_none_or(<[u8]>::is_empty);
         ensure!(is_read, InvalidModel, "section {} is too long", tag.escape_ascii());
     }
     // In a file without section `limi`, this status has replaced the fit's own.
     if let Some(last) = model.points.last().filter(|last| last.status == Status::MemoryLimit) {
-        model.converged_at_limit.get_or_insert_with(|| last.is_certified(&model.options));
+        model
+            .converged_at_limit
+            .get_or_insert_with(|| validity::is_certified(last, &model.options));
     }
     validity::check(&model)?;
     Ok(model)

@@ -1,4 +1,4 @@
-//! The options that format 1 stores. A newer option goes in a section of its own.
+//! The options in a model file. Those of section `OPTS` are fixed, so newer ones have their own.
 
 use super::field::{Field, get, put};
 use crate::{Loss, Options, Penalty, Result, Solver};
@@ -39,3 +39,30 @@ stored_options! {
     trace: bool,
     check_curvature: bool,
 }
+
+/// Declares a section of options, which is written only if one of them is not at its default.
+macro_rules! option_section {
+    ($name:ident: $($field:ident: $type:ty),+) => {
+        pub(super) struct $name;
+
+        impl $name {
+            pub fn is_needed(options: &Options) -> bool {
+                $(options.$field != <$type>::default())||+
+            }
+
+            pub fn put(options: &Options, out: &mut Vec<u8>) -> Result<()> {
+                put!(out, $(options.$field),+);
+                Ok(())
+            }
+
+            pub fn get(options: &mut Options, input: &mut &[u8]) -> Result<()> {
+                $(options.$field = get::<$type>(input)?;)+
+                Ok(())
+            }
+        }
+    };
+}
+
+option_section!(StoredGroups: groups: Option<Vec<u32>>, group_ratio: Option<f64>);
+option_section!(StoredBounds: lower: Option<Vec<f64>>, upper: Option<Vec<f64>>);
+option_section!(StoredClassWeights: class_weights: Option<Vec<f64>>, balanced_classes: bool);

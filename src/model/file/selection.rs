@@ -1,6 +1,6 @@
 //! A cross-validation as a file holds it.
 
-use crate::model::{CrossValidation, Measure, Warning};
+use crate::model::{CrossValidation, Measure, Setting, Warning};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -36,10 +36,20 @@ impl StoredSelection {
         })
     }
 
-    /// `folds` is the content of section `fold`, if the file has one.
-    pub fn into_results(self, folds: Option<usize>) -> CrossValidation {
+    /// `folds` is the content of section `fold`, if the file has one, and `settings` that of `comp`.
+    pub fn into_results(self, folds: Option<usize>, settings: Vec<Setting>) -> CrossValidation {
         let Self { measure, fold_ids, means, standard_errors, best, one_se, warnings, .. } = self;
         let folds = folds.unwrap_or(self.folds);
-        CrossValidation { measure, folds, fold_ids, means, standard_errors, best, one_se, warnings }
+        CrossValidation {
+            measure,
+            folds,
+            fold_ids,
+            means,
+            standard_errors,
+            best,
+            one_se,
+            warnings,
+            settings,
+        }
     }
 }

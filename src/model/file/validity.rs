@@ -4,18 +4,19 @@ use crate::error::{check_finite, check_length, ensure, error};
 use crate::model::CrossValidation;
 use crate::model::deviations::used_features;
 use crate::solution::Point;
-use crate::{DefaultChoice, Matrix, Model, Result};
+use crate::{DefaultChoice, Matrix, Model, Options, Result};
 
 pub(super) fn check(model: &Model) -> Result<()> {
     let (classes, features, lambdas) = (model.classes.len(), model.features, model.points.len());
-    ensure!(classes >= 2, InvalidModel, "it has {classes} classes");
+    let fewest = if model.classes.is_multi_label() { 1 } else { 2 };
+    ensure!(classes >= fewest, InvalidModel, "it has {classes} classes");
     ensure!(features <= Matrix::MAX_COLUMNS, InvalidModel, "it has {features} features");
     ensure!(lambdas >= 1, InvalidModel, "it has no lambdas");
     if let Some(names) = &model.feature_names {
         check_length("the list of feature names", names.len(), features)?;
     }
     model.table_coding.iter().try_for_each(|coding| coding.check_for(model))?;
-    model.options.validate_for(features, classes)?;
+    model.options.validate_for(features, &model.classes)?;
     check_size("lambda_max", model.lambda_max)?;
     check_size("the null loss", Some(model.null_loss))?;
     let falling = model.points.is_sorted_by(|a, b| a.lambda > b.lambda);
@@ -68,6 +69,18 @@ fn check_results(results: &CrossValidation, lambdas: usize) -> Result<()> {
         check_finite(name, values)?;
         values.iter().try_for_each(|&value| check_size("a held-out score", Some(value)))?;
     }
+    for setting in &results.settings {
+        let numbers = [setting.lambda, setting.mean, setting.standard_error, setting.alpha];
+        let numbers = numbers.into_iter().chain(setting.group_ratio);
+        let is_sound = numbers.clone().all(|number| number.is_finite() && number >= 0.0);
+        ensure!(is_sound, InvalidModel, "a setting that it compared has a number out of range");
+    }
+    let winners = results.settings.iter().filter(|setting| setting.is_chosen).count();
+    ensure!(
+        winners == results.settings.len().min(1),
+        InvalidModel,
+        "it chose {winners} of its settings"
+    );
     let chosen = results.one_se <= results.best && results.best < lambdas;
     ensure!(chosen, InvalidModel, "the chosen lambdas are not on its path");
     let consistent = match &results.fold_ids {
@@ -79,4 +92,19 @@ fn check_results(results: &CrossValidation, lambdas: usize) -> Result<()> {
     };
     ensure!(consistent, InvalidModel, "its fold ids do not match its {} folds", results.folds);
     Ok(())
+}
+
+/// Whether the stored certificates show convergence, for a file that has lost the status.
+pub(super) fn is_certified(point: &Point, options: &Options) -> bool {
+    let tol = options.tolerance();
+    let Some(certificate) = point.certificate else {
+        return point.gap.is_some_and(|gap| gap <= tol * point.objective);
+    };
+    // The solver compares the stationarity with the penalty's largest derivative. The file has
+    // enough to give the derivative at a weight of typical size, which is smaller.
+    let (q, count) = (options.penalty.q().unwrap_or(1.0), point.weights.len().max(1) as f64);
+    let typical = libm::pow(certificate.power_sum / count, 1.0 / q);
+    let penalty = (point.objective - point.loss).max(0.0);
+    certificate.coordinate_minimum
+        && certificate.stationarity * count * typical <= tol * q * penalty
 }

@@ -3,7 +3,7 @@
 
 mod ranks;
 mod sorted_l1;
-pub mod squared_hinge;
+mod squared_hinge;
 mod starts;
 
 use super::Path;

@@ -101,7 +101,7 @@ fn rounding_grows_with_the_sums_and_the_power() {
 fn a_level_is_a_rows_dual_norm_over_its_threshold() {
     for penalty in [Penalty::LASSO, Penalty::GROUP] {
         let mut thresholds = Thresholds::new(&at(&penalty, 1.0, 1.0)).unwrap();
-        thresholds.update(0.3, core::iter::empty());
+        thresholds.update(&at(&penalty, 1.0, 0.3), core::iter::empty());
         let (row, level) =
             (&GRADIENT[..COLUMNS], |factor| thresholds.level(&GRADIENT[..COLUMNS], factor));
         assert_close(level(5.0), penalty.dual_norm(row, COLUMNS).unwrap() / 1.5);
@@ -117,7 +117,7 @@ fn thresholds_that_follow_the_weights_give_the_conjugate() {
         let (weights, gradient) = touching(&regulariser);
         let (mut thresholds, halves) =
             (Thresholds::new(&regulariser).unwrap(), weights.map(|w| w / 4.0));
-        thresholds.update(regulariser.strength, halves.chunks(COLUMNS).map(|row| (4.0, row)));
+        thresholds.update(&regulariser, halves.chunks(COLUMNS).map(|row| (4.0, row)));
         let exact = regulariser.conjugate(&gradient).unwrap();
         assert_close(thresholds.conjugate(&regulariser, &gradient, 0.9).unwrap(), exact);
         let unlisted: Vec<f64> = thresholds.values().iter().map(|t| 0.9 * t).collect();

@@ -12,10 +12,10 @@ use crate::{Grouping, Result, memory};
 use alloc::vec::Vec;
 
 /// Keeps a stiffness finite, so that its product with 0 is 0.
-const STIFFEST: f64 = 1e250;
+pub(super) const STIFFEST: f64 = 1e250;
 /// The share of the rank-one term that is kept. The rest keeps a step finite where two groups have
 /// the same column, and the objective is linear in the trade between them.
-const RADIAL: f64 = 1.0 - 1e-7;
+pub(super) const RADIAL: f64 = 1.0 - 1e-7;
 
 #[derive(Default)]
 pub(super) struct Groups {

@@ -58,6 +58,26 @@ impl RowHessian {
             .map(|single| single.multiply(problem, layouts, vector, product))
             .is_some()
     }
+
+    /// `product = Hessian·vector`, in either precision and over all the ranks.
+    pub fn multiply(
+        &mut self,
+        problem: Problem<'_>,
+        vector: &[f64],
+        product: &mut [f64],
+    ) -> Result<()> {
+        if self.multiply_whole(problem, vector, product) {
+            problem.targets.reduction.sum(product);
+            return Ok(());
+        }
+        let (weights, intercepts) =
+            product.split_at_mut(self.rows.features().len() * problem.columns);
+        self.load(problem, vector, &mut intercepts[..problem.columns])?;
+        self.residuals.correlate(problem.view, self.rows.features(), weights);
+        problem.targets.reduction.sum(intercepts);
+        Ok(())
+    }
+
     /// Moves to the point with these slopes, and writes the gradient and the Hessian's diagonal.
     /// Also gives each column's mean under the curvature, if there is an intercept, and centres the
     /// diagonal by it.

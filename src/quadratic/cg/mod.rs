@@ -1,10 +1,13 @@
 //! Newton steps by conjugate gradients, on whole rows of weights: for a regulariser that is smooth,
-//! or a sum of Euclidean blocks.
+//! or a sum of Euclidean blocks. One with further corners, or with bounds, goes to [`ProjectedCg`].
 
 mod groups;
 mod hessian;
 mod preconditioner;
+mod projection;
 mod single;
+
+pub(crate) use projection::ProjectedCg;
 
 use crate::kernel::{self, vectorized};
 use crate::penalty::Regulariser;
@@ -47,6 +50,14 @@ pub(crate) struct CgGoal {
     pub majorise: bool,
     /// Whether the Hessian may be in single precision.
     pub allows_single: bool,
+}
+
+impl CgGoal {
+    /// The cut for a step whose decrement is about this.
+    fn cut_at(&self, decrement: f64) -> f64 {
+        let forcing = libm::sqrt(decrement / self.objective);
+        self.cut.max(forcing).clamp(DEEPEST_CUT, SHALLOWEST_CUT)
+    }
 }
 
 #[derive(Default)]
@@ -95,8 +106,7 @@ impl NewtonCg {
 
         let mut size = self.restart(problem, true)?;
         let decrement = size;
-        let forcing = libm::sqrt(decrement / goal.objective);
-        let cut = goal.cut.max(forcing).clamp(DEEPEST_CUT, SHALLOWEST_CUT);
+        let cut = goal.cut_at(decrement);
         let mut since_restart = 0;
         for _ in 0..Self::MOST_ITERATIONS {
             let Some(next) = self.iterate(problem, size)? else { break };

@@ -12,7 +12,7 @@ use crate::{Grouping, Result, kernel, memory};
 use alloc::vec::Vec;
 
 /// Curvature under this share of the intercepts' is rounding error.
-const CURVATURE_FLOOR: f64 = 1e-14;
+pub(super) const CURVATURE_FLOOR: f64 = 1e-14;
 /// The least denominator in Sherman and Morrison's formula, which is at most 1.
 const LEAST_DENOMINATOR: f64 = 1e-12;
 

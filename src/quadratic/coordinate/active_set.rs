@@ -1,8 +1,8 @@
 //! A dense quadratic plus an l1 penalty, minimised by an active-set method.
 //!
 //! With the signs fixed the penalty is quadratic too, so one factorisation gives the minimum on a
-//! support. A weight that would change its sign on the way stops at zero, and leaves the factor. A
-//! sweep of coordinate descent then lets new weights in.
+//! support. A weight that would change its sign on the way stops at zero, and leaves the factor. So
+//! does one that reaches a bound. A sweep of coordinate descent then lets new weights in.
 
 use super::{Coordinate, L1Rule, Rule};
 use crate::kernel::{self, vectorized};
@@ -36,7 +36,7 @@ impl<'a> Quadratic<'a> {
     /// Returns the step from the origins, and `step'·Hessian·step` with the penalty's curvature.
     pub fn minimise(
         mut self,
-        rule: &mut L1Rule,
+        rule: &mut L1Rule<'_>,
         monitor: &mut Monitor<'_>,
     ) -> Result<(Vec<f64>, f64)> {
         let penalty = rule.reset(self.unknowns, &self.steps)?;
@@ -62,58 +62,71 @@ impl<'a> Quadratic<'a> {
         vectorized!(kernel::add_scaled(&mut self.gradient, change, self.hessian.column_mut(j)));
     }
 
-    fn move_to_zero(&mut self, j: usize) {
-        self.move_by(j, -self.weight(j));
-        self.steps[j] = -self.unknowns[j].origin;
+    fn move_to(&mut self, j: usize, weight: f64) {
+        self.move_by(j, weight - self.weight(j));
+        self.steps[j] = weight - self.unknowns[j].origin;
     }
 
-    /// Says whether a penalised weight took a new sign.
-    fn sweep(&mut self, rule: &mut L1Rule) -> Result<bool> {
+    /// Says whether a penalised weight took a new sign, or any left a bound.
+    fn sweep(&mut self, rule: &mut L1Rule<'_>) -> Result<bool> {
         rule.reset(self.unknowns, &self.steps)?;
         let mut entered = false;
         for (j, unknown) in self.unknowns.iter().enumerate() {
             let old = self.weight(j);
             let new = rule.update(unknown, old, self.gradient[j], self.hessian.column_mut(j)[j]);
             if new == 0.0 && old != 0.0 {
-                self.move_to_zero(j);
+                self.move_to(j, 0.0);
             } else if new != old {
                 self.move_by(j, new - old);
                 entered |= unknown.factor > 0.0 && (old == 0.0 || (old > 0.0) != (new > 0.0));
+                entered |=
+                    !rule.bounds(unknown).surround(old) && rule.bounds(unknown).surround(new);
             }
         }
         Ok(entered)
     }
 
-    fn minimise_on_support(&mut self, rule: &mut L1Rule) -> Result<()> {
-        let is_live =
-            |this: &Self, j: usize| this.unknowns[j].factor == 0.0 || this.weight(j) != 0.0;
-        let support = memory::collect((0..self.steps.len()).filter(|&j| is_live(self, j)))?;
+    fn minimise_on_support(&mut self, rule: &mut L1Rule<'_>) -> Result<()> {
+        let is_live = |&j: &usize| {
+            let (unknown, weight) = (&self.unknowns[j], self.weight(j));
+            (unknown.factor == 0.0 || weight != 0.0) && rule.bounds(unknown).surround(weight)
+        };
+        let support = memory::collect((0..self.steps.len()).filter(is_live))?;
+        let mut is_live = memory::filled(support.len(), true)?;
         let Some(mut factor) = self.factor(&support, rule)? else { return Ok(()) };
         let mut direction = memory::zeros(support.len())?;
         for _ in 0..=support.len() {
             rule.reset(self.unknowns, &self.steps)?;
-            for (out, &j) in direction.iter_mut().zip(&support) {
+            for ((out, &j), &is_live) in direction.iter_mut().zip(&support).zip(&is_live) {
                 let slope = self.gradient[j] + rule.slope(&self.unknowns[j], self.weight(j));
-                *out = if is_live(self, j) { -slope } else { 0.0 };
+                *out = if is_live { -slope } else { 0.0 };
             }
             factor.solve(&mut direction);
             if direction.iter().any(|change| !change.is_finite()) {
                 break;
             }
-            // How far along the direction each shrinking weight reaches zero.
-            let reach = |(&j, change): (&usize, &f64)| {
-                let length = -self.weight(j) / change;
-                if self.unknowns[j].factor > 0.0 && length > 0.0 { length } else { f64::INFINITY }
+            // Where each weight must stop, and how far along the direction that is.
+            let limit = |(&j, &change): (&usize, &f64)| {
+                let (unknown, weight) = (&self.unknowns[j], self.weight(j));
+                let meets_zero = unknown.factor > 0.0 && (weight > 0.0) != (change > 0.0);
+                let end = if meets_zero {
+                    0.0
+                } else {
+                    rule.bounds(unknown).reach(change).copysign(change)
+                };
+                (end + 0.0, if change == 0.0 { f64::INFINITY } else { (end - weight) / change })
             };
-            let reaches = memory::collect(support.iter().zip(&direction).map(reach))?;
-            let length = reaches.iter().copied().fold(1.0, f64::min);
+            let limits = memory::collect(support.iter().zip(&direction).map(limit))?;
+            let length = limits.iter().fold(1.0, |length, limit| limit.1.min(length));
             for (at, &j) in support.iter().enumerate().filter(|&(at, _)| direction[at] != 0.0) {
-                let old = self.weight(j);
+                let (end, reach) = limits[at];
                 self.move_by(j, length * direction[at]);
-                let crossed = self.weight(j) == 0.0 || (self.weight(j) > 0.0) != (old > 0.0);
-                if self.unknowns[j].factor > 0.0 && (reaches[at] <= length || crossed) {
-                    self.move_to_zero(j);
+                let has_crossed =
+                    self.weight(j) == end || (self.weight(j) > end) == (direction[at] > 0.0);
+                if reach <= length || has_crossed {
+                    self.move_to(j, end);
                     factor.remove(at);
+                    is_live[at] = false;
                 }
             }
             if length == 1.0 {
@@ -124,7 +137,7 @@ impl<'a> Quadratic<'a> {
     }
 
     /// Of the Hessian with the penalty's, damped further if rounding has left it indefinite.
-    fn factor(&mut self, support: &[usize], rule: &L1Rule) -> Result<Option<Cholesky>> {
+    fn factor(&mut self, support: &[usize], rule: &L1Rule<'_>) -> Result<Option<Cholesky>> {
         let signed = memory::collect(support.iter().map(|&j| (&self.unknowns[j], self.weight(j))))?;
 
         let mut matrix = Symmetric::zeros(support.len())?;

@@ -62,7 +62,8 @@ impl Expansion {
             self.push(*coordinate, Term { feature: Some(coordinate.feature), mean })?;
         }
         if view.intercept {
-            self.push(Coordinate::default(), Term { feature: None, mean: 0.0 })?;
+            let intercept = Coordinate { feature: view.features() as u32, ..Coordinate::default() };
+            self.push(intercept, Term { feature: None, mean: 0.0 })?;
         }
         memory::push(&mut self.spans, start..self.unknowns.len())
     }
@@ -104,7 +105,7 @@ impl CoordinateModel {
         &mut self,
         problem: Problem<'_>,
         slopes: Slopes<'_>,
-        rule: &mut L1Rule,
+        rule: &mut L1Rule<'_>,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
         let (expansion, hessian) = self.expand(problem, slopes.hessian, monitor)?;

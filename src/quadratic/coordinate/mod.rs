@@ -149,7 +149,7 @@ impl CoordinateModel {
                 .sample
                 .draw(problem, slopes.hessian, size, scratch)
                 .map(|()| Some(&*scratch))?,
-            false => self.sample.keep_all(problem).map(|()| None)?,
+            false => self.sample.keep_all(problem, slopes.hessian).map(|()| None)?,
         };
         let (coordinates, sample) = (&self.coordinates, (&self.sample, sampled));
         let length = |c: &Coordinate| problem.view.column(c.feature as usize).len();
@@ -288,7 +288,7 @@ impl CoordinateModel {
             );
             class.keep_signs(
                 &mut self.room,
-                &self.coordinates,
+                (&self.coordinates, &*rule),
                 earlier,
                 proposal.part(column, class).0,
             );

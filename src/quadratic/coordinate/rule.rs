@@ -1,6 +1,7 @@
 //! A penalty seen one coordinate at a time.
 
 use super::Coordinate;
+use crate::design::{Bounds, View};
 use crate::penalty::{Regulariser, Structure};
 use crate::quadratic::ENTRY_MARGIN;
 use crate::{Grouping, Result, memory};
@@ -16,6 +17,11 @@ pub(crate) trait Rule {
     /// The `x` that minimises `gradient·(x − old) + ½·curvature·(x − old)²` plus the penalty.
     fn update(&mut self, coordinate: &Coordinate, old: f64, gradient: f64, curvature: f64) -> f64;
 
+    /// The bounds of a coordinate's weight.
+    fn bounds(&self, _coordinate: &Coordinate) -> Bounds {
+        Bounds::NONE
+    }
+
     /// The duality gap that this sweep's moves suggest was left, if the gradients that the penalty
     /// sees were also off by `imbalance`.
     fn error(&self, imbalance: f64) -> f64;
@@ -25,11 +31,14 @@ pub(crate) trait Rule {
 ///
 /// Along one weight an exclusive penalty is a lasso whose threshold is lambda times the l1 norm of
 /// the group's other weights, with lambda added to the curvature.
-pub(crate) struct L1Rule {
+pub(crate) struct L1Rule<'a> {
+    view: &'a View<'a>,
     strength: f64,
     ridge: f64,
     /// The groups of an exclusive penalty. The lasso has one group, and no square.
     exclusive: Option<Grouping>,
+    /// Whether each class has a group for each of the view's groups of features.
+    is_within_groups: bool,
     groups: Vec<GroupTally>,
     squared_violations: f64,
 }
@@ -40,21 +49,35 @@ struct GroupTally {
     worst_violation: f64,
 }
 
-impl L1Rule {
-    pub fn new(regulariser: &Regulariser<'_>) -> Self {
-        let exclusive = match regulariser.structure {
-            Structure::Entrywise { competition } if !regulariser.is_zero() => competition,
-            _ => None,
+impl<'a> L1Rule<'a> {
+    pub fn new(view: &'a View<'a>, regulariser: &Regulariser<'_>) -> Self {
+        let (exclusive, is_within_groups) = match regulariser.structure {
+            _ if regulariser.is_zero() => (None, false),
+            Structure::Entrywise { competition } => (competition, false),
+            _ => (Some(Grouping::Class), true),
         };
-        Self { ridge: regulariser.ridge, exclusive, ..Self::lasso(regulariser.strength) }
+        Self {
+            ridge: regulariser.ridge,
+            exclusive,
+            is_within_groups,
+            ..Self::lasso(view, regulariser.strength)
+        }
     }
 
-    pub fn lasso(strength: f64) -> Self {
-        Self { strength, ridge: 0.0, exclusive: None, groups: Vec::new(), squared_violations: 0.0 }
+    pub fn lasso(view: &'a View<'a>, strength: f64) -> Self {
+        Self {
+            view,
+            strength,
+            ridge: 0.0,
+            exclusive: None,
+            is_within_groups: false,
+            groups: Vec::new(),
+            squared_violations: 0.0,
+        }
     }
 
-    pub fn unpenalised() -> Self {
-        Self::lasso(0.0)
+    pub fn unpenalised(view: &'a View<'a>) -> Self {
+        Self::lasso(view, 0.0)
     }
 
     /// The penalty's derivative in a non-zero weight, at the point of the last reset.
@@ -77,6 +100,10 @@ impl L1Rule {
     #[inline(always)]
     fn group_of(&self, coordinate: &Coordinate) -> usize {
         match self.exclusive {
+            Some(_) if self.is_within_groups && coordinate.factor > 0.0 => {
+                let group = self.view.groups.of(coordinate.feature) as usize;
+                group * self.view.targets.columns + coordinate.column as usize
+            }
             Some(Grouping::Class) => coordinate.column as usize,
             Some(Grouping::Feature) => coordinate.slot as usize,
             None => 0,
@@ -84,7 +111,7 @@ impl L1Rule {
     }
 }
 
-impl Rule for L1Rule {
+impl Rule for L1Rule<'_> {
     fn reset(&mut self, coordinates: &[Coordinate], steps: &[f64]) -> Result<f64> {
         self.groups.fill(GroupTally::default());
         self.squared_violations = 0.0;
@@ -110,8 +137,10 @@ impl Rule for L1Rule {
     #[inline(always)]
     fn update(&mut self, coordinate: &Coordinate, old: f64, gradient: f64, curvature: f64) -> f64 {
         let (factor, group) = (coordinate.factor, self.group_of(coordinate));
+        let bounds = self.view.bounds.get(coordinate.feature as usize);
+        let confined = |weight: f64| bounds.map_or(weight, |bounds| bounds.snap(weight));
         if factor == 0.0 || (self.strength == 0.0 && self.ridge == 0.0) {
-            return old - gradient / curvature;
+            return confined(old - gradient / curvature);
         }
         let group = &mut self.groups[group];
         let others = (group.norm - factor * old.abs()).max(0.0);
@@ -122,8 +151,11 @@ impl Rule for L1Rule {
         let (pull, threshold) = (curvature * old - gradient, factor * threshold);
         let total = curvature + stiffness * factor * factor;
         let excess = pull.abs() - threshold;
-        let new =
-            if excess > ENTRY_MARGIN * threshold { excess.copysign(pull) / total } else { 0.0 };
+        let new = if excess > ENTRY_MARGIN * threshold {
+            confined(excess.copysign(pull) / total)
+        } else {
+            0.0
+        };
         if new != old {
             let violation = (new - old).abs() * total / factor;
             group.norm = others + factor * new.abs();
@@ -131,6 +163,10 @@ impl Rule for L1Rule {
             self.squared_violations += violation * violation;
         }
         new
+    }
+
+    fn bounds(&self, coordinate: &Coordinate) -> Bounds {
+        self.view.bounds_of(coordinate.feature as usize)
     }
 
     fn error(&self, imbalance: f64) -> f64 {

@@ -36,9 +36,15 @@ pub(super) struct HessianSample {
 }
 
 impl HessianSample {
-    /// Keeps every pair.
-    pub fn keep_all(&mut self, problem: Problem<'_>) -> Result<()> {
-        memory::refill(&mut self.is_thinned, problem.columns, false)?;
+    /// Keeps every pair that has curvature at these slopes. Only a loss that is not a logarithm has
+    /// many without.
+    pub fn keep_all(&mut self, problem: Problem<'_>, slopes: &[f64]) -> Result<()> {
+        let is_mostly_flat = |slopes: &[f64]| {
+            let curved = || vectorized!(slopes.iter().filter(|&&slope| slope != 0.0).count());
+            problem.loss.sharpness().is_none()
+                && (curved() as f64) < MOST_KEPT * problem.rows as f64
+        };
+        self.is_thinned = memory::collect(slopes.chunks(problem.rows).map(is_mostly_flat))?;
         memory::resize(&mut self.weights, problem.rows, 0.0)?;
         self.weights.copy_from_slice(&problem.targets.shares);
 
@@ -61,7 +67,7 @@ impl HessianSample {
         memory::resize(&mut self.is_thinned, problem.columns, false)?;
         memory::refill(&mut self.own, rows, 1.0)?;
         memory::refill(&mut self.others, rows, 0.0)?;
-        let has_two_classes = problem.columns == 1;
+        let has_two_classes = !problem.is_coupled();
         vectorized!(for (column, out) in sampled.chunks_exact_mut(rows).enumerate() {
             let (slopes, out) = (&problem.part(slopes, column)[..rows], &mut out[..rows]);
             let (own, others) = (&mut self.own[..rows], &mut self.others[..rows]);
@@ -95,6 +101,11 @@ impl HessianSample {
                 *others += if label == true_class { 0.0 } else { drawn.abs() };
             }
         });
+        // Labels share no probability, and a small one's curvature is in proportion to it.
+        if problem.targets.sets.is_some() {
+            self.weights.copy_from_slice(&problem.targets.shares);
+            return Ok(());
+        }
         vectorized!({
             let (own, others) = (&mut self.own[..rows], &self.others[..rows]);
             let (shares, weights) = (&problem.targets.shares[..rows], &mut self.weights[..rows]);

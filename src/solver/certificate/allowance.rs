@@ -101,6 +101,12 @@ impl Allowance {
         share * (magnitude + 2.0 * offsets) + self.slack.of_product(offsets, largest)
     }
 
+    /// The most error in a feature's gradient, where that comes from a compensated sum.
+    pub fn of_accurate_gradient(&self, problem: Problem<'_>, feature: usize) -> f64 {
+        let mass = problem.view.column(feature).absolute_dot(&self.masses);
+        rounding_of_gradient(problem, 0) * mass + self.slack.of_product(mass, 1.0)
+    }
+
     /// A bound on the gradient's error that takes no pass over the data.
     pub fn quick_error(&self) -> ErrorNorms {
         let (mass, moved) = (self.total_mass, self.slack.of_product(self.total_mass, 1.0));
@@ -138,6 +144,8 @@ impl Allowance {
         let mass = |feature| view.column(feature).absolute_dot(&self.masses);
         let mut masses = memory::collect((0..view.features()).map(mass))?;
         targets.reduction.sum(gradient);
+        let rows = features.iter().zip(gradient.chunks_mut(problem.columns));
+        rows.for_each(|(&feature, row)| view.bounds_of(feature as usize).mask(row));
         targets.reduction.sum(&mut masses);
         let error = |(at, &mass): (usize, &f64)| {
             let error = roundings[at] * mass + self.slack.of_product(mass, 1.0);

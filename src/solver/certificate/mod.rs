@@ -6,6 +6,7 @@
 //! The same pass over the data finds the weights that should enter the working set.
 
 mod allowance;
+mod bounds;
 mod repair;
 mod screen;
 #[cfg(test)]
@@ -13,13 +14,14 @@ mod tests;
 
 use crate::design::{Residuals, View};
 use crate::kernel::{self, vectorized};
-use crate::penalty::{Regulariser, Thresholds};
+use crate::penalty::{NormSum, Regulariser, Thresholds};
 use crate::problem::{Iterate, Position, Problem};
 use crate::progress::Monitor;
 use crate::rounding::{ROUNDINGS_SHARE, Slack, UNIT};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use allowance::Allowance;
+use bounds::Pinned;
 use screen::Screen;
 
 /// The point to bound the minimum from.
@@ -31,19 +33,22 @@ pub(crate) struct Request<'a> {
     pub thorough: bool,
 }
 
-/// The dual objective as computed, and its loss's and its regulariser's conjugates.
+/// The dual objective as computed, and its loss's and its regulariser's conjugates, and the
+/// cost of the bounds.
 #[derive(Clone, Copy, Default)]
 struct DualValue {
     value: f64,
     of_loss: f64,
     conjugate: f64,
+    of_bounds: f64,
 }
 
 pub(crate) struct Certifier {
     tolerance: f64,
     /// The features that were near their thresholds or in the iterate, rising.
     features: Vec<u32>,
-    /// Their rows of the dual point's gradient, as the penalty sees it; 0 if unpenalised.
+    /// Their rows of the dual point's gradient, as the penalty sees it; 0 if unpenalised, and
+    /// without what the bounds take.
     gradient: Vec<f64>,
     /// Kept up to date only if the regulariser allows screening.
     pub thresholds: Thresholds,
@@ -178,8 +183,9 @@ impl Certifier {
         if !has_hint {
             self.slopes.copy_from_slice(&position.slopes);
         }
+        let pinned = &Pinned::new(problem, free, &position.iterate, &self.slopes)?;
         let slack = if request.thorough || free.is_empty() {
-            repair::for_free(problem, free, &mut self.slopes, monitor)?
+            repair::for_free(problem, (free, pinned), &mut self.slopes, monitor)?
         } else {
             repair::for_intercepts(problem, &mut self.slopes).map(|_| None)?
         };
@@ -192,7 +198,7 @@ impl Certifier {
             let rows = self.features.iter().zip(self.gradient.chunks_mut(problem.columns));
             rows.filter(|row| free.binary_search(row.0).is_ok()).for_each(|row| row.1.fill(0.0));
         }
-        self.proven_value(problem, request, free, slack)
+        self.proven_value(problem, request, (free, pinned), slack)
     }
 
     /// The dual objective, less all that rounding may hide. A quick bound on the gradient's error
@@ -201,12 +207,13 @@ impl Certifier {
         &mut self,
         problem: Problem<'_>,
         request: &Request<'_>,
-        free: &[u32],
+        (free, pinned): (&[u32], &Pinned),
         slack: Slack,
     ) -> Result<f64> {
         let regulariser = request.regulariser;
         self.allowance.weigh(problem, &self.slopes, slack);
-        let mut dual = self.dual_value(problem, regulariser)?;
+        let of_pinned = pinned.cost(problem, &self.slopes, &self.allowance);
+        let mut dual = self.dual_value(problem, request, of_pinned)?;
         let mut cost = 0.0;
         if !regulariser.is_zero() && dual.value > 0.0 {
             cost =
@@ -220,31 +227,59 @@ impl Certifier {
                 let listed = (&self.features[..], &mut self.gradient[..]);
                 let error =
                     self.allowance.refine(problem, &self.slopes, listed, free, unlisted_room)?;
-                dual = self.dual_value(problem, regulariser)?;
+                dual = self.dual_value(problem, request, of_pinned)?;
                 cost = regulariser.cost_of_error(error, dual.conjugate, dual.value);
             }
         }
         let magnitude = problem.loss.dual_magnitude(problem.targets, &self.slopes, dual.of_loss);
         let of_loss = self.allowance.of_dual_loss(problem, magnitude);
-        let of_penalty = regulariser.rounding(self.features.len()) * (dual.value + dual.conjugate);
+        let of_penalty = regulariser.rounding(self.features.len())
+            * (dual.value + dual.conjugate + dual.of_bounds);
         Ok((dual.value - cost - of_loss - of_penalty).max(0.0))
     }
 
-    /// The best dual objective from the slopes and their gradient, or 0.
-    fn dual_value(&self, problem: Problem<'_>, regulariser: &Regulariser<'_>) -> Result<DualValue> {
+    /// The best dual objective from the slopes and their gradient, or 0. `of_pinned` is the cost of the
+    /// unpenalised weights' bounds.
+    fn dual_value(
+        &mut self,
+        problem: Problem<'_>,
+        request: &Request<'_>,
+        of_pinned: f64,
+    ) -> Result<DualValue> {
+        let (regulariser, iterate) = (request.regulariser, &request.position.iterate);
+        let is_held_back = |(feature, row): (usize, &[f64])| {
+            let bounds = problem.view.bounds_of(feature);
+            row.iter().any(|&weight| weight != 0.0 && bounds.reach(weight).is_finite())
+        };
+        let has_multipliers = !problem.view.bounds.is_empty() && iterate.rows().any(is_held_back);
+        let (mut of_bounds, mut of_groups) = (of_pinned, None);
+        if (has_multipliers || regulariser.has_groups()) && !regulariser.is_zero() {
+            let sum = NormSum::new(regulariser, &problem.view.groups, &self.features)?;
+            let weights = self.listed_weights(problem.view, iterate)?;
+            if has_multipliers {
+                of_bounds +=
+                    bounds::absorb(problem, &sum, &self.features, &weights, &mut self.gradient)?;
+            }
+            of_groups = regulariser
+                .has_groups()
+                .then(|| sum.conjugate_bounds(&self.gradient, &weights))
+                .transpose()?;
+        }
         let (mut best, targets) = (DualValue::default(), problem.targets);
         let of_offsets = targets.product_with_offsets(&self.slopes);
         let mut offer = |theta: f64, conjugate: f64| {
             if conjugate.is_finite() {
                 let of_loss = problem.loss.dual_value(targets, &self.slopes, theta);
-                let value = of_loss + theta * of_offsets - conjugate;
+                let value = of_loss + theta * of_offsets - conjugate - theta * of_bounds;
                 if value > best.value {
-                    best = DualValue { value, of_loss, conjugate };
+                    best = DualValue { value, of_loss, conjugate, of_bounds: theta * of_bounds };
                 }
             }
         };
         if regulariser.is_zero() {
             offer(1.0, 0.0);
+        } else if let Some(offers) = of_groups {
+            offers.into_iter().for_each(|(theta, conjugate)| offer(theta, conjugate));
         } else if let Some(theta) = regulariser.feasible_scale(&self.gradient)? {
             offer(theta, 0.0);
             if theta < 1.0 && regulariser.ridge > 0.0 {
@@ -259,6 +294,22 @@ impl Certifier {
             offer(1.0, regulariser.conjugate(&self.gradient)?);
         }
         Ok(best)
+    }
+
+    /// The listed features, and their rows of the gradient.
+    pub fn gradient(&self) -> (&[u32], &[f64]) {
+        (&self.features, &self.gradient)
+    }
+
+    /// The iterate's weights as the penalty sees them, in the shape of the gradient.
+    fn listed_weights(&self, view: &View<'_>, iterate: &Iterate) -> Result<Vec<f64>> {
+        let mut all = memory::zeros(self.gradient.len())?;
+        for (out, (feature, _, weights)) in
+            all.chunks_mut(iterate.columns()).zip(self.listed(iterate))
+        {
+            kernel::add_scaled(out, view.factors[feature as usize], weights.unwrap_or_default());
+        }
+        Ok(all)
     }
 
     /// Each listed feature with its gradient, and its weights if the iterate holds any.
@@ -283,16 +334,21 @@ impl Certifier {
         self.residuals.set_from_slopes(problem.view, &self.slopes)?;
         if regulariser.allows_screening() {
             let rows = iterate.rows().map(|(feature, row)| (problem.view.factors[feature], row));
-            self.thresholds.update(regulariser.strength, rows);
+            self.thresholds.update(regulariser, rows);
             self.screen.advance(problem, &self.slopes, &self.thresholds)?;
             self.screen.unsettled(&iterate.features, &mut self.unsettled)?;
             self.list_near_thresholds(problem.view, &iterate.features)?;
+            if regulariser.has_groups() && problem.view.groups.len() > 0 {
+                self.list_whole_groups(problem.view)?;
+            }
             self.thresholds.observe(&self.gradient);
             return Ok(());
         }
         self.features = problem.view.all_features()?;
         memory::resize(&mut self.gradient, self.features.len() * problem.columns, 0.0)?;
         self.residuals.correlate(problem.view, &self.features, &mut self.gradient);
+        let rows = self.gradient.chunks_mut(problem.columns).zip(&problem.view.bounds);
+        rows.for_each(|(row, bounds)| bounds.mask(row));
         let rows = self.gradient.chunks_mut(problem.columns).zip(&problem.view.factors);
         vectorized!(rows.for_each(|(row, &factor)| divide(row, factor)));
         Ok(())
@@ -308,6 +364,7 @@ impl Certifier {
             self.residuals.correlate(view, features, &mut self.batch);
             for (feature, row) in features.iter().zip(self.batch.chunks_mut(columns)) {
                 let factor = view.factors[*feature as usize];
+                view.bounds_of(*feature as usize).mask(row);
                 let level = self.thresholds.level(row, factor);
                 self.screen.record(*feature as usize, level);
                 if held.next_if_eq(&feature).is_some() || level >= Self::NEAR || level.is_nan() {
@@ -319,6 +376,18 @@ impl Certifier {
             }
         }
         Ok(())
+    }
+
+    /// Adds the other features of the listed ones' groups.
+    fn list_whole_groups(&mut self, view: &View<'_>) -> Result<()> {
+        let (others, columns) = (view.groups.companions(&self.features)?, view.targets.columns);
+        memory::resize(&mut self.batch, others.len() * columns, 0.0)?;
+        self.residuals.correlate(view, &others, &mut self.batch);
+        memory::insert_rows(&mut self.features, &mut self.gradient, &others, columns, |at, row| {
+            row.copy_from_slice(&self.batch[at * columns..][..columns]);
+            view.bounds_of(others[at] as usize).mask(row);
+            divide(row, view.factors[others[at] as usize]);
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Makes slopes dual feasible. Without this the bound can be false.
 
+use super::bounds::Pinned;
 use crate::problem::Problem;
 use crate::progress::Monitor;
 use crate::rounding::Slack;
@@ -10,18 +11,22 @@ use crate::{Result, kernel, memory};
 const ROOM: f64 = 4.0;
 
 /// Moves valid slopes to others nearby that leave no gradient in the intercepts or the `free`
-/// features. Returns how near to exact that is, or `None` if it is not proved.
+/// features, but for their pinned weights. Returns how near to exact that is, or `None` if it is not proved.
 pub(super) fn for_free(
     problem: Problem<'_>,
-    free: &[u32],
+    (free, pinned): (&[u32], &Pinned),
     slopes: &mut [f64],
     monitor: &mut Monitor<'_>,
 ) -> Result<Option<Slack>> {
-    if !free.is_empty() {
+    let mut is_all_pinned = true;
+    for column in 0..problem.columns {
+        is_all_pinned = is_all_pinned && pinned.others(free, column)?.is_empty();
+    }
+    if !is_all_pinned {
         let source = memory::copied(slopes)?;
         let proved = match problem.is_coupled() {
-            true => unpenalised::balance(problem.view, free, slopes, monitor)?,
-            false => balance_each_column(problem, free, slopes, monitor)?,
+            true => unpenalised::balance(problem.view, &pinned.others(free, 0)?, slopes, monitor)?,
+            false => balance_each_column(problem, (free, pinned), slopes, monitor)?,
         };
         if proved.is_some() {
             return Ok(proved);
@@ -29,7 +34,7 @@ pub(super) fn for_free(
         slopes.copy_from_slice(&source);
     }
     let slack = for_intercepts(problem, slopes)?;
-    Ok(free.is_empty().then_some(slack))
+    Ok(is_all_pinned.then_some(slack))
 }
 
 /// [`for_free`] with no free features.
@@ -44,7 +49,7 @@ pub(super) fn for_intercepts(problem: Problem<'_>, slopes: &mut [f64]) -> Result
 /// them there exactly.
 fn balance_each_column(
     problem: Problem<'_>,
-    free: &[u32],
+    (free, pinned): (&[u32], &Pinned),
     slopes: &mut [f64],
     monitor: &mut Monitor<'_>,
 ) -> Result<Option<Slack>> {
@@ -53,7 +58,8 @@ fn balance_each_column(
         limit => limit,
     };
     let mut slack = Slack::default();
-    for slopes in slopes.chunks_mut(problem.rows) {
+    for (column, slopes) in slopes.chunks_mut(problem.rows).enumerate() {
+        let free = &pinned.others(free, column)?;
         slopes.iter_mut().for_each(|slope| *slope /= unit);
         let Some(own) = unpenalised::balance(problem.view, free, slopes, monitor)? else {
             return Ok(None);

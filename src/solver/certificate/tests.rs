@@ -1,7 +1,7 @@
 use super::allowance::Allowance;
 use super::screen::Screen;
 use super::{Certifier, Request, repair};
-use crate::path::tests::squared_hinge::SquaredHinge;
+use crate::loss::squared_hinge::SquaredHinge;
 use crate::penalty::Thresholds;
 use crate::problem::{Iterate, Position, Problem};
 use crate::rounding::Slack;
@@ -20,7 +20,7 @@ const WATCHED: usize = 1;
 /// `bias` on the rows where the feature is 0.
 fn watch_screen(problem: Problem<'_>, shape: fn(f64) -> f64, bias: f64, detour: Option<f64>) {
     let (view, mut thresholds) = (problem.view, Thresholds::new(&problem.regulariser).unwrap());
-    thresholds.update(0.03, [(1.0, &[1.0, 3.0, 0.5][..])].into_iter());
+    thresholds.update(&problem.regulariser.times(0.03), [(1.0, &[1.0, 3.0, 0.5][..])].into_iter());
     let mut x = vec![0.0; problem.rows];
     view.column(WATCHED).read(0, 0.0, &mut x);
     let unit = view.factors[WATCHED] / x.iter().map(|&x| x * shape(x)).sum::<f64>();
@@ -125,7 +125,9 @@ fn a_repair_scales_with_slopes_that_have_no_limit() {
         let [plain, scaled] = [1.0, 1024.0].map(|scale| {
             let source: Vec<_> = source.iter().map(|slope| scale * slope).collect();
             let mut slopes = source.clone();
-            let slack = monitored(|monitor| repair::for_free(problem, &[0], &mut slopes, monitor));
+            let slack = monitored(|monitor| {
+                repair::for_free(problem, (&[0], &<_>::default()), &mut slopes, monitor)
+            });
             source
                 .iter()
                 .zip(&slopes)

@@ -42,7 +42,12 @@ impl<'a> FirstOrder<'a> {
             function: FlatObjective::new(problem)?,
             position: Position::empty(problem)?,
             certifier: Certifier::new(problem, options.tolerance())?,
-            start: Start { null_loss: 0.0, lambda: None, is_lambda_max: false },
+            start: Start {
+                null_loss: 0.0,
+                lambda: None,
+                is_lambda_max: false,
+                lambda_max_above: None,
+            },
             began_at_null: true,
         })
     }

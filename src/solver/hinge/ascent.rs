@@ -11,12 +11,10 @@ use super::task::{Meter, Task};
 use crate::design::{RowMajor, View};
 use crate::kernel;
 use crate::penalty::Structure;
+use crate::solver::dual_ascent::MOST_EXAMPLES_PER_FEATURE;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
-/// With more examples than this for each feature the dual is far from strictly concave, and ascent
-/// is slow.
-const MOST_EXAMPLES_PER_FEATURE: usize = 5;
 /// The unpenalised columns together get this share of a row's mean square.
 const FREE_SHARE: f64 = 0.25;
 /// The method gives up after the work of so many passes over all the examples.

@@ -1,7 +1,6 @@
 //! The labels and offsets, as the hinge sees them.
 
 use crate::design::Targets;
-use crate::loss::hinge::sign;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -14,8 +13,9 @@ pub(super) struct Margins {
 }
 
 impl Margins {
-    pub fn new(Targets { rows, columns, labels, offsets, .. }: &Targets<'_>) -> Result<Self> {
-        let sign_at = |at: usize| sign(labels[at % rows] as usize, at / rows, *columns);
+    pub fn new(targets: &Targets<'_>) -> Result<Self> {
+        let Targets { rows, columns, offsets, .. } = targets;
+        let sign_at = |at: usize| targets.sign(at % rows, at / rows);
         let signs = memory::collect((0..rows * columns).map(sign_at))?;
         let offset = |at: usize| offsets.as_ref().map_or(0.0, |offsets| offsets[at]);
         let targets = memory::collect((0..signs.len()).map(|at| 1.0 - signs[at] * offset(at)))?;

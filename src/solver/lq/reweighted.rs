@@ -47,23 +47,23 @@ pub(super) fn iterate<'a>(
 }
 
 /// The linear bound at a point: a lasso in which each weight has a factor of its own.
-struct LinearBound {
+struct LinearBound<'a> {
     lambda: f64,
     /// `q|η|^(q−1)` times the feature's factor, for each weight of the point; 0 for its zeros.
     factors: Vec<f64>,
     columns: usize,
-    lasso: L1Rule,
+    lasso: L1Rule<'a>,
     scratch: Vec<Coordinate>,
 }
 
-impl LinearBound {
-    fn at(problem: Problem<'_>, point: &Iterate, lambda: f64, q: f64) -> Result<Self> {
+impl<'a> LinearBound<'a> {
+    fn at(problem: Problem<'a>, point: &Iterate, lambda: f64, q: f64) -> Result<Self> {
         let mut factors = point.penalised(problem.view)?;
         for (factor, &weight) in factors.iter_mut().zip(&point.weights).filter(|(f, _)| **f != 0.0)
         {
             *factor = (q * power(*factor, q) / weight.abs()).min(f64::MAX);
         }
-        let (columns, lasso) = (problem.columns, L1Rule::lasso(lambda));
+        let (columns, lasso) = (problem.columns, L1Rule::lasso(problem.view, lambda));
         Ok(Self { lambda, factors, columns, lasso, scratch: Vec::new() })
     }
 
@@ -108,7 +108,7 @@ impl LinearBound {
     }
 }
 
-impl Rule for LinearBound {
+impl Rule for LinearBound<'_> {
     fn reset(&mut self, coordinates: &[Coordinate], steps: &[f64]) -> Result<f64> {
         self.scratch.clear();
         memory::reserve(&mut self.scratch, coordinates.len())?;

@@ -36,6 +36,7 @@ pub(super) fn proven(null: &LqPoint<'_>, gradient: &[f64]) -> Result<Start> {
         null_loss: loss,
         lambda: (largest > 0.0).then_some(lambda),
         is_lambda_max: p <= 1.0,
+        lambda_max_above: None,
     })
 }
 

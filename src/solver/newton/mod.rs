@@ -13,7 +13,7 @@ use super::{Method, Start, null};
 use crate::penalty::{Regulariser, Structure};
 use crate::problem::{Iterate, Outcome, Position, Problem, Stopping};
 use crate::progress::Monitor;
-use crate::quadratic::cg::NewtonCg;
+use crate::quadratic::cg::{NewtonCg, ProjectedCg};
 use crate::quadratic::coordinate::{CoordinateModel, DouglasRachford};
 use crate::{Options, Result, Status, memory};
 use predictor::Predictor;
@@ -73,6 +73,7 @@ pub(crate) struct Newton<'a> {
     has_gradients: bool,
     coordinates: CoordinateModel,
     conjugate_gradients: NewtonCg,
+    projection: ProjectedCg,
     splitting: DouglasRachford,
     safeguard: Safeguard,
     accuracy: ModelAccuracy,
@@ -99,6 +100,7 @@ impl<'a> Newton<'a> {
             has_gradients: false,
             coordinates: CoordinateModel::new(problem)?,
             conjugate_gradients: NewtonCg::default(),
+            projection: ProjectedCg::default(),
             splitting: DouglasRachford::default(),
             safeguard: Safeguard::default(),
             accuracy: ModelAccuracy::FIRST,
@@ -113,8 +115,13 @@ impl<'a> Newton<'a> {
     }
 
     fn uses_coordinates(&self) -> bool {
-        matches!(self.regulariser.structure, Structure::Entrywise { .. })
+        matches!(self.regulariser.structure, Structure::Entrywise { .. } | Structure::WithinGroups)
             && !self.regulariser.is_zero()
+    }
+
+    fn uses_projection(&self) -> bool {
+        let has_groups = self.regulariser.has_groups() && !self.regulariser.is_zero();
+        (has_groups || !self.problem.view.bounds.is_empty()) && !self.uses_coordinates()
     }
 
     /// Whether a step needs no gradients from the certifier, so that a hopeless gap can be skipped.
@@ -126,6 +133,7 @@ impl<'a> Newton<'a> {
     fn has_two_minimisers(&self) -> bool {
         matches!(self.regulariser.structure, Structure::Blocks(_))
             && !self.regulariser.is_zero()
+            && !self.uses_projection()
             && DouglasRachford::cost(self.problem).is_finite()
     }
 
@@ -230,6 +238,10 @@ impl Method for Newton<'_> {
         self.position = Position::new(self.problem, iterate)?;
         (self.lambda, self.predictor, self.has_gradients) = (lambda, Predictor::default(), false);
         Ok(())
+    }
+
+    fn expect_misfits(&mut self) -> Result<()> {
+        self.safeguard.expect_misfits(self.problem)
     }
 
     fn iterate(&self) -> &Iterate {

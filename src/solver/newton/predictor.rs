@@ -41,7 +41,7 @@ impl Predictor {
             let reach = (libm::log(to / from) / libm::log(from / before)).min(FURTHEST_REACH);
             guess.include(&position.iterate.features)?;
             position.iterate.include(&guess.features)?;
-            self.extrapolate(problem, position, &mut guess, reach);
+            self.extrapolate(problem, position, &mut guess, reach)?;
             if self.scores.is_empty() {
                 problem.scores(&guess, &mut position.trial_scores);
             }
@@ -67,14 +67,15 @@ impl Predictor {
     }
 
     /// Turns the earlier solution into the guess, and writes its scores as the trial if any are kept.
-    /// Where the penalty has a corner, a weight or a row that would pass zero stops there.
+    /// Where the penalty has a corner, a weight or a row that would pass zero stops there. A weight
+    /// also stops at its bounds.
     fn extrapolate(
         &self,
         problem: Problem<'_>,
         position: &mut Position,
         guess: &mut Iterate,
         reach: f64,
-    ) {
+    ) -> Result<()> {
         let beyond = |earlier: f64, now: f64| now + reach * (now - earlier);
         let (now, scores) = (&position.iterate, &mut position.trial_scores);
         vectorized!({
@@ -86,25 +87,46 @@ impl Predictor {
             guess.weights.iter_mut().zip(&now.weights).for_each(|(w, &now)| *w = beyond(*w, now));
         });
         guess.intercepts.iter_mut().zip(&now.intercepts).for_each(|(b, &now)| *b = beyond(*b, now));
-        let (entrywise, by_rows) = match problem.regulariser.structure {
-            Structure::Entrywise { .. } => (true, false),
+        let (view, regulariser) = (problem.view, &problem.regulariser);
+        let (entrywise, by_groups) = match regulariser.structure {
+            Structure::Entrywise { .. } | Structure::WithinGroups => (true, false),
+            Structure::Composite => (regulariser.strength > 0.0, true),
             Structure::Blocks(grouping) => (false, grouping == Grouping::Feature),
-            _ => return,
+            _ if view.bounds.is_empty() => return Ok(()),
+            _ => (false, false),
         };
-        for ((feature, now), guess) in now.rows().zip(guess.weights.chunks_mut(problem.columns)) {
-            let reversed = by_rows && kernel::dot(now, guess) <= 0.0;
+        let reversed = if by_groups { reversed_rows(problem, now, guess)? } else { Vec::new() };
+        for (slot, ((feature, now), guess)) in
+            now.rows().zip(guess.weights.chunks_mut(problem.columns)).enumerate()
+        {
+            let (reversed, bounds) = (reversed.get(slot) == Some(&true), view.bounds_of(feature));
             for (column, (&now, guess)) in now.iter().zip(guess).enumerate() {
-                let passed = if entrywise { now * *guess <= 0.0 } else { reversed || now == 0.0 };
-                if passed && *guess != 0.0 && problem.view.factors[feature] > 0.0 {
-                    let weight = core::mem::take(guess);
-                    if !self.scores.is_empty() {
-                        problem
-                            .view
-                            .column(feature)
-                            .add_to(&mut scores[column * problem.rows..][..problem.rows], -weight);
-                    }
+                let passed = reversed || if entrywise { now * *guess <= 0.0 } else { now == 0.0 };
+                let kept =
+                    if passed && view.factors[feature] > 0.0 { 0.0 } else { bounds.snap(*guess) };
+                if kept != *guess && !self.scores.is_empty() {
+                    let scores = &mut scores[column * problem.rows..][..problem.rows];
+                    view.column(feature).add_to(scores, kept - *guess);
                 }
+                *guess = kept;
             }
         }
+        Ok(())
     }
+}
+
+/// For each row, whether its group has passed through zero on the way to the guess.
+fn reversed_rows(problem: Problem<'_>, now: &Iterate, guess: &Iterate) -> Result<Vec<bool>> {
+    let view = problem.view;
+    let product = |((feature, now), (_, guess)): ((usize, &[f64]), (usize, &[f64]))| {
+        let factor = view.factors[feature];
+        kernel::sum_of(now, guess, |now, guess| (factor * now) * (factor * guess))
+    };
+    let products = memory::collect(now.rows().zip(guess.rows()).map(product))?;
+    let mut reversed = memory::filled(products.len(), false)?;
+    for block in now.norm_sum(view, &problem.regulariser)?.blocks() {
+        let total: f64 = block.slots.iter().map(|&slot| products[slot as usize]).sum();
+        block.slots.iter().for_each(|&slot| reversed[slot as usize] = total <= 0.0);
+    }
+    Ok(reversed)
 }

@@ -48,6 +48,13 @@ impl Safeguard {
         (self.failures, self.has_failed, self.steps) = (0, false, 0);
     }
 
+    /// Mixes in the slopes of a perfect fit, which damps the examples that are confidently wrong.
+    pub fn expect_misfits(&mut self, problem: Problem<'_>) -> Result<()> {
+        self.refused = memory::filled(problem.rows * problem.columns, 0.0)?;
+        self.damping = MOST_DAMPING;
+        Ok(())
+    }
+
     pub fn thinning(&self) -> f64 {
         self.thinning
     }

@@ -3,7 +3,7 @@
 use super::{Newton, working_set};
 use crate::Result;
 use crate::penalty::Structure;
-use crate::problem::{Iterate, Problem, Slopes};
+use crate::problem::{Iterate, Position, Problem, Slopes};
 use crate::progress::Monitor;
 use crate::quadratic::cg::CgGoal;
 use crate::quadratic::coordinate::{DouglasRachford, L1Rule, SweepGoal};
@@ -44,12 +44,13 @@ impl Newton<'_> {
         goal: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<f64>> {
-        self.splits = self.should_split();
+        self.splits = self.should_split() && !self.uses_projection();
         let (length, decrement) = match self.uses_coordinates() {
             _ if self.splits && !self.regulariser.is_zero() => {
                 self.splitting_step(goal, monitor)?
             }
             true => self.coordinate_step(cutoff, goal, monitor)?,
+            false if self.uses_projection() => self.projected_step(goal / gap, monitor)?,
             false => self.conjugate_gradient_step(goal / gap, monitor)?,
         };
         self.position.iterate.prune();
@@ -82,7 +83,8 @@ impl Newton<'_> {
             iterate,
             model,
         )?;
-        let (thinning, rule) = (self.safeguard.thinning(), &mut L1Rule::new(&self.regulariser));
+        let (thinning, rule) =
+            (self.safeguard.thinning(), &mut L1Rule::new(problem.view, &self.regulariser));
         let slopes = self.safeguard.slopes(problem, &self.position.slopes, self.certifier.spare());
         self.steps_exactly = self.swept >= model.exact_cost(problem);
         let decrement = if self.steps_exactly {
@@ -146,6 +148,7 @@ impl Newton<'_> {
     /// Searches on the way to the model's point, and keeps its hint if that is worth certifying.
     fn search_towards_model(&mut self, decrement: f64, error: f64) -> Result<(Option<f64>, f64)> {
         let mut target = self.coordinates.target(&self.position.iterate)?;
+        target.confine(self.problem.view);
         self.problem.scores(&target, &mut self.position.trial_scores);
         let length = self.line_search(&mut target)?;
         if decrement
@@ -157,11 +160,13 @@ impl Newton<'_> {
         Ok((length, decrement))
     }
 
-    fn conjugate_gradient_step(
-        &mut self,
-        cut: f64,
-        monitor: &mut Monitor<'_>,
-    ) -> Result<(Option<f64>, f64)> {
+    /// Whether the regulariser has no corner.
+    fn is_smooth(&self) -> bool {
+        self.regulariser.structure == Structure::Smooth || self.regulariser.is_zero()
+    }
+
+    /// Chooses the rows of a step by conjugate gradients, and its goal if the gap is to fall by `cut`.
+    fn prepare_rows(&mut self, cut: f64) -> Result<CgGoal> {
         let (problem, regulariser) = (self.problem, self.regulariser);
         working_set::choose_rows(
             problem,
@@ -170,12 +175,39 @@ impl Newton<'_> {
             &mut self.position.iterate,
         )?;
         // A ridge term makes the gap second order in the residual.
-        let is_smooth = regulariser.structure == Structure::Smooth || regulariser.is_zero();
-        let cut = if is_smooth { libm::sqrt(cut) } else { cut };
+        let cut = if self.is_smooth() { libm::sqrt(cut) } else { cut };
         let allows_single = self.safeguard.allows_shortcuts() && !regulariser.is_zero();
-        let goal = CgGoal { objective: self.objective(), cut, majorise: false, allows_single };
+        Ok(CgGoal { objective: self.objective(), cut, majorise: false, allows_single })
+    }
+
+    fn projected_step(
+        &mut self,
+        cut: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<(Option<f64>, f64)> {
+        let (problem, goal) = (self.problem, self.prepare_rows(cut)?);
+        let Position { iterate, slopes, trial_scores, .. } = &mut self.position;
+        let slopes = self.safeguard.slopes(problem, slopes, self.certifier.spare());
+        let (mut target, decrement) = self.projection.solve(
+            problem,
+            (iterate, slopes),
+            &self.regulariser,
+            goal,
+            trial_scores,
+            monitor,
+        )?;
+        Ok((self.line_search(&mut target)?, decrement))
+    }
+
+    fn conjugate_gradient_step(
+        &mut self,
+        cut: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<(Option<f64>, f64)> {
+        let (problem, regulariser, goal) =
+            (self.problem, self.regulariser, self.prepare_rows(cut)?);
         let (length, decrement) = self.search_along_cg_step(goal, monitor)?;
-        if length.is_some() || is_smooth {
+        if length.is_some() || self.is_smooth() {
             return Ok((length, decrement));
         }
         // Holding groups at zero has turned the direction uphill. One safe step moves the non-zero

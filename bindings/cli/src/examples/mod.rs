@@ -38,8 +38,8 @@ enum Content {
 }
 
 impl Examples {
-    pub fn for_training(sources: Sources<'_>, zero_based: bool) -> Outcome<Self> {
-        let svmlight = Reader::new().with_zero_based(zero_based).into();
+    pub fn for_training(sources: Sources<'_>, reader: Reader) -> Outcome<Self> {
+        let svmlight = reader.into();
         let examples = Self::read(
             sources,
             Reading { svmlight, wants_labels: true, trained: None, known: None },
@@ -79,6 +79,15 @@ impl Examples {
             sources,
             Reading { svmlight: reader.with_model(model), wants_labels, trained, known },
         )?;
+        if wants_labels
+            && classes.is_multi_label()
+            && matches!(examples.content, Content::Table(..))
+        {
+            return Err(fault(
+                sources.data,
+                "the model is multi-label, so its labels must come from svmlight text",
+            ));
+        }
         let has_flags = sources.table.label.is_some() || !sources.table.drop.is_empty();
         if has_flags && matches!(examples.content, Content::Svmlight(_)) {
             return Err(fault(

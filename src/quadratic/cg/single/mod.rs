@@ -32,7 +32,7 @@ impl SingleHessian {
     /// The form that suits these features, with a copy of them, if any does. It may reuse an `old` one.
     pub fn new(problem: Problem<'_>, rows: &Submatrix, old: Option<Self>) -> Result<Option<Self>> {
         let (view, features) = (problem.view, rows.features());
-        if rows.work(view) < LEAST_WORK || !(view.is_dense() || problem.is_coupled()) {
+        if rows.work(view) < LEAST_WORK || !(view.is_dense() || view.works_by_example()) {
             return Ok(None);
         }
         Ok(Some(match (old, SampledHessian::pairs_per_example(problem, features.len())) {
@@ -55,7 +55,9 @@ impl SingleHessian {
         match self {
             Self::Dense(dense) => dense.build(problem, slopes, curvatures, diagonal).map(|()| true),
             Self::Sampled(sampled) => sampled.build(problem, slopes, diagonal).map(|()| true),
-            Self::Sparse(sparse) => sparse.build(problem, slopes, diagonal.len()).map(|()| false),
+            Self::Sparse(sparse) => {
+                sparse.build(problem, [slopes, curvatures], diagonal.len()).map(|()| false)
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! The whole Hessian of a coupled loss on sparse data. A stored value meets all classes at once.
+//! The whole Hessian of several columns on sparse data. A stored value meets all classes at once.
 
 use super::{bend_example, narrow, narrow_all, relative_shares, widen};
 use crate::design::{Residuals, Submatrix};
@@ -14,7 +14,8 @@ const BLOCK: usize = 128;
 /// Each table has a row of classes, filled up to whole vectors, for each example or each feature.
 #[derive(Default)]
 pub(in crate::quadratic::cg) struct SparseHessian {
-    probabilities: Aligned<f32>,
+    /// A coupled loss's probabilities, or else the curvatures over the largest.
+    entries: Aligned<f32>,
     residuals: Aligned<f32>,
     vector: Aligned<f32>,
     weights: Vec<f32>,
@@ -24,28 +25,42 @@ pub(in crate::quadratic::cg) struct SparseHessian {
 
 impl SparseHessian {
     /// `length` is that of a vector of weights.
-    pub fn build(&mut self, problem: Problem<'_>, slopes: &[f64], length: usize) -> Result<()> {
+    pub fn build(
+        &mut self,
+        problem: Problem<'_>,
+        [slopes, curvatures]: [&[f64]; 2],
+        length: usize,
+    ) -> Result<()> {
         let stride = problem.columns.next_multiple_of(SINGLE_LANES);
-        self.probabilities.resize(problem.rows * stride)?;
+        self.entries.resize(problem.rows * stride)?;
         self.residuals.resize(problem.rows * stride)?;
         self.vector.resize(length / problem.columns * stride)?;
         memory::resize(&mut self.weights, problem.rows, 0.0)?;
         memory::refill(&mut self.likeliest, problem.rows, 0)?;
-        self.scale = relative_shares(problem, &mut self.weights);
-        let blocks =
-            self.probabilities.chunks_mut(BLOCK * stride).zip(self.likeliest.chunks_mut(BLOCK));
+        let (is_coupled, values) =
+            (problem.is_coupled(), if problem.is_coupled() { slopes } else { curvatures });
+        self.scale = match is_coupled {
+            true => relative_shares(problem, &mut self.weights),
+            false => vectorized!(kernel::largest(curvatures)).max(f64::MIN_POSITIVE),
+        };
+        let inverse = 1.0 / self.scale;
+        let blocks = self.entries.chunks_mut(BLOCK * stride).zip(self.likeliest.chunks_mut(BLOCK));
         problem.view.threads.for_each(
             4 * slopes.len(),
             blocks.enumerate(),
             |(block, (table, likeliest))| {
                 for class in 0..problem.columns {
-                    let terms = problem.part(slopes, class)[block * BLOCK..]
+                    let terms = problem.part(values, class)[block * BLOCK..]
                         .iter()
                         .zip(&problem.targets.labels[block * BLOCK..]);
-                    for ((p, likeliest), (&slope, &label)) in
+                    for ((p, likeliest), (&value, &label)) in
                         table.chunks_exact_mut(stride).zip(&mut *likeliest).zip(terms)
                     {
-                        p[class] = narrow(probability(slope, label == class as u32));
+                        p[class] = narrow(if is_coupled {
+                            probability(value, label == class as u32)
+                        } else {
+                            value * inverse
+                        });
                         *likeliest = if p[class] > 0.5 { class as u32 } else { *likeliest };
                     }
                 }
@@ -62,7 +77,7 @@ impl SparseHessian {
         product: &mut [f64],
     ) {
         let (view, columns, features) = (problem.view, problem.columns, rows.features());
-        let stride = columns.next_multiple_of(SINGLE_LANES);
+        let (stride, is_coupled) = (columns.next_multiple_of(SINGLE_LANES), problem.is_coupled());
         for (out, row) in self.vector.chunks_mut(stride).zip(vector.chunks(columns)) {
             narrow_all(out, row, size);
         }
@@ -72,12 +87,16 @@ impl SparseHessian {
             |(block, table)| {
                 vectorized!(for (row, scores) in (block * BLOCK..).zip(table.chunks_mut(stride)) {
                     rows.example_scores(row, &self.vector, scores);
-                    bend_example(
-                        scores,
-                        &self.probabilities[row * stride..][..stride],
-                        self.weights[row],
-                        self.likeliest[row] as usize,
-                    );
+                    let entries = &self.entries[row * stride..][..stride];
+                    match is_coupled {
+                        true => bend_example(
+                            scores,
+                            entries,
+                            self.weights[row],
+                            self.likeliest[row] as usize,
+                        ),
+                        false => scores.iter_mut().zip(entries).for_each(|(u, h)| *u *= h),
+                    }
                 });
             },
         );

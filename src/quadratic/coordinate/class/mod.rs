@@ -207,12 +207,12 @@ impl ClassModel {
     }
 
     /// Puts each penalised weight back to zero if it has left the side of zero that it had at the
-    /// `earlier` steps. If that point's intercept and constraint are given too, the changes are still its
-    /// own, and are brought up to date.
+    /// `earlier` steps, and any weight back within the rule's bounds. If that point's intercept and
+    /// constraint are given too, the changes are still its own, and are brought up to date.
     pub fn keep_signs(
         &self,
         room: &mut VisitRoom,
-        coordinates: &[Coordinate],
+        (coordinates, rule): (&[Coordinate], &impl Rule),
         (earlier, behind): (&[f64], Option<(f64, &Constraint)>),
         part: ClassPoint<'_>,
     ) {
@@ -229,10 +229,14 @@ impl ClassModel {
                 self.parabolas.iter().zip(&coordinates[span]).zip(pairs).enumerate()
             {
                 let (weight, held) = (coordinate.origin + *step, behind.map_or(*step, |_| earlier));
-                if weight * (coordinate.origin + earlier) <= 0.0 && coordinate.factor > 0.0 {
-                    (*step, shift) = (-coordinate.origin, shift + weight * parabola.mean);
+                let has_crossed =
+                    weight * (coordinate.origin + earlier) <= 0.0 && coordinate.factor > 0.0;
+                let kept = if has_crossed { 0.0 } else { rule.bounds(coordinate).snap(weight) };
+                if has_crossed || kept != weight {
+                    (*step, shift) =
+                        (kept - coordinate.origin, shift + (weight - kept) * parabola.mean);
                     if let Some((loadings, _)) = self.deflation.loadings.get(at) {
-                        self.deflation.follow(&mut lag, loadings, -weight);
+                        self.deflation.follow(&mut lag, loadings, kept - weight);
                     }
                 }
                 if *step != held {

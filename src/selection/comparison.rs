@@ -1,0 +1,128 @@
+//! Cross-validates several settings on the same folds, and keeps the best.
+
+use super::choice::rounding_error;
+use super::{Selection, Setting, cross_validate_with_progress};
+use crate::error::{ensure, error};
+use crate::progress::Callback;
+use crate::{Dataset, Model, Options, Penalty, PenaltyKind, Progress, Result, memory};
+use alloc::vec::Vec;
+
+/// The options that differ between settings.
+#[derive(Clone, Copy, PartialEq)]
+struct Combination {
+    penalty: Penalty,
+    alpha: f64,
+    group_ratio: Option<f64>,
+    uses_groups: bool,
+}
+
+impl Combination {
+    fn apply_to(self, mut options: Options) -> Options {
+        options.groups = options.groups.filter(|_| self.uses_groups);
+        Options {
+            penalty: self.penalty,
+            alpha: self.alpha,
+            group_ratio: self.group_ratio,
+            ..options
+        }
+    }
+}
+
+impl Selection<'_> {
+    /// The most combinations of penalties, alphas and group ratios.
+    pub const MAX_SETTINGS: usize = 1000;
+
+    /// [`Options::validate`] for each setting that the lists make of these options.
+    pub fn validate(&self, options: &Options) -> Result<()> {
+        let validate = |each: &Combination| each.apply_to(options.cold_copy()?).validate();
+        self.combinations(options)?.iter().try_for_each(validate)
+    }
+
+    /// Without repeats, and with the last list changing fastest.
+    fn combinations(&self, options: &Options) -> Result<Vec<Combination>> {
+        let penalties = self.penalties.unwrap_or(core::slice::from_ref(&options.penalty));
+        let alphas = self.alphas.unwrap_or(core::slice::from_ref(&options.alpha));
+        let ratios = self.group_ratios.unwrap_or(options.group_ratio.as_slice());
+        let ratio_count = self.group_ratios.map_or(1, <[f64]>::len);
+        let (count, most) = (
+            penalties.len().saturating_mul(alphas.len()).saturating_mul(ratio_count),
+            Self::MAX_SETTINGS,
+        );
+        ensure!(count > 0, InvalidOption, "a list of settings to compare is empty");
+        ensure!(count <= most, TooLarge, "the lists make {count} settings; the limit is {most}");
+
+        let mut all = Vec::new();
+        for &penalty in penalties {
+            // An option that no penalty takes stays, and so is refused.
+            let applies = |takes: &dyn Fn(Penalty) -> bool| {
+                takes(penalty) || !penalties.iter().any(|&other| takes(other))
+            };
+            let uses_alpha =
+                applies(&|penalty| penalty.is_convex() && penalty.kind() != PenaltyKind::Ridge);
+            let uses_groups =
+                applies(&|penalty| Options::takes_groups(penalty, !ratios.is_empty()));
+            let ratios = if applies(&Options::takes_group_ratio) { ratios } else { &[] };
+            for &alpha in if uses_alpha { alphas } else { &[1.0] } {
+                for group_ratio in (0..ratios.len().max(1)).map(|at| ratios.get(at).copied()) {
+                    let combination = Combination { penalty, alpha, group_ratio, uses_groups };
+                    if !all.contains(&combination) {
+                        memory::push(&mut all, combination)?;
+                    }
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
+/// The folds depend only on the labels, the weights and the seed, which all the settings share.
+pub(super) fn run(
+    data: &Dataset<'_>,
+    options: &Options,
+    selection: &Selection<'_>,
+    callback: &mut Callback<'_>,
+) -> Result<Model> {
+    let combinations = selection.combinations(options)?;
+    let selection = &Selection { penalties: None, alphas: None, group_ratios: None, ..*selection };
+    for combination in &combinations {
+        selection.check(data, &combination.apply_to(options.cold_copy()?))?;
+    }
+    let (mut settings, mut best) = (Vec::<Setting>::new(), None);
+    let mut latest = Progress::default();
+    for (at, combination) in combinations.iter().enumerate() {
+        // The settings to come are taken to be as long as this one.
+        let (before, left) = (latest.done, combinations.len() - at);
+        let mut relay = |own: &Progress| {
+            latest = Progress { done: before + own.done, total: before + left * own.total, ..*own };
+            callback(&latest)
+        };
+        let options = combination.apply_to(options.try_clone()?);
+        let model = cross_validate_with_progress(data, &options, selection, &mut relay)?;
+        let Some(results) = model.cross_validation() else { return Ok(model) };
+        let (fit, measure) = (model.point(results.best)?, results.measure);
+        let mean = results.means[results.best];
+        let lead = |other: f64| if measure.is_maximised() { mean - other } else { other - mean };
+        let beats =
+            |other: &Setting| lead(other.mean) > rounding_error(measure, mean, data.x.rows());
+        let is_chosen = settings.iter().filter(|other| other.is_chosen).all(beats);
+        settings.iter_mut().for_each(|other| other.is_chosen &= !is_chosen);
+        let setting = Setting {
+            penalty: options.penalty,
+            alpha: options.alpha,
+            group_ratio: options.group_ratio,
+            lambda: fit.lambda(),
+            nonzeros: fit.nonzeros(),
+            mean,
+            standard_error: results.standard_errors[results.best],
+            has_warnings: !results.warnings.is_empty(),
+            is_chosen,
+        };
+        memory::push(&mut settings, setting)?;
+        best = if is_chosen { Some(model) } else { best };
+    }
+    let mut best = best.ok_or_else(|| error!(InvalidOption, "there is no setting to compare"))?;
+    if let Some(results) = best.cross_validation.as_mut().filter(|_| settings.len() > 1) {
+        results.settings = settings;
+    }
+    Ok(best)
+}
