@@ -12,8 +12,9 @@
 // Text is UTF-8 and ends with a NUL. Every index counts from 0.
 //
 // Shapes. Apart from proxfit_matrix, every matrix is stored row after row. W is features by
-// columns: one column for two classes, which then score (0, w'x + b), and otherwise one for each
-// class. Offsets are examples by columns. Scores and probabilities are examples by classes.
+// columns. It has one column for each class, except that two classes that are not multi-label share
+// one, and score (0, w'x + b). Offsets are examples by columns. Scores and probabilities are
+// examples by classes.
 //
 // Ownership. Free each handle once, with its own _free, which accepts NULL. Only proxfit_data keeps
 // a pointer that you gave it. Text and lists that a handle lends last until it is changed or freed.
@@ -232,7 +233,7 @@ typedef enum proxfit_text {
   // Reasons to doubt a cross-validation, and the kind of each, such as "small-class".
   PROXFIT_TEXT_WARNING = 2,
   PROXFIT_TEXT_WARNING_KIND = 3,
-  // The class that each column of W scores. With two classes, that is the second.
+  // The class that each column of W scores. If two classes share a column, that is the second.
   PROXFIT_TEXT_COLUMN = 4,
   // For a model that was fitted to a table, each indicator of a level of a text column: the name of its
   // feature, that of the column, and the level.
@@ -258,8 +259,8 @@ typedef enum proxfit_noise_set {
   PROXFIT_NOISE_SET_PAPER = 1,
 } proxfit_noise_set;
 
-// Labelled examples. It borrows the arrays of x, the labels, the weights and the offsets, which
-// must stay alive and unchanged for as long as it is used. It copies names.
+// Labelled examples. It borrows the arrays of x, the labels and their starts, the weights and the
+// offsets, which must stay alive and unchanged for as long as it is used. It copies names.
 typedef struct proxfit_data proxfit_data;
 
 // Why a call failed.
@@ -439,8 +440,8 @@ typedef struct proxfit_metrics {
   double macro_f1;
   double log_loss;
   double auc;
-  // For a multi-label model, whose accuracy is that of whole sets of labels: the figures of all the
-  // labels counted as one, and the share of wrong decisions on a label.
+  // The figures of all the classes counted as one, and the share of wrong decisions. A multi-label
+  // model makes a decision for each example and label, and its accuracy is that of whole sets.
   double micro_precision;
   double micro_recall;
   double micro_f1;
@@ -787,8 +788,9 @@ int proxfit_model_sparsity(const proxfit_model *model, size_t index, proxfit_spa
 // ---- Guarantees ---------------------------------------------------------------------------------
 
 // For each row of x, writes the size below which no proxfit_noise changes its predicted class.
-// Here and below, `options` gives a norm as for proxfit_norm_value, or is NULL for the norm of the
-// model's penalty (of EXCLUSIVE, if that is not convex). With LINF and L2 it is NULL.
+// Here and below, `options` gives a norm as for proxfit_norm_project, or is NULL for the norm of the
+// model's PENALTY without its groups (of EXCLUSIVE, if that is not convex). With LINF and L2 it is
+// NULL. A multi-label model has no guarantees.
 int proxfit_certified_radii(const proxfit_model *model, size_t index, const proxfit_matrix *x,
                             const double *offsets, size_t count, int noise,
                             const proxfit_options *options, double *radii, size_t capacity,
@@ -884,7 +886,8 @@ int proxfit_norm_project(const proxfit_options *options, double *w, size_t rows,
 // ---- Kernels: losses ----------------------------------------------------------------------------
 
 // These use the loss of the options: LOSS, MARGIN and NU. This is the loss of one example, from its
-// score in each column. `gradient` is NULL, or gets `count` derivatives.
+// score in each column. `gradient` is NULL, or gets `count` derivatives. For a set of labels, add
+// up the losses of each score alone, with the label 1 if it is in the set and otherwise 0.
 int proxfit_loss_value(const proxfit_options *options, const double *scores, size_t count,
                        size_t label, double *value, double *gradient, proxfit_error **error);
 

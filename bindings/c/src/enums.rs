@@ -1,8 +1,8 @@
 //! The core's enumerations, with numbers that never change.
 
 use crate::error::{Error, Result, error, guard};
+use crate::keys::KEYS;
 use crate::pointers::give;
-use crate::settings::KEYS;
 use core::ffi::{CStr, c_char, c_int};
 use proxfit::{DefaultChoice, Grouping, LossKind, PenaltyKind, guarantee, selection};
 

@@ -1,9 +1,10 @@
 //! What can be proved about a fit: the noise that it withstands, and its error on new examples.
 
-use crate::data::{Data, Matrix, matrix};
+use crate::data::Data;
 use crate::enums::{NOISE_SETS, NOISES};
 use crate::error::{Error, Result, ensure, error, guard};
 use crate::kernels::norm;
+use crate::matrix::{Matrix, matrix};
 use crate::metrics::trial;
 use crate::model::Model;
 use crate::options::Options;
@@ -56,8 +57,9 @@ unsafe fn noise_of(fit: PathPoint<'_>, noise: c_int, options: *const Options) ->
 /// # Guarantees
 ///
 /// For each row of x, writes the size below which no proxfit_noise changes its predicted class.
-/// Here and below, `options` gives a norm as for proxfit_norm_value, or is NULL for the norm of the
-/// model's penalty (of EXCLUSIVE, if that is not convex). With LINF and L2 it is NULL.
+/// Here and below, `options` gives a norm as for proxfit_norm_project, or is NULL for the norm of the
+/// model's PENALTY without its groups (of EXCLUSIVE, if that is not convex). With LINF and L2 it is
+/// NULL. A multi-label model has no guarantees.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_certified_radii(
     model: *const Model,

@@ -167,7 +167,8 @@ pub unsafe extern "C" fn proxfit_norm_project(
 /// # Kernels: losses
 ///
 /// These use the loss of the options: LOSS, MARGIN and NU. This is the loss of one example, from its
-/// score in each column. `gradient` is NULL, or gets `count` derivatives.
+/// score in each column. `gradient` is NULL, or gets `count` derivatives. For a set of labels, add
+/// up the losses of each score alone, with the label 1 if it is in the set and otherwise 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_loss_value(
     options: *const Options,

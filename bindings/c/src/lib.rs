@@ -17,6 +17,8 @@ pub mod enums;
 
 pub mod options;
 
+pub mod matrix;
+
 pub mod data;
 
 pub mod svmlight;
@@ -42,6 +44,7 @@ pub mod minimise;
 pub mod lq;
 
 mod files;
+mod keys;
 mod memory;
 mod pointers;
 #[cfg(not(feature = "std"))]

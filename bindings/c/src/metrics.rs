@@ -20,8 +20,8 @@ pub struct Metrics {
     pub macro_f1: f64,
     pub log_loss: f64,
     pub auc: f64,
-    /// For a multi-label model, whose accuracy is that of whole sets of labels: the figures of all the
-    /// labels counted as one, and the share of wrong decisions on a label.
+    /// The figures of all the classes counted as one, and the share of wrong decisions. A multi-label
+    /// model makes a decision for each example and label, and its accuracy is that of whole sets.
     pub micro_precision: f64,
     pub micro_recall: f64,
     pub micro_f1: f64,

@@ -29,7 +29,7 @@ pub enum Text {
     /// Reasons to doubt a cross-validation, and the kind of each, such as "small-class".
     Warning = 2,
     WarningKind = 3,
-    /// The class that each column of W scores. With two classes, that is the second.
+    /// The class that each column of W scores. If two classes share a column, that is the second.
     Column = 4,
     /// For a model that was fitted to a table, each indicator of a level of a text column: the name of its
     /// feature, that of the column, and the level.

@@ -1,10 +1,11 @@
 //! The options handle, and the progress callback that it carries.
 
 use crate::error::{Error, Result, ensure, guard};
+use crate::keys::KEYS;
 use crate::memory;
 use crate::model::Model;
 use crate::pointers::{array, change, give, give_new, output, read};
-use crate::settings::{KEYS, Settings};
+use crate::settings::Settings;
 use core::ffi::{c_int, c_void};
 use core::ops::ControlFlow;
 

@@ -1,7 +1,7 @@
 //! Classes, scores and probabilities for new examples.
 
-use crate::data::{Matrix, matrix};
 use crate::error::{Error, Result, ensure, guard};
+use crate::matrix::{Matrix, matrix};
 use crate::memory;
 use crate::model::{Model, point_at};
 use crate::pointers::{area, buffer, optional};

@@ -1,7 +1,7 @@
 //! Arguments that are mostly right. Whatever else they are, each array is as long as its count.
 
 use crate::choices::Choices;
-use proxfit_c::data::Matrix;
+use proxfit_c::matrix::Matrix;
 use std::any::Any;
 use std::ptr::null;
 
