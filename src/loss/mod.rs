@@ -3,7 +3,7 @@
 pub(crate) mod hinge;
 pub(crate) mod jaakkola_jordan;
 pub(crate) mod log;
-pub(crate) mod squared_hinge;
+mod squared_hinge;
 mod traits;
 
 pub(crate) use traits::{ScoreLoss, SmoothLoss};

@@ -13,6 +13,8 @@ pub struct Case {
     /// Column after column.
     pub x: Vec<Vec<f64>>,
     pub labels: Vec<u32>,
+    /// For multi-label data, where each row's labels begin.
+    pub starts: Option<Vec<usize>>,
     pub classes: usize,
     pub weights: Vec<f64>,
     /// Row after row.
@@ -118,6 +120,7 @@ impl Case {
         Self {
             x,
             labels,
+            starts: None,
             classes,
             weights,
             offsets: None,
@@ -162,6 +165,58 @@ impl Case {
         case
     }
 
+    /// The case of this seed with some of: groups, a sum of norms, bounds, the squared hinge, sets of labels.
+    pub fn composite_from_seed(seed: u64) -> Self {
+        let (mut case, g) = (Self::from_seed(seed), &mut Seed(seed ^ (1 << 40)).generator());
+        if below(g, 3) == 0 {
+            case.draw_sets_of_labels(g);
+        }
+        if case.options.loss() == Loss::HINGE && (case.starts.is_none() || below(g, 3) > 0) {
+            case.options = case.options.with_loss(Loss::SQUARED_HINGE);
+        }
+        if case.options.loss() != Loss::HINGE && below(g, 5) > 0 {
+            case.options = case.with_penalty_parts(g);
+        }
+        case.draw_lambda(g);
+        case
+    }
+
+    /// The first rows keep one label each, so that no label is constant.
+    fn draw_sets_of_labels(&mut self, g: &mut Gen) {
+        let (mut starts, mut labels) = (vec![0], Vec::new());
+        for row in 0..self.rows() {
+            let has = |&k: &usize| if row < self.classes { k == row } else { below(g, 2) == 0 };
+            labels.extend((0..self.classes).filter(has).map(|k| k as u32));
+            starts.push(labels.len());
+        }
+        self.offsets = self.offsets.as_ref().map(|_| draw(g, self.rows() * self.classes, normal));
+        (self.starts, self.labels) = (Some(starts), labels);
+    }
+
+    fn with_penalty_parts(&self, g: &mut Gen) -> Options {
+        let sparse = [Penalty::EXCLUSIVE, Penalty::LASSO, Penalty::GROUP];
+        let dense = [Penalty::RIDGE, Penalty::EXCLUSIVE_FEATURE];
+        let penalty = if below(g, 4) > 0 { pick(g, &sparse) } else { pick(g, &dense) };
+        let (mut options, features) = (self.options.clone().with_penalty(penalty), self.x.len());
+        let has_ratio = sparse[..2].contains(&penalty) && below(g, 2) == 0;
+        if has_ratio {
+            options = options.with_group_ratio(pick(g, &[1e-6, 0.05, 0.5, 0.9]));
+        }
+        let takes_groups = has_ratio || [Penalty::EXCLUSIVE, Penalty::GROUP].contains(&penalty);
+        if takes_groups && below(g, 3) > 0 {
+            options =
+                options.with_groups(Vec::from_iter((0..features).map(|_| below(g, 3) as u32)));
+        }
+        let reach = |g: &mut Gen| pick(g, &[0.0, 0.0, 1.0, f64::INFINITY]) * decades(g, -3.0, 1.0);
+        if below(g, 2) == 0 {
+            options = options.with_lower(draw(g, features, |g| -reach(g)));
+        }
+        if below(g, 3) == 0 {
+            options = options.with_upper(draw(g, features, reach));
+        }
+        options
+    }
+
     fn draw_weights_offsets_and_factors(&mut self, g: &mut Gen) {
         let (rows, spread) =
             (self.labels.len(), if self.is_ordinary { 1.0 } else { pick(g, &[1.0, 6.0]) });
@@ -187,9 +242,26 @@ impl Case {
         self.lambda = if below(g, 5) == 0 { 0.0 } else { first * depth };
     }
 
+    pub fn rows(&self) -> usize {
+        self.weights.len()
+    }
+
+    pub fn labels_of(&self, row: usize) -> &[u32] {
+        &self.labels
+            [self.starts.as_ref().map_or(row..row + 1, |starts| starts[row]..starts[row + 1])]
+    }
+
+    /// Whether only the default solver fits it.
+    pub fn has_penalty_parts(&self) -> bool {
+        let options = &self.options;
+        options.groups().is_some()
+            || options.group_ratio().is_some()
+            || options.lower().or(options.upper()).is_some()
+    }
+
     /// The columns of the weights.
     pub fn columns(&self) -> usize {
-        if self.classes == 2 { 1 } else { self.classes }
+        if self.classes == 2 && self.starts.is_none() { 1 } else { self.classes }
     }
 
     pub fn has_unpenalised_features(&self) -> bool {
@@ -199,8 +271,13 @@ impl Case {
     /// With `interrupt`, the callback asks to stop after the first lambda.
     pub fn fit(&self, options: &Options, interrupt: bool) -> proxfit::Result<Model> {
         let (values, classes) = (self.x.concat(), Classes::numbered(self.classes)?);
-        let x = Matrix::column_major(self.labels.len(), self.x.len(), &values)?;
-        let mut data = Dataset::new(x, &self.labels, &classes)?.with_weights(&self.weights)?;
+        let x = Matrix::column_major(self.rows(), self.x.len(), &values)?;
+        let classes = classes.with_multi_label(self.starts.is_some());
+        let data = match &self.starts {
+            Some(starts) => Dataset::multi_label(x, starts, &self.labels, &classes)?,
+            None => Dataset::new(x, &self.labels, &classes)?,
+        };
+        let mut data = data.with_weights(&self.weights)?;
         if let Some(offsets) = &self.offsets {
             data = data.with_offsets(offsets)?;
         }

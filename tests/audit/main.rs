@@ -6,6 +6,7 @@ mod support;
 
 mod case;
 mod exact;
+mod norm_term;
 mod real;
 mod search;
 mod smooth;
@@ -31,9 +32,10 @@ fn fits(case: &Case, seed: u64) -> Vec<(&'static str, Model)> {
     let above = if case.lambda > 0.0 { case.lambda } else { 1e-3 };
     let path = [30.0 * above, 5.0 * above, 1.5 * above, 1.1 * above, case.lambda];
     let mut short = alone.clone().with_max_iter(pick(g, &[1, 2, 3, few]));
-    if options.loss().kind() == LossKind::Log {
+    if options.loss() != Loss::HINGE && !case.has_penalty_parts() {
         short = short.with_solver(pick(g, &[Solver::Auto, Solver::Fista, Solver::ForwardBackward]));
-        if options.penalty() == Penalty::LASSO && options.alpha() == 1.0 && case.classes == 2 {
+        let is_logistic = options.loss().kind() == LossKind::Log && case.columns() == 1;
+        if options.penalty() == Penalty::LASSO && options.alpha() == 1.0 && is_logistic {
             let solver = pick(g, &[Solver::Fista, Solver::Smooth, Solver::QuadraticBound]);
             short = short.with_penalty(Penalty::lq(1.0).unwrap()).with_solver(solver);
         }
@@ -86,9 +88,18 @@ fn audit(case: &Case, seed: u64) -> Result<&'static str, String> {
     Err(format!("the {name} fit's bound {:e} {verdict} {:e}", approximate(claim), approximate(by)))
 }
 
-/// `PROXFIT_CASES` and `PROXFIT_SEED` choose the cases, and `--nocapture` shows how the fits ended.
 #[test]
 fn no_gap_understates() {
+    audit_many(Case::from_seed);
+}
+
+#[test]
+fn no_gap_understates_with_groups_bounds_squares_or_sets_of_labels() {
+    audit_many(Case::composite_from_seed);
+}
+
+/// `PROXFIT_CASES` and `PROXFIT_SEED` choose the cases, and `--nocapture` shows how the fits ended.
+fn audit_many(case_of: fn(u64) -> Case) {
     let first = support::setting("PROXFIT_SEED").unwrap_or(0);
     let end = first + support::setting("PROXFIT_CASES").unwrap_or(300);
     let (next, found) = (AtomicU64::new(first), Mutex::new((BTreeMap::new(), Vec::new())));
@@ -96,7 +107,7 @@ fn no_gap_understates() {
         while let seed = next.fetch_add(1, Relaxed)
             && seed < end
         {
-            let case = Case::from_seed(seed);
+            let case = case_of(seed);
             let verdict = audit(&case, seed);
             let (counts, failures) = &mut *found.lock().unwrap();
             match verdict {
@@ -126,9 +137,16 @@ fn no_gap_understates() {
 fn the_bracket_closes_on_a_known_minimum() {
     // One feature at ±1 under the lasso at 0.1: w = ln 9 for the log loss, and 1 for the hinge.
     let of_log = real(1.0) / real(10.0) * real(9.0).ln() + (real(10.0) / real(9.0)).ln();
-    for (loss, minimum) in [(Loss::LOG, of_log), (Loss::HINGE, real(0.1))] {
+    // The squared hinge has w = 0.95, or stops at a bound of 0.5.
+    for (loss, upper, minimum) in [
+        (Loss::LOG, f64::INFINITY, of_log),
+        (Loss::HINGE, f64::INFINITY, real(0.1)),
+        (Loss::SQUARED_HINGE, f64::INFINITY, real(0.0975)),
+        (Loss::SQUARED_HINGE, 0.5, real(0.3)),
+    ] {
         let mut case = Case::unpenalised(vec![vec![1.0, -1.0]], &[1, 0], loss);
-        (case.lambda, case.options) = (0.1, case.options.with_penalty(Penalty::LASSO));
+        (case.lambda, case.options) =
+            (0.1, case.options.with_penalty(Penalty::LASSO).with_upper([upper]));
         let (below, above) = (minimum - real(1e-16), minimum + real(1e-16));
         assert!(search::bracket(&Exact::new(&case), below).lower >= below);
         assert!(search::bracket(&Exact::new(&case), above).upper < above);

@@ -56,8 +56,7 @@ fn narrow(exact: &Exact, claim: Real, centring: f64) -> Bracket {
         if smooth.width < real(POLISHING_WIDTH).min(real(0.01) * (bracket.upper - claim)) {
             smooth.minimise(&mut weights, real(SOLVED) * bracket.upper);
             bracket.upper = bracket.upper.min(exact.objective(&weights));
-            bracket.lower =
-                bracket.lower.max(exact.lower_bound(&smooth.duals(&weights, None), &weights));
+            bracket.lower = bracket.lower.max(exact.lower_bound(&smooth.dual(&weights), &weights));
         }
         smooth.width *= real(NARROWING);
         // Near the end the minimiser is linear in the width.

@@ -2,7 +2,8 @@
 //!
 //! It only guides the search. Both bounds come from [`Exact`], whatever point the search finds.
 
-use crate::exact::{Exact, Example, Sparse};
+use crate::exact::{Dual, Exact, Example, Limit, Sparse};
+use crate::norm_term::NormTerm;
 use crate::real::{Exponent, ONE, Real, ZERO, exp, largest, real, sum};
 
 /// A smooth function of some values: its slopes, and a Hessian `diag(bends) − coupling·slopes·slopes'`.
@@ -38,6 +39,16 @@ fn hinges(values: &[Real], width: Real) -> Expansion {
         bends.push(square / (length * length * length).mul2());
     }
     Expansion { value: ZERO, slopes, bends, coupling: ZERO }
+}
+
+/// The derivatives of the sum of the squares of those terms.
+fn squared_hinges(values: &[Real], width: Real) -> Expansion {
+    let mut expansion = hinges(values, width);
+    for ((slope, bend), &x) in expansion.slopes.iter_mut().zip(&mut expansion.bends).zip(values) {
+        let hinge = *slope * Exponent(1, 2).raise(x * x + width.square());
+        (*slope, *bend) = ((hinge * *slope).mul2(), (slope.square() + hinge * *bend).mul2());
+    }
+    expansion
 }
 
 /// Adds `scale·vv'` to the lower triangle.
@@ -90,7 +101,7 @@ impl Smooth<'_> {
     }
 
     /// The loss's derivative in each term of each example. Adds its Hessian, if one is given.
-    pub fn duals(&self, weights: &[Real], mut hessian: Option<&mut [Vec<Real>]>) -> Vec<Vec<Real>> {
+    fn duals(&self, weights: &[Real], mut hessian: Option<&mut [Vec<Real>]>) -> Vec<Vec<Real>> {
         let of_example = |example: &Example| {
             let mut terms = example.terms(weights);
             let expansion = match self.exact.nu {
@@ -98,6 +109,7 @@ impl Smooth<'_> {
                     terms.push(ZERO);
                     softmax(&terms, nu).0
                 }
+                None if self.exact.is_squared => squared_hinges(&terms, self.width),
                 None => hinges(&terms, self.width / example.share),
             };
             if let Some(hessian) = &mut hessian {
@@ -120,16 +132,44 @@ impl Smooth<'_> {
             *entry += curvature * weights[at];
             hessian.iter_mut().for_each(|hessian| hessian[at][at] += curvature);
         }
-        if !exact.groups.is_empty() {
-            self.add_norm(weights, &mut gradient, hessian);
+        for limit in &exact.limits {
+            let (force, bend) = self.wall(limit, weights);
+            gradient[limit.at] += limit.sign * force;
+            hessian.iter_mut().for_each(|hessian| hessian[limit.at][limit.at] += bend);
         }
+        self.add_norm(&exact.own, weights, &mut gradient, hessian.as_deref_mut());
+        self.add_norm(&exact.grouped, weights, &mut gradient, hessian);
         gradient
     }
 
+    /// The slopes of the loss, the group norm and the walls.
+    pub fn dual(&self, weights: &[Real]) -> Dual {
+        let mut of_grouped = vec![ZERO; weights.len()];
+        self.add_norm(&self.exact.grouped, weights, &mut of_grouped, None);
+        let of_limits = self.exact.limits.iter().map(|limit| self.wall(limit, weights).0).collect();
+        Dual { of_examples: self.duals(weights, None), of_grouped, of_limits }
+    }
+
+    /// The two derivatives of a squared hinge, over `width`, on how far a limit is passed.
+    fn wall(&self, limit: &Limit, weights: &[Real]) -> (Real, Real) {
+        let size = self.exact.sizes[limit.at / self.exact.columns];
+        let wall = squared_hinges(&[size * limit.excess(weights)], self.width);
+        (wall.slopes[0] * size / self.width, wall.bends[0] * size.square() / self.width)
+    }
+
     /// The power of the norm of the groups' norms of `√(v² + width²)`.
-    fn add_norm(&self, weights: &[Real], gradient: &mut [Real], hessian: Option<&mut [Vec<Real>]>) {
-        let (exact, square) = (self.exact, self.width.square());
-        let factor = |at: usize| exact.factors[at / exact.columns];
+    fn add_norm(
+        &self,
+        term: &NormTerm,
+        weights: &[Real],
+        gradient: &mut [Real],
+        hessian: Option<&mut [Vec<Real>]>,
+    ) {
+        if term.groups.is_empty() {
+            return;
+        }
+        let square = self.width.square();
+        let factor = |at: usize| term.factors[at / term.columns];
         let of_group = |group: &Vec<usize>| {
             let size =
                 |&at: &usize| Exponent(1, 2).raise((factor(at) * weights[at]).square() + square);
@@ -138,14 +178,14 @@ impl Smooth<'_> {
                 vec![(at, factor(at).square() * weights[at] / size)]
             };
             let gradients: Vec<Sparse> = group.iter().zip(&sizes).map(slope).collect();
-            (self.norm(&sizes, exact.within), gradients, sizes)
+            (self.norm(&sizes, term.within), gradients, sizes)
         };
-        let groups: Vec<_> = exact.groups.iter().map(of_group).collect();
+        let groups: Vec<_> = term.groups.iter().map(of_group).collect();
         let lengths: Vec<Real> = groups.iter().map(|group| group.0.value).collect();
         let gradients: Vec<Sparse> = groups.iter().map(|group| group.0.chain(&group.1)).collect();
-        let whole = self.norm(&lengths, exact.across);
+        let whole = self.norm(&lengths, term.across);
         let (direction, excess) =
-            (whole.chain(&gradients), Exponent(exact.power.0 - exact.power.1, exact.power.1));
+            (whole.chain(&gradients), Exponent(term.power.0 - term.power.1, term.power.1));
         let rate = excess.raise(whole.value);
         direction.iter().for_each(|&(at, slope)| gradient[at] += rate * slope);
 
@@ -153,7 +193,7 @@ impl Smooth<'_> {
         add_outer(hessian, excess.value() * rate / whole.value, &direction);
         whole.add_curvature(hessian, rate, &gradients);
         for (((norm, gradients, sizes), &slope), group) in
-            groups.iter().zip(&whole.slopes).zip(&exact.groups)
+            groups.iter().zip(&whole.slopes).zip(&term.groups)
         {
             norm.add_curvature(hessian, rate * slope, gradients);
             for ((&at, &size), &inner) in group.iter().zip(sizes).zip(&norm.slopes) {

@@ -54,6 +54,16 @@ static const char *name(int enumeration, int value) {
   return found;
 }
 
+// Three iterations at each of two lambdas.
+static proxfit_options *brief(int penalty, int loss) {
+  proxfit_options *options = choose(penalty, 0);
+  if (penalty == PROXFIT_PENALTY_MIXED) OK(proxfit_options_set, options, PROXFIT_OPTION_P, 3);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_LOSS, loss);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_N_LAMBDA, 2);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_MAX_ITER, 3);
+  return options;
+}
+
 static long every_solver(const proxfit_data *data, int penalty, int loss) {
   long total = 0;
   for (int solver = 0; name(PROXFIT_ENUM_SOLVER, solver); solver++) {
@@ -61,16 +71,42 @@ static long every_solver(const proxfit_data *data, int penalty, int loss) {
     printf("%s, %s, %s\n", name(PROXFIT_ENUM_PENALTY, penalty), name(PROXFIT_ENUM_LOSS, loss),
            name(PROXFIT_ENUM_SOLVER, solver));
     fflush(stdout);
-    proxfit_options *options = choose(penalty, 0);
-    if (penalty == PROXFIT_PENALTY_MIXED) OK(proxfit_options_set, options, PROXFIT_OPTION_P, 3);
-    OK(proxfit_options_set, options, PROXFIT_OPTION_LOSS, loss);
+    proxfit_options *options = brief(penalty, loss);
     OK(proxfit_options_set, options, PROXFIT_OPTION_SOLVER, solver);
-    OK(proxfit_options_set, options, PROXFIT_OPTION_N_LAMBDA, 2);
-    OK(proxfit_options_set, options, PROXFIT_OPTION_MAX_ITER, 3);
     total += survives_every_failure(data, options);
     proxfit_options_free(options);
   }
   return total;
+}
+
+static void penalties_with_groups_and_bounds(const proxfit_data *data, int loss) {
+  for (int penalty = PROXFIT_PENALTY_EXCLUSIVE; penalty <= PROXFIT_PENALTY_GROUP; penalty++) {
+    printf("%s with groups, %s\n", name(PROXFIT_ENUM_PENALTY, penalty), name(PROXFIT_ENUM_LOSS, loss));
+    fflush(stdout);
+    proxfit_options *options = brief(penalty, loss);
+    SET_LIST(options, PROXFIT_OPTION_GROUPS, 0, 1, 0);
+    if (penalty != PROXFIT_PENALTY_LASSO) CHECK(survives_every_failure(data, options) > 0);
+    if (penalty != PROXFIT_PENALTY_GROUP) OK(proxfit_options_set, options, PROXFIT_OPTION_GROUP_RATIO, 0.5);
+    OK(proxfit_options_set, options, PROXFIT_OPTION_LOWER, -0.1);
+    proxfit_model *start = fitted(data, options);
+    OK(proxfit_options_set_warm_start, options, start);
+    CHECK(survives_every_failure(data, options) > 0);
+    release(NULL, options, start);
+  }
+}
+
+// The last label is on no row.
+static void sets_of_labels(const double *values) {
+  const size_t starts[] = {0, 0, 1, 3, 4, 4, 5};
+  const int32_t labels[] = {0, 0, 1, 1, 0};
+  const proxfit_matrix x = dense(6, 3, values);
+  proxfit_data *data = NULL;
+  OK(proxfit_data_new_multi_label, &x, starts, labels, 5, 3, &data);
+  for (int loss = 0; name(PROXFIT_ENUM_LOSS, loss); loss++) {
+    CHECK(every_solver(data, PROXFIT_PENALTY_LASSO, loss) > 0);
+  }
+  penalties_with_groups_and_bounds(data, PROXFIT_LOSS_LOG);
+  proxfit_data_free(data);
 }
 
 int main(void) {
@@ -83,6 +119,8 @@ int main(void) {
     for (int penalty = 0; name(PROXFIT_ENUM_PENALTY, penalty); penalty++) {
       for (int loss = 0; name(PROXFIT_ENUM_LOSS, loss); loss++) total += every_solver(data, penalty, loss);
     }
+    penalties_with_groups_and_bounds(data, classes == 2 ? PROXFIT_LOSS_SQUARED_HINGE : PROXFIT_LOSS_LOG);
+    if (classes == 3) sets_of_labels(values);
     proxfit_data_free(data);
   }
   CHECK(total > 0 && allocations_live() == 0);

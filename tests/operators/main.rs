@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod composite;
 mod exact;
 mod harness;
 mod interface;

@@ -10,6 +10,8 @@ pub const ULP: f64 = f64::EPSILON;
 pub const CLOSED_FORM_RESIDUAL: Allowed = Allowed(1e-12);
 /// The same for a prox that finds roots, which may be nested three deep.
 pub const ROOT_FINDING_RESIDUAL: Allowed = Allowed(1e-9);
+/// The same for `exclusive` with a group ratio, whose conjugate is an upper bound found by iteration.
+pub const CONJUGATE_BOUND: Allowed = Allowed(1e-6);
 /// An entry of a closed-form prox, against the largest of `v`: a short sum and a division.
 pub const CLOSED_FORM_POINT: Allowed = Allowed(16.0 * ULP);
 /// The same with roots. They are found in logarithms, which reach 700 and lose as many ULP, and

@@ -1,13 +1,12 @@
 use super::allowance::Allowance;
 use super::screen::Screen;
 use super::{Certifier, Request, repair};
-use crate::loss::squared_hinge::SquaredHinge;
 use crate::penalty::Thresholds;
 use crate::problem::{Iterate, Position, Problem};
 use crate::rounding::Slack;
 use crate::solver::null;
 use crate::tests::{Fixture, assert_close, monitored, record};
-use crate::{Options, Penalty, kernel};
+use crate::{Loss, Options, Penalty, kernel};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
@@ -86,7 +85,7 @@ fn allowances_keep_all_their_terms() {
             let mut problem = problem.smooth().unwrap();
             let slopes = null_position(problem).slopes;
             if is_squared_hinge {
-                problem.loss = &SquaredHinge;
+                problem.loss = Loss::SQUARED_HINGE.of_scores().smooth().unwrap();
             }
             let mut allowance = Allowance::new(problem).unwrap();
             allowance.weigh(problem, &slopes, slacks[at]);
@@ -120,7 +119,7 @@ fn allowances_keep_all_their_terms() {
 fn a_repair_scales_with_slopes_that_have_no_limit() {
     Fixture::small(3).with_free().viewed(&Options::new(), |problem| {
         let mut problem = problem.smooth().unwrap();
-        problem.loss = &SquaredHinge;
+        problem.loss = Loss::SQUARED_HINGE.of_scores().smooth().unwrap();
         let source = null_position(problem).slopes;
         let [plain, scaled] = [1.0, 1024.0].map(|scale| {
             let source: Vec<_> = source.iter().map(|slope| scale * slope).collect();
