@@ -13,6 +13,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -363,7 +364,7 @@ struct Examples : Matrix {
 struct Schema {
   std::vector<std::string> classes;
   size_t features = 0;
-  bool numeric = false, zero_based = false;
+  bool numeric = false, zero_based = false, multi_label = false;
 };
 
 // Labelled examples. The arrays that it is given must outlive it, apart from those that are copied.
@@ -378,11 +379,33 @@ public:
     x_ = std::move(kept);
     labels_ = labels.storage_;
   }
+  // Row i has the labels from labels[starts[i]] up to labels[starts[i + 1]].
+  template <class X, class = std::enable_if_t<!detail::temporary<X>>>
+  static Data multi_label(X &&x, Borrowed<size_t> starts, Borrowed<int32_t> labels, size_t classes) {
+    auto kept = std::make_unique<const Matrix>(std::forward<X>(x));
+    if (starts.size() != kept->rows() + 1)
+      throw Error(PROXFIT_ERROR_INPUT, "starts needs " + std::to_string(kept->rows() + 1) + " values");
+    Data data(detail::create<proxfit_data, proxfit_data_free>(
+        proxfit_data_new_multi_label, kept->get(), starts.data(), labels.data(), labels.size(), classes));
+    data.x_ = std::move(kept);
+    data.starts_ = starts.storage_;
+    data.labels_ = labels.storage_;
+    return data;
+  }
   // An svmlight file. With a model, it has that model's index base and classes, and may lack labels.
   static Data read(const std::string &path, bool zero_based = false,
                    const proxfit_model *model = nullptr) {
     return Data(detail::create<proxfit_data, proxfit_data_free>(proxfit_data_read, path.c_str(),
                                                                 zero_based, model));
+  }
+  // An svmlight file whose lines start with sets of labels, and the same from memory.
+  static Data read_multi_label(const std::string &path, bool zero_based = false) {
+    return Data(detail::create<proxfit_data, proxfit_data_free>(proxfit_data_read_multi_label,
+                                                                path.c_str(), zero_based));
+  }
+  static Data parse_multi_label(std::string_view text, bool zero_based = false) {
+    return Data(detail::create<proxfit_data, proxfit_data_free>(proxfit_data_parse_multi_label,
+                                                                text.data(), text.size(), zero_based));
   }
   // One of several svmlight files that make up a data set.
   static Data read_shard(const std::string &path, const Schema &schema) {
@@ -390,6 +413,7 @@ public:
     auto given = detail::sized<proxfit_schema>();
     given.names = names.data(), given.classes = names.size(), given.features = schema.features;
     given.numeric = schema.numeric, given.zero_based = schema.zero_based;
+    given.multi_label = schema.multi_label;
     return Data(detail::create<proxfit_data, proxfit_data_free>(proxfit_data_read_shard,
                                                                 path.c_str(), &given));
   }
@@ -425,8 +449,8 @@ public:
   }
   // A bare handle cannot take copies with it.
   proxfit_data *release() {
-    if ((x_ && (x_->storage_ || x_->view_.starts64 == x_->vector_starts_)) || labels_ || weights_ ||
-        offsets_)
+    if ((x_ && (x_->storage_ || x_->view_.starts64 == x_->vector_starts_)) || starts_ || labels_ ||
+        weights_ || offsets_)
       throw Error(PROXFIT_ERROR_INPUT,
                   "this Data owns arrays that its handle needs; use get(), or make it from named matrices");
     return Owner::release();
@@ -434,7 +458,7 @@ public:
 
 private:
   std::unique_ptr<const Matrix> x_;
-  std::shared_ptr<const void> labels_, weights_, offsets_;
+  std::shared_ptr<const void> starts_, labels_, weights_, offsets_;
 };
 
 struct Progress {
@@ -495,12 +519,31 @@ public:
     call(proxfit_options_set_list, get(), option, values.data(), values.size());
     return *this;
   }
+  // The same for whole numbers, such as groups, and for penalties to compare.
+  template <class T> Options &set_list(proxfit_option option, const std::vector<T> &values) {
+    std::vector<double> numbers;
+    for (const T value : values) numbers.push_back(Setting(option, value).value_);
+    return set_list(option, numbers);
+  }
+  template <class T> Options &set_list(proxfit_option option, std::initializer_list<T> values) {
+    return set_list(option, std::vector<T>(values));
+  }
   Options &unset(proxfit_option option) {
     call(proxfit_options_unset, get(), option);
     return *this;
   }
   double value(proxfit_option option) const {
     return detail::value<double>(proxfit_options_get, get(), option);
+  }
+  std::vector<double> list(proxfit_option option) const {
+    const double *values = nullptr;
+    const auto count = detail::value<size_t>(proxfit_options_get_list, get(), option, &values);
+    return std::vector<double>(values, values + count);
+  }
+  // Fits start from a copy of this model. A null pointer removes it.
+  Options &set_warm_start(const proxfit_model *model) {
+    call(proxfit_options_set_warm_start, get(), model);
+    return *this;
   }
   // The callback returns true to go on. If it throws, the fit stops and the caller catches that.
   using Callback = std::function<bool(const Progress &)>;
@@ -530,7 +573,7 @@ private:
 struct Weight {
   size_t feature, column;
   double value;
-  // The class whose score it adds to. With two classes, the one column belongs to the second.
+  // The class whose score it adds to. If two classes share a column, it belongs to the second.
   int32_t label = 0;
 
   template <size_t At> auto &get() & { return std::get<At>(std::tie(feature, column, value)); }
@@ -581,6 +624,12 @@ public:
     call(proxfit_predict, model_, index_, &row, offsets.data(), offsets.size(), &label, 1u);
     return label;
   }
+  // For a multi-label model: 1 where an example has a label and otherwise 0, in examples by classes.
+  std::vector<int32_t> predict_labels(const Examples &examples, Span<const double> offsets = {}) const {
+    const Matrix x = by_row(examples);
+    return many<int32_t>(x.rows() * summary_.classes, proxfit_predict_labels, x.get(), offsets.data(),
+                         offsets.size());
+  }
   std::vector<double> scores(const Examples &examples, Span<const double> offsets = {}) const {
     const Matrix x = by_row(examples);
     return many(x.rows() * summary_.classes, proxfit_predict_scores, x.get(), offsets.data(),
@@ -594,6 +643,10 @@ public:
 
   proxfit_metrics assess(const Data &data) const {
     return one<proxfit_metrics>(proxfit_assess, data.get());
+  }
+  // Four values for each class or label: its examples, precision, recall and F1.
+  std::vector<double> assess_classes(const Data &data) const {
+    return many(4 * assess(data).classes, proxfit_assess_classes, data.get());
   }
   std::vector<double> confusion(const Data &data) const {
     const size_t classes = assess(data).classes;
@@ -663,6 +716,13 @@ public:
   Options options() const {
     return Options(
         detail::create<proxfit_options, proxfit_options_free>(proxfit_model_options, get()));
+  }
+  // The settings that cross-validation compared. It is empty if there was only one.
+  std::vector<proxfit_setting> settings() const {
+    std::vector<proxfit_setting> out(summary().settings);
+    for (size_t item = 0; item < out.size(); item++)
+      out[item] = detail::value<proxfit_setting>(proxfit_model_setting, get(), item);
+    return out;
   }
   std::string text(proxfit_text list, size_t item) const {
     const char *text = nullptr;

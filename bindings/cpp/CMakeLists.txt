@@ -38,6 +38,9 @@ function(programs name)
 endfunction()
 
 programs(models SOURCES tests/models.c LIBRARIES proxfit static)
+programs(composite SOURCES tests/composite.c LIBRARIES proxfit no_std)
+programs(multi_label SOURCES tests/multi_label.c LIBRARIES proxfit no_std)
+programs(comparison SOURCES tests/comparison.c LIBRARIES proxfit no_std)
 programs(kernels SOURCES tests/kernels.c LIBRARIES proxfit no_std)
 programs(wrapper SOURCES tests/wrapper.cpp LIBRARIES proxfit static)
 programs(threads SOURCES tests/threads.c LIBRARIES static

@@ -67,7 +67,7 @@ echo "find_package"
 quietly cmake -S "$here" -B bin -DCMAKE_PREFIX_PATH="$prefix"
 quietly cmake --build bin
 for test in models_proxfit models_static kernels_no_std wrapper_static eigen threads_static \
-    released_proxfit released_static; do
+    released_proxfit released_static {composite,multi_label,comparison}_{proxfit,no_std}; do
     quietly "bin/$test"
 done
 localedef -i de_DE -f ISO-8859-1 ./comma
@@ -86,7 +86,7 @@ grep -vE '_free$|_version$|_error_message$' declared | diff - <(grep '^proxfit_'
 
 echo "valgrind"
 for test in models_proxfit kernels_proxfit wrapper_proxfit eigen released_proxfit bad_input_static \
-    example_fit example_own_loop; do
+    {composite,multi_label,comparison}_proxfit example_fit example_own_loop; do
     quietly valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions="$here/valgrind.supp" "bin/$test"
 done
 

@@ -8,10 +8,14 @@ namespace {
 // Twelve examples of two classes and two features, with offsets or without, and their models.
 double values[24];
 int32_t labels[12];
-const double zeros[12] = {0};
+const double zeros[24] = {0};
 proxfit_data *data, *shifted;
 proxfit_options *options;
 proxfit_model *model, *shifted_model, *validated;
+// The same examples with sets of labels and offsets, and their model.
+const size_t set_starts[13] = {0, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+proxfit_data *sets;
+proxfit_model *sets_model;
 
 Argument the_data() { return pointer("data", data); }
 Argument the_options() { return pointer("options", options); }
@@ -52,10 +56,15 @@ void of_options() {
 
   PROBE(proxfit_options_set_list, handle, choice("option", PROXFIT_OPTION_LAMBDA),
         numbers("values", {2, 1}), count(2, "empty"));
+  for (const int option : {PROXFIT_OPTION_GROUPS, PROXFIT_OPTION_PENALTY, PROXFIT_OPTION_ALPHA}) {
+    PROBE(proxfit_options_set_list, handle, choice("option", option), numbers("values", {0, 1}), count(2, "empty"));
+  }
+  PROBE(proxfit_options_set_warm_start, handle, fixed(validated));
   const char *name;
   for (int option = 0; proxfit_name(PROXFIT_ENUM_OPTION, option, &name, nullptr) == 0; option++) {
     const bool is_fraction = option == PROXFIT_OPTION_TOL || option == PROXFIT_OPTION_LAMBDA_MIN_RATIO;
-    Argument value{is_fraction ? 0.5 : 1.0, {{double{NAN}, name}, {-1.0, name}}};
+    const double sign = option == PROXFIT_OPTION_LOWER ? -1 : 1;
+    Argument value{is_fraction ? 0.5 : sign, {{double{NAN}, name}, {-sign, name}}};
     for (const int whole : {PROXFIT_OPTION_PENALTY, PROXFIT_OPTION_BY, PROXFIT_OPTION_LOSS,
                             PROXFIT_OPTION_SOLVER, PROXFIT_OPTION_THREADS, PROXFIT_OPTION_TRACE}) {
       if (option == whole) value.faults.insert(value.faults.end(), {{0.5, name}, {9999.0, name}});
@@ -87,17 +96,28 @@ Argument schema() {
   FAULT(s.features = 0, "line 1");
   FAULT(s.features = SIZE_MAX, "limit");
   FAULT(s.numeric = 2, "numeric is 2");
+  FAULT(s.multi_label = 2, "multi_label is 2");
   FAULT(s.zero_based = -1, "zero_based is -1");
 #undef FAULT
   return argument;
 }
 
-void of_data() {
+Argument two_labels() {
   Argument given = pointer("labels", keep<int32_t>({0, 1}));
   given.faults.push_back({keep<int32_t>({0, -1}), "labels[1] is -1"});
   given.faults.push_back({keep<int32_t>({0, 2}), "labels[1] is 2"});
-  PROBE(proxfit_data_new, examples(), given, count(2, "labels", "labels"),
+  return given;
+}
+
+void of_data() {
+  PROBE(proxfit_data_new, examples(), two_labels(), count(2, "labels", "labels"),
         count(2, "0 classes", "limit"), new_data());
+  Argument starts = pointer("starts", keep<size_t>({0, 0, 2}));
+  starts.faults.push_back({keep<size_t>({1, 1, 2}), "must begin at 0"});
+  starts.faults.push_back({keep<size_t>({0, SIZE_MAX, 2}), "never fall"});
+  starts.faults.push_back({keep<size_t>({0, 0, 3}), "labels has 2 values; expected 3"});
+  PROBE(proxfit_data_new_multi_label, examples(), starts, two_labels(), count(2, "labels"),
+        count(2, "classes is 0", "limit"), new_data());
   PROBE(proxfit_data_shape, the_data(), out<size_t>("examples"), out<size_t>("features"), out<size_t>("classes"));
 
   proxfit_data *scratch = labelled(dense(2, 2, values), labels, 2);
@@ -115,6 +135,11 @@ void of_data() {
   PROBE(proxfit_data_parse, pointer("text", "1:1\n2:1\n"), count(8, "no examples"), choice("zero_based", 0),
         fixed(model), new_data());
   PROBE(proxfit_data_parse_shard, text, count(14, "no examples"), schema(), new_data());
+  Argument with_sets = pointer("text", "0,1 1:1\n 2:1\n");
+  with_sets.faults.push_back({"0,, 1:1\n 2:1\n", "empty label"});
+  PROBE(proxfit_data_parse_multi_label, with_sets, count(13, "no examples"), choice("zero_based", 0), new_data());
+  PROBE(proxfit_data_parse, with_sets, count(13, "no examples"), choice("zero_based", 0), fixed(sets_model),
+        new_data());
 }
 
 Argument selection() {
@@ -169,6 +194,32 @@ void of_fitting() {
   }
 }
 
+// Two settings, with every option that has a list, and a warm start.
+void of_comparisons() {
+  proxfit_options *lists = choose(PROXFIT_PENALTY_LASSO, 0.1);
+  OK(proxfit_options_set, lists, PROXFIT_OPTION_TOL, 0.1);
+  SET_LIST(lists, PROXFIT_OPTION_PENALTY, PROXFIT_PENALTY_LASSO, PROXFIT_PENALTY_GROUP);
+  SET_LIST(lists, PROXFIT_OPTION_GROUPS, 0, 0);
+  SET_LIST(lists, PROXFIT_OPTION_LOWER, 0, -1);
+  SET_LIST(lists, PROXFIT_OPTION_UPPER, 1);
+  SET_LIST(lists, PROXFIT_OPTION_CLASS_WEIGHTS, 1, 2);
+  OK(proxfit_options_set_warm_start, lists, model);
+  proxfit_model *compared = nullptr;
+  OK(proxfit_cross_validate, data, lists, selection().good.as<proxfit_selection *>(), &compared);
+  PROBE(proxfit_cross_validate, the_data(), pointer("options", lists), selection(), new_model());
+  PROBE(proxfit_model_setting, pointer("model", compared), position("item", 2), out_struct<proxfit_setting>("setting"));
+  PROBE(proxfit_model_options, pointer("model", compared), out_handle("options", proxfit_options_free));
+  release(nullptr, lists, compared);
+}
+
+void of_sets_of_labels() {
+  const auto the_sets = [] { return pointer("data", sets); };
+  PROBE(proxfit_cross_validate, the_sets(), the_options(), selection(), new_model());
+  PROBE(proxfit_predict_labels, pointer("model", sets_model), last(), examples(), numbers("offsets", {0, 0, 0, 0}),
+        count(4, "offsets"), out<int32_t>("has_label", 4), capacity(4));
+  PROBE(proxfit_assess, pointer("model", sets_model), last(), the_sets(), out_struct<proxfit_metrics>("metrics"));
+}
+
 void of_models() {
   const Argument handle = pointer("model", model);
   proxfit_point point{};
@@ -216,6 +267,7 @@ void of_files() {
   FILE *file = fopen("bad_input.svm", "w");
   CHECK(file && fputs("1 1:1\n", file) >= 0 && fclose(file) == 0);
   PROBE_FILE(proxfit_data_read, path("bad_input.svm"), choice("zero_based", 0), fixed(nullptr), new_data());
+  PROBE_FILE(proxfit_data_read_multi_label, path("bad_input.svm"), choice("zero_based", 0), new_data());
   PROBE_FILE(proxfit_data_read_shard, path("bad_input.svm"), schema(), new_data());
   // Past the check for NULL it copies the name, which Rust's standard library cannot do without memory.
   PROBE_FILE(proxfit_model_check_save_path, pointer("path", "bad_input.proxfit"));
@@ -287,6 +339,20 @@ void of_kernels() {
         count(2, "0 values"), fixed(keep_one(0.0)), out<double>("objective"));
 }
 
+void of_composite_kernels(int penalty) {
+  proxfit_options *composite = choose(penalty, 0);
+  const Argument handle = pointer("options", composite), strength = number("strength", 1);
+  SET_LIST(composite, PROXFIT_OPTION_GROUPS, 0, 0);
+  PROBE(proxfit_norm_value, handle, WEIGHTS, out<double>("value"));
+  PROBE(proxfit_norm_dual, handle, WEIGHTS, out<double>("value"));
+  if (penalty == PROXFIT_PENALTY_EXCLUSIVE) OK(proxfit_options_set, composite, PROXFIT_OPTION_GROUP_RATIO, 0.5);
+  SET_LIST(composite, PROXFIT_OPTION_UPPER, 2, 4);
+  PROBE(proxfit_penalty_value, handle, WEIGHTS, out<double>("value"));
+  PROBE(proxfit_penalty_prox, handle, WEIGHTS, strength);
+  PROBE(proxfit_penalty_conjugate, handle, WEIGHTS, strength, out<double>("value"));
+  proxfit_options_free(composite);
+}
+
 // One row of few classes, and of more than a small buffer on the stack would hold.
 void predicting_one_row_allocates_nothing(size_t classes) {
   std::vector<double> x(classes), found(classes);
@@ -309,6 +375,16 @@ void predicting_one_row_allocates_nothing(size_t classes) {
   release(many, lasso, wide);
 }
 
+void predicting_one_set_allocates_nothing() {
+  const proxfit_matrix row = dense(1, 2, values);
+  int32_t has_label[2];
+  double p[2];
+  fail_allocations(0, 0);
+  OK(proxfit_predict_labels, sets_model, 3, &row, zeros, 2, has_label, 2);
+  OK(proxfit_predict_probabilities, sets_model, 3, &row, zeros, 2, p, 2);
+  CHECK(allocations_requested() == 0);
+}
+
 } // namespace
 
 int main(int argc, char **) {
@@ -320,20 +396,30 @@ int main(int argc, char **) {
   model = fitted(data, options);
   shifted_model = fitted(shifted, options);
   OK(proxfit_cross_validate, data, options, selection().good.as<proxfit_selection *>(), &validated);
+  const proxfit_matrix x = dense(12, 2, values);
+  OK(proxfit_data_new_multi_label, &x, set_starts, labels, 12, 2, &sets);
+  OK(proxfit_data_set_offsets, sets, zeros, 24);
+  sets_model = fitted(sets, options);
 
   of_options();
   of_data();
   of_fitting();
+  of_comparisons();
+  of_sets_of_labels();
   of_models();
   if (argc == 1) of_files();
   of_predictions();
   of_guarantees();
   of_kernels();
+  of_composite_kernels(PROXFIT_PENALTY_GROUP);
+  of_composite_kernels(PROXFIT_PENALTY_EXCLUSIVE);
+  predicting_one_set_allocates_nothing();
   predicting_one_row_allocates_nothing(3);
   predicting_one_row_allocates_nothing(200);
 
   release(data, options, model);
   release(shifted, nullptr, shifted_model);
+  release(sets, nullptr, sets_model);
   release(nullptr, nullptr, validated);
   proxfit_error_free(nullptr);
   CHECK(*proxfit_error_message(nullptr) != 0);

@@ -63,10 +63,42 @@ static inline proxfit_options *choose(int penalty, double lambda) {
   return options;
 }
 
+#define SET_LIST(options, option, ...)                                                             \
+  do {                                                                                             \
+    const double list_[] = {__VA_ARGS__};                                                          \
+    OK(proxfit_options_set_list, options, option, list_, sizeof list_ / sizeof *list_);            \
+  } while (0)
+
 static inline proxfit_model *fitted(const proxfit_data *data, const proxfit_options *options) {
   proxfit_model *model = NULL;
   OK(proxfit_fit, data, options, &model);
   return model;
+}
+
+static inline proxfit_point point_of(const proxfit_model *model, size_t index) {
+  proxfit_point point;
+  memset(&point, 0, sizeof point);
+  point.size = sizeof point;
+  OK(proxfit_model_point, model, index, &point);
+  return point;
+}
+
+static inline proxfit_summary summary_of(const proxfit_model *model) {
+  proxfit_summary summary;
+  memset(&summary, 0, sizeof summary);
+  summary.size = sizeof summary;
+  OK(proxfit_model_summary, model, &summary);
+  return summary;
+}
+
+// A copy that has been through the model's bytes.
+static inline proxfit_model *reloaded(const proxfit_model *model) {
+  unsigned char bytes[16384];
+  size_t count;
+  proxfit_model *copy = NULL;
+  OK(proxfit_model_to_bytes, model, bytes, sizeof bytes, &count);
+  OK(proxfit_model_from_bytes, bytes, count, &copy);
+  return copy;
 }
 
 static inline void release(proxfit_data *data, proxfit_options *options, proxfit_model *model) {

@@ -42,7 +42,8 @@ static void the_elastic_net(void) {
   OK(proxfit_penalty_prox, options, w, 3, 1, 4);
   CHECK(w[0] == 1 && w[1] == 0 && w[2] == -2);
   REFUSED("alpha goes with a fit, and with a penalty's value, prox and conjugate, but not with this function",
-          proxfit_norm_value, options, w, 3, 1, &value);
+          proxfit_norm_project, options, w, 3, 1, 1);
+  REFUSED("penalty lasso with alpha is no power of a norm", proxfit_norm_value, options, w, 3, 1, &value);
   proxfit_options_free(options);
 }
 

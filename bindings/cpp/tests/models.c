@@ -10,18 +10,6 @@ enum { ROWS = 30, FEATURES = 5, CLASSES = 3 };
 static double noisy_values[ROWS * FEATURES];
 static int32_t noisy_labels[ROWS];
 
-static proxfit_point point_of(const proxfit_model *model, size_t index) {
-  proxfit_point point = {.size = sizeof point};
-  OK(proxfit_model_point, model, index, &point);
-  return point;
-}
-
-static proxfit_summary summary_of(const proxfit_model *model) {
-  proxfit_summary summary = {.size = sizeof summary};
-  OK(proxfit_model_summary, model, &summary);
-  return summary;
-}
-
 static int says(const proxfit_model *model, int list, size_t item, const char *expected) {
   const char *text;
   size_t length;
@@ -427,6 +415,72 @@ static void four_threads_get_the_serial_bits(const proxfit_data *data) {
   release(NULL, options, serial);
 }
 
+// (1 - w)^2 + 0.1 w is least at 0.95.
+static void the_squared_hinge(void) {
+  proxfit_data *data = two_points();
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0.1);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_LOSS, PROXFIT_LOSS_SQUARED_HINGE);
+  proxfit_model *model = fitted(data, options);
+  const proxfit_matrix x = {.data = data};
+  const double scores[] = {0.5, -2, 0.25};
+  double value, out[4];
+  OK(proxfit_model_weights, model, 0, &value, 1);
+  NEAR(value, 0.95, 1e-6);
+  REFUSED("the squared-hinge loss gives no probabilities", proxfit_predict_probabilities, model, 0, &x,
+          NULL, 0, out, 4);
+  OK(proxfit_loss_value, options, scores, 3, 0, &value, out);
+  CHECK(value == 0.5 * 0.5 + 1.25 * 1.25 && out[0] == -1 && out[1] == 0 && out[2] == 2.5);
+  release(data, options, model);
+}
+
+static double odds_of_the_intercept(const proxfit_data *data, const proxfit_options *options) {
+  proxfit_model *model = fitted(data, options);
+  double intercept;
+  OK(proxfit_model_intercepts, model, 0, &intercept, 1);
+  proxfit_model_free(model);
+  return exp(intercept);
+}
+
+// No feature enters at this lambda, so the odds are those of the classes' total weights.
+static void class_weights_multiply_the_examples_weights(void) {
+  const double values[] = {1, 2, 3, 4}, weights[] = {1, 1, 2, 1};
+  const int32_t labels[] = {0, 0, 0, 1};
+  proxfit_data *data = labelled(dense(4, 1, values), labels, 2);
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 100);
+  proxfit_model *model = NULL;
+  OK(proxfit_data_set_weights, data, weights, 4);
+  SET_LIST(options, PROXFIT_OPTION_CLASS_WEIGHTS, 1, 6);
+  NEAR(odds_of_the_intercept(data, options), 1.5, 1e-5);
+  REFUSED("class-weights is 0; it must be positive and finite", proxfit_options_set, options,
+          PROXFIT_OPTION_CLASS_WEIGHTS, 0);
+  SET_LIST(options, PROXFIT_OPTION_CLASS_WEIGHTS, 1, 2, 3);
+  REFUSED("there are 3 class weights for 2 classes", proxfit_fit, data, options, &model);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_BALANCED_CLASSES, 1);
+  REFUSED("class-weights does not go with balanced-classes", proxfit_fit, data, options, &model);
+  OK(proxfit_options_unset, options, PROXFIT_OPTION_CLASS_WEIGHTS);
+  NEAR(odds_of_the_intercept(data, options), 1, 1e-5);
+  release(data, options, model);
+}
+
+static void a_warm_start_saves_iterations(const proxfit_data *data) {
+  proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0.01);
+  proxfit_model *cold = fitted(data, options), *start = reloaded(cold);
+  OK(proxfit_options_set_warm_start, options, start);
+  proxfit_model_free(start);
+  proxfit_model *warm = fitted(data, options), *none = NULL;
+  CHECK(point_of(warm, 0).converged && 2 * point_of(warm, 0).iterations < point_of(cold, 0).iterations);
+  NEAR(point_of(warm, 0).objective, point_of(cold, 0).objective, 1e-11);
+
+  proxfit_data *other = two_points();
+  REFUSED("the warm start has the class \"2\", which the data lacks", proxfit_fit, other, options, &none);
+  OK(proxfit_options_set_warm_start, options, NULL);
+  proxfit_model *again = fitted(data, options);
+  CHECK(same(again, cold));
+  release(other, options, cold);
+  proxfit_model_free(warm);
+  proxfit_model_free(again);
+}
+
 int main(int argc, char **argv) {
   srand(1);
   const int first_random = rand();
@@ -439,11 +493,14 @@ int main(int argc, char **argv) {
   predictions_and_metrics();
   every_layout_gives_the_same_fit();
   weights_and_offsets();
+  the_squared_hinge();
+  class_weights_multiply_the_examples_weights();
   a_model_keeps_its_options();
   files_and_text(argc > 1 ? argv[1] : NULL);
 
   proxfit_data *data = noisy(ROWS, FEATURES, CLASSES, noisy_values, noisy_labels);
   a_callback_stops_the_fit(data);
+  a_warm_start_saves_iterations(data);
   cross_validation_equals_its_steps(data);
   a_file_records_the_choice_of_lambda(data);
   the_memory_limit_does_not_hide_convergence(data);

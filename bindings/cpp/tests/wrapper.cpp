@@ -139,6 +139,57 @@ void files_are_read_as_the_models_was() {
   CHECK(std::remove("wrapper.svm") == 0);
 }
 
+void sets_of_labels() {
+  const Vector corners{-1, -1, 1, -1, -1, 1, 1, 1};
+  const std::vector<size_t> starts{0, 0, 1, 2, 4};
+  const std::vector<int32_t> sets{0, 1, 0, 1}, has_label{0, 0, 1, 0, 0, 1, 1, 1};
+  const Matrix x = Matrix::row_major(4, 2, corners);
+  const Data data = Data::multi_label(x, starts, sets, 2);
+  const Model model = proxfit::fit(data, {{PROXFIT_OPTION_LAMBDA, 0.1}});
+  CHECK(model.summary().multi_label && model.best().predict_labels(x) == has_label);
+  CHECK(model.best().sparse_weights().at(0).label == 0);
+  CHECK(refusal([&] { Data::multi_label(x, {starts.data(), 4}, sets, 2); }) == "starts needs 5 values");
+
+  const char *text = "0,1 1:1 2:-1\n 1:-1 2:-1\n";
+  write("sets.svm", text);
+  for (const Data &read : {Data::parse_multi_label(text), Data::read_multi_label("sets.svm"),
+                           Data::read_shard("sets.svm", {{"0", "1"}, 2, true, false, true})}) {
+    CHECK(model.best().assess(read).hamming_loss == 0.25);
+    CHECK((model.best().assess_classes(read) == Vector{1, 1, 1, 1, 1, 0, 0, 0}));
+  }
+  CHECK(model.best().predict_labels(Data::parse_multi_label("0 0:-1 1:1\n", true).x()).at(1) == 1);
+  CHECK(std::remove("sets.svm") == 0);
+}
+
+void lists_take_whole_numbers_and_penalties() {
+  Options options;
+  CHECK(options.list(PROXFIT_OPTION_GROUPS).empty());
+  options.set_list(PROXFIT_OPTION_GROUPS, labels).set_list(PROXFIT_OPTION_LOWER, {0, -0.5, 0});
+  CHECK((options.list(PROXFIT_OPTION_GROUPS) == Vector{0, 1, 2}));
+  CHECK((options.list(PROXFIT_OPTION_LOWER) == Vector{0, -0.5, 0}));
+  CHECK(refusal([&] { options.set_list(PROXFIT_OPTION_PENALTY, {PROXFIT_LOSS_LOG, PROXFIT_LOSS_HINGE}); }) ==
+        "the option penalty does not take a proxfit_loss");
+
+  const Data data(Matrix::row_major(3, 3, identity), labels, 3);
+  proxfit_selection selection{};
+  selection.validation = data.get();
+  options.set(PROXFIT_OPTION_LAMBDA, 0.01);
+  CHECK(proxfit::cross_validate(data, options, selection).settings().empty());
+  options.set_list(PROXFIT_OPTION_PENALTY, {PROXFIT_PENALTY_EXCLUSIVE, PROXFIT_PENALTY_GROUP});
+  const Model model = proxfit::cross_validate(data, options, selection);
+  const auto settings = model.settings();
+  CHECK(settings.size() == 2 && settings[1].penalty == PROXFIT_PENALTY_GROUP);
+  CHECK(settings[1].chosen && settings[1].cv_mean == model.best().point().cv_mean);
+}
+
+void a_warm_start_outlives_its_model() {
+  const Data data(Matrix::row_major(3, 3, identity), labels, 3);
+  Options options{{PROXFIT_OPTION_LAMBDA, 1e-3}};
+  options.set_warm_start(proxfit::fit(data, options).get()).set(PROXFIT_OPTION_MAX_ITER, 1);
+  const Model warm = proxfit::fit(data, options), cold = proxfit::fit(data, options.set_warm_start(nullptr));
+  CHECK(warm.best().converged() && !cold.best().converged());
+}
+
 void a_callback_may_throw() {
   const Data data(Matrix::row_major(3, 3, identity), labels, 3);
   int calls = 0;
@@ -192,6 +243,9 @@ int main() {
   best_is_a_lambda_that_somebody_chose();
   a_weight_knows_its_class();
   files_are_read_as_the_models_was();
+  sets_of_labels();
+  lists_take_whole_numbers_and_penalties();
+  a_warm_start_outlives_its_model();
   a_callback_may_throw();
   kernels();
 }
