@@ -2,14 +2,14 @@
 
 # glmnet's names for the library's measures. The deviance is twice the log loss.
 measures <- data.frame(
-  type = c("default", "deviance", "class", "f1", "auc"),
-  library = c("auto", "log-loss", "error", "macro-f1", "auc"),
-  title = c(NA, "Deviance", "Misclassification error", "Macro F1", "AUC"),
-  scale = c(NA, 2, 1, 1, 1)
+  type = c("default", "deviance", "class", "f1", "auc", "micro-f1"),
+  library = c("auto", "log-loss", "error", "macro-f1", "auc", "micro-f1"),
+  title = c(NA, "Deviance", "Misclassification error", "Macro F1", "AUC", "Micro F1"),
+  scale = c(NA, 2, 1, 1, 1, 1)
 )
 
 cv.proxfit <- function(x, y, ..., nfolds = 10, foldid = NULL,
-                       type.measure = c("default", "deviance", "class", "f1", "auc"),
+                       type.measure = c("default", "deviance", "class", "f1", "auc", "micro-f1"),
                        validation = NULL, cluster = NULL) {
   problem <- problem_of(x, y, ...)
   selection <- as_selection(problem$data, if (!missing(nfolds)) nfolds, foldid, validation)
@@ -24,7 +24,7 @@ cv.proxfit <- function(x, y, ..., nfolds = 10, foldid = NULL,
   call <- recorded_call(match.call(), "cv.proxfit", problem$data$x$rows)
   result <- new_cv(found, problem$data, call)
   warn_of_new_fit(result$proxfit.fit, found)
-  warn_of_separation(result$proxfit.fit, problem)
+  warn_of_separation(result$proxfit.fit, problem$data)
   for (doubt in result$warnings) warn(doubt)
   result
 }
@@ -84,7 +84,7 @@ as_validation <- function(validation, data) {
   unknown <- setdiff(held_out$classes, c(data$classes, data$levels))
   if (length(unknown) > 0) {
     fail("validation$y has labels that y lacks: ", quoted(unknown),
-         "; if they are true classes, make y a factor with those levels")
+         if (!data$multi.label) "; if they are true classes, make y a factor with those levels")
   }
   held_out
 }
@@ -92,7 +92,7 @@ as_validation <- function(validation, data) {
 # What a fit to this data will say of its features and classes.
 outline_of <- function(data) {
   list(dim = data$x$columns, featurenames = data$features, classnames = data$classes,
-       classes = data$as_given, offset = !is.null(data$offsets))
+       classes = data$as_given, offset = !is.null(data$offsets), multi.label = data$multi.label)
 }
 
 # The library's three steps: fit all the data, score each fold, and combine. Each node is sent the
@@ -100,6 +100,8 @@ outline_of <- function(data) {
 run_on_cluster <- function(problem, selection, cluster) {
   if (!inherits(cluster, "cluster")) fail("cluster must come from parallel::makeCluster()")
   if (!is.null(selection$validation)) fail("cluster does not go with validation")
+  check_one_setting(problem$options[option_names[comparable_options]],
+                    "to compare settings, use threads in place of cluster")
   study <- list(data = problem$data, options = problem$options, selection = selection)
   layout <- .Call(C_assign_folds, study)
   study$selection$width <- layout$width

@@ -7,32 +7,34 @@ proxfit <- function(x, y, penalty = "exclusive", ..., weights = NULL, offset = N
                     loss = "log", margin = NULL, nu = NULL,
                     solver = "auto", tol = NULL, maxit = NULL, threads = 1, trace.it = FALSE,
                     memory.limit = NULL, gamma = NULL, norm.bound = NULL, keep.trace = FALSE,
-                    check.curvature = FALSE) {
+                    check.curvature = FALSE, groups = NULL, group.ratio = NULL,
+                    lower.limits = NULL, upper.limits = NULL, class.weights = NULL,
+                    multi.label = FALSE, start = NULL) {
   refuse_extra(..., .known = names(formals(proxfit)))
+  check_one_setting(mget(comparable_options), "give one, or compare them with cv.proxfit()")
   problem <- as_problem(environment())
   call <- recorded_call(match.call(), "proxfit", problem$data$x$rows)
   found <- run_fit(problem)
   fit <- new_fit(found, problem$data, call)
   warn_of_new_fit(fit, found)
-  warn_of_separation(fit, problem)
+  warn_of_separation(fit, problem$data)
   fit
 }
 
 # The checked arguments in a frame of proxfit().
 as_problem <- function(frame) {
-  options <- as_options(mget(names(option_names), frame))
-  data <- as_training_data(frame$x, frame$y, frame$weights, frame$offset)
-  if (!is.null(frame$penalty.factor)) {
-    check_length(options[["penalty-factors"]], "penalty.factor", data$x$columns, "column of x")
-    places <- feature_order(names(drop(frame$penalty.factor)), data, "penalty.factor")
-    options[["penalty-factors"]] <- options[["penalty-factors"]][places]
-  }
-  check_family(frame$family, length(data$classes))
+  multi.label <- as_flag(frame$multi.label, "multi.label")
+  data <- as_training_data(frame$x, frame$y, frame$weights, frame$offset, multi.label)
+  options <- as_fit_options(mget(names(option_names), frame), data)
+  check_family(frame$family, length(data$classes), multi.label)
   check_numbers_in_text(data)
   progress <- frame$trace.it
   if (!is.function(progress)) progress <- as_flag(progress, "trace.it")
-  list(data = data, options = options, progress = progress)
+  list(data = data, options = options, progress = progress, start = as_start(frame$start))
 }
+
+# The bytes of the model to start from.
+as_start <- function(start) if (!is.null(start)) path_of(start, "start")$model
 
 # A continuous response has rare values, so classes that all have this many rows need no check.
 ample_class_size <- 10
@@ -51,10 +53,13 @@ check_numbers_in_text <- function(data) {
 }
 
 # The labels decide the family, so this argument of glmnet's can only confirm it.
-check_family <- function(family, classes) {
+check_family <- function(family, classes, multi.label) {
   if (is.null(family)) return()
   family <- as_choice(family, "family", c("binomial", "multinomial"))
-  if (classes >= 2 && (classes == 2) != (family == "binomial")) {
+  if (multi.label && family != "binomial") {
+    fail("family is ", quoted(family), ", but each of several labels is binomial; leave family out")
+  }
+  if (!multi.label && classes >= 2 && (classes == 2) != (family == "binomial")) {
     fail("family is ", quoted(family), ", but y has ", classes, " classes; leave family out")
   }
 }
@@ -67,7 +72,7 @@ run_fit <- function(problem, selection = NULL) {
     progress <- function(done, total, lambda) utils::setTxtProgressBar(bar, done / max(total, 1))
   }
   found <- .Call(C_fit, list(
-    data = problem$data, options = problem$options, selection = selection,
+    data = problem$data, options = problem$options, selection = selection, start = problem$start,
     progress = if (is.function(progress)) progress
   ))
   # A path may end before its last lambda.

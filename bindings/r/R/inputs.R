@@ -31,18 +31,26 @@ sparse_view <- function(x) {
        indices = if (by_row) x@j else x@i, shape = x@Dim, names = x@Dimnames)
 }
 
+# The rows and columns of these places among the values.
+entry_places <- function(view, at) {
+  switch(view$layout,
+    dense = arrayInd(at, view$shape),
+    csc = cbind(view$indices[at] + 1, findInterval(at - 1, view$starts)),
+    csr = cbind(findInterval(at - 1, view$starts), view$indices[at] + 1)
+  )
+}
+
+entry_text <- function(view, at) {
+  where <- entry_places(view, at)
+  column <- view$names[[2]][where[2]]
+  sentence(view$values[at], sprintf(" at row %d, column %d", where[1], where[2]),
+           if (!is.null(column)) paste0(" (", quoted(column), ")"))
+}
+
 check_finite_view <- function(view, name) {
   if (is.finite(sum(view$values))) return()
   at <- match(FALSE, is.finite(view$values))
-  if (is.na(at)) return()
-  where <- switch(view$layout,
-    dense = arrayInd(at, view$shape),
-    csc = c(view$indices[at] + 1, findInterval(at - 1, view$starts)),
-    csr = c(findInterval(at - 1, view$starts), view$indices[at] + 1)
-  )
-  column <- view$names[[2]][where[2]]
-  fail(name, " is ", view$values[at], sprintf(" at row %d, column %d", where[1], where[2]),
-       if (!is.null(column)) paste0(" (", quoted(column), ")"), "; it must be finite")
+  if (!is.na(at)) fail(name, " is ", entry_text(view, at), "; it must be finite")
 }
 
 as_view <- function(x, name) {
@@ -84,7 +92,12 @@ as_new_view <- function(x, fit, name) {
   view
 }
 
-weight_columns <- function(classes) if (length(classes) == 2) 1L else length(classes)
+# Two classes share one column of weights. Two labels of a multi-label model do not.
+is_binary <- function(classes, multi.label) length(classes) == 2 && !multi.label
+
+weight_columns <- function(classes, multi.label) {
+  if (is_binary(classes, multi.label)) 1L else length(classes)
+}
 
 as_weights <- function(weights, rows) {
   if (is.null(weights)) return(NULL)
@@ -94,62 +107,48 @@ as_weights <- function(weights, rows) {
 }
 
 # Row after row. Columns that are named after the classes may be in any order.
-as_offsets <- function(offset, name, rows, classnames) {
+as_offsets <- function(offset, name, rows, classnames, multi.label) {
   if (is.null(offset)) return(NULL)
   offset <- as_finite(as.matrix(plain_numbers(offset, name)), name)
-  columns <- weight_columns(classnames)
+  columns <- weight_columns(classnames, multi.label)
   if (nrow(offset) != rows || ncol(offset) != columns) {
+    each <- paste(", with a column for each", if (multi.label) "label" else "class")
     fail(name, " is ", nrow(offset), " x ", ncol(offset), "; it must be ", rows, " x ", columns,
-         if (columns == 1) ", for the second class" else ", with a column for each class")
+         if (is_binary(classnames, multi.label)) ", for the second class" else each)
   }
-  t(offset[, class_order(colnames(offset), classnames, name), drop = FALSE])
+  t(offset[, class_order(colnames(offset), classnames, name, multi.label), drop = FALSE])
 }
 
 as_new_offsets <- function(offset, name, rows, fit) {
   if (fit$offset && is.null(offset)) fail("the model was fitted with an offset, so it needs ", name)
   if (!fit$offset && !is.null(offset)) fail("the model has no offset, so it takes no ", name)
-  as_offsets(offset, name, rows, fit$classnames)
+  as_offsets(offset, name, rows, fit$classnames, fit$multi.label)
 }
 
-as_training_data <- function(x, y, weights = NULL, offset = NULL, every.level = FALSE) {
+as_training_data <- function(x, y, weights = NULL, offset = NULL, multi.label = FALSE,
+                             every.level = FALSE) {
   x <- as_view(x, "x")
   if (x$rows == 0) fail("x has no rows")
-  y <- as_label_vector(y, "y", x$rows)
-  declared <- levels(y)
-  if (!every.level) y <- drop_unused_levels(y)
-  labels <- classes_of(y)
-  classnames <- label_text(labels$classes)
-  list(
+  y <- if (multi.label) training_label_sets(y, x$rows) else training_labels(y, x$rows, every.level)
+  c(y, list(
     x = x,
-    labels = labels$codes - 1L,
-    classes = classnames,
-    as_given = labels$classes,
-    levels = declared,
-    numeric = as.double(is.numeric(y)),
-    is_text = is.character(y),
+    multi.label = multi.label,
     features = as_feature_names(x$names[[2]]),
     weights = as_weights(weights, x$rows),
-    offsets = as_offsets(offset, "offset", x$rows, classnames)
-  )
+    offsets = as_offsets(offset, "offset", x$rows, y$classes, multi.label)
+  ))
 }
 
-# Labelled examples for a fitted model: its classes, and then any others. `prefix` starts the
-# arguments' names in messages.
+# Labelled examples for a fitted model. `prefix` starts the arguments' names in messages.
 as_trial_data <- function(fit, x, y, weights = NULL, offset = NULL, prefix = "") {
   x <- as_new_view(x, fit, paste0(prefix, "x"))
   if (x$rows == 0) fail(prefix, "x has no rows")
-  y <- as_label_vector(y, paste0(prefix, "y"), x$rows, fit$classnames)
-  given <- unique(as.vector(y))
-  known <- known_classes(given, fit, paste0(prefix, "y"))
-  if (anyNA(known)) check_no_stray_word(y, fit, paste0(prefix, "y"))
-  classes <- c(fit$classnames, label_text(given[is.na(known)]))
-  known[is.na(known)] <- seq_along(classes)[-seq_along(fit$classnames)]
-  list(
+  labels_of <- if (fit$multi.label) trial_label_sets else trial_labels
+  c(labels_of(y, paste0(prefix, "y"), x$rows, fit), list(
     x = x,
-    labels = known[match(y, given)] - 1L,
-    classes = classes,
+    multi.label = fit$multi.label,
     numeric = 0,
     weights = as_weights(weights, x$rows),
     offsets = as_new_offsets(offset, paste0(prefix, "offset"), x$rows, fit)
-  )
+  ))
 }

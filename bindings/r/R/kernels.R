@@ -16,57 +16,72 @@ shaped_like <- function(w, values, rows = seq_len(NROW(w)), columns = seq_len(NC
 }
 
 matrix_kernel <- function(kernel, w, options, numbers = list()) {
-  w <- as_dense(w, "w")
   value <- .Call(C_matrix_kernel, c(numbers, list(
     kernel = kernel, w = by_row(w), columns = as.double(NCOL(w)), options = options
   )))$value
   if (kernel %in% c("prox", "project", "dual-maximiser")) shaped_like(w, value) else value
 }
 
-as_penalty <- function(penalty, p, q, by, unpowered = FALSE, alpha = NULL) {
-  as_options(list(penalty = penalty, p = p, q = q, by = by, unpowered = unpowered, alpha = alpha))
+penalty_options <- c("penalty", "p", "q", "by", "unpowered", "alpha", "groups", "group.ratio",
+                     "lower.limits", "upper.limits")
+
+# A kernel of the penalty that the arguments in a frame describe.
+penalty_kernel <- function(kernel, frame, numbers = list()) {
+  w <- as_dense(frame$w, "w")
+  arguments <- mget(intersect(penalty_options, names(frame)), frame)
+  rows <- list(x = list(columns = NROW(w)), features = as_feature_names(rownames(as.matrix(w))))
+  options <- in_feature_order(as_options(arguments), arguments, rows, "row of w")
+  matrix_kernel(kernel, w, options, numbers)
 }
 
 penalty_value <- function(w, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
-                          unpowered = FALSE, alpha = 1) {
-  matrix_kernel("penalty", w, as_penalty(penalty, p, q, by, unpowered, alpha))
+                          unpowered = FALSE, alpha = 1, groups = NULL, group.ratio = NULL,
+                          lower.limits = NULL, upper.limits = NULL) {
+  penalty_kernel("penalty", environment())
 }
 
 penalty_prox <- function(w, strength, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
-                         unpowered = FALSE, alpha = 1) {
-  options <- as_penalty(penalty, p, q, by, unpowered, alpha)
-  matrix_kernel("prox", w, options, as_numbers(strength = strength))
+                         unpowered = FALSE, alpha = 1, groups = NULL, group.ratio = NULL,
+                         lower.limits = NULL, upper.limits = NULL) {
+  penalty_kernel("prox", environment(), as_numbers(strength = strength))
 }
 
 penalty_conjugate <- function(w, strength = 1, penalty = "exclusive", p = NULL, q = NULL, by = NULL,
-                              unpowered = FALSE, alpha = 1) {
-  options <- as_penalty(penalty, p, q, by, unpowered, alpha)
-  matrix_kernel("conjugate", w, options, as_numbers(strength = strength))
+                              unpowered = FALSE, alpha = 1, groups = NULL, group.ratio = NULL,
+                              lower.limits = NULL, upper.limits = NULL) {
+  penalty_kernel("conjugate", environment(), as_numbers(strength = strength))
 }
 
-norm_value <- function(w, p = 1, q = 2, by = "class") {
-  matrix_kernel("norm", w, as_penalty("mixed", p, q, by))
+norm_value <- function(w, p = NULL, q = NULL, by = NULL, penalty = "mixed", groups = NULL,
+                       group.ratio = NULL) {
+  penalty_kernel("norm", environment())
 }
 
-norm_dual <- function(w, p = 1, q = 2, by = "class") {
-  matrix_kernel("dual", w, as_penalty("mixed", p, q, by))
+norm_dual <- function(w, p = NULL, q = NULL, by = NULL, penalty = "mixed", groups = NULL,
+                      group.ratio = NULL) {
+  penalty_kernel("dual", environment())
 }
+
+as_mixed_norm <- function(p, q, by) as_options(list(penalty = "mixed", p = p, q = q, by = by))
 
 norm_dual_maximiser <- function(w, p = 1, q = 2, by = "class") {
-  matrix_kernel("dual-maximiser", w, as_penalty("mixed", p, q, by))
+  matrix_kernel("dual-maximiser", as_dense(w, "w"), as_mixed_norm(p, q, by))
 }
 
 norm_project <- function(w, radius, p = 1, q = 2, by = "class") {
-  matrix_kernel("project", w, as_penalty("mixed", p, q, by), as_numbers(radius = radius))
+  matrix_kernel("project", as_dense(w, "w"), as_mixed_norm(p, q, by), as_numbers(radius = radius))
 }
 
 as_loss <- function(loss, margin, nu) as_options(list(loss = loss, margin = margin, nu = nu))
 
-check_columns <- function(values, name, classes) {
-  if (length(classes) < 2) fail("y has one class; make it a factor with a level for each class")
-  if (NCOL(values) != weight_columns(classes)) {
+check_columns <- function(values, name, classes, multi.label = FALSE) {
+  if (length(classes) < 2 && !multi.label) {
+    fail("y has one class; make it a factor with a level for each class")
+  }
+  columns <- weight_columns(classes, multi.label)
+  if (NCOL(values) != columns) {
     fail(name, " has ", counted(NCOL(values), "column"), ", and the ", length(classes),
-         " classes of y need ", weight_columns(classes))
+         if (multi.label) " labels" else " classes", " of y need ", columns)
   }
 }
 
@@ -84,18 +99,20 @@ loss_value <- function(scores, y, loss = "log", margin = NULL, nu = NULL) {
 }
 
 loss_mean <- function(x, y, w, b = numeric(NCOL(w)), weights = NULL, offset = NULL, loss = "log",
-                      margin = NULL, nu = NULL) {
-  data <- as_training_data(x, y, weights, offset, every.level = TRUE)
+                      margin = NULL, nu = NULL, multi.label = FALSE) {
+  multi.label <- as_flag(multi.label, "multi.label")
+  data <- as_training_data(x, y, weights, offset, multi.label, every.level = TRUE)
   w <- as_dense(w, "w")
-  check_columns(w, "w", data$classes)
+  check_columns(w, "w", data$classes, multi.label)
   if (NROW(w) != data$x$columns) {
     fail("w has ", counted(NROW(w), "row"), ", and x has ", counted(data$x$columns, "column"))
   }
   b <- as_finite(b, "b")
   check_length(b, "b", NCOL(w), "column of w")
   rows <- feature_order(rownames(as.matrix(w)), data, "w")
-  columns <- class_order(colnames(w), data$classes, "w")
-  intercepts <- if (is.null(names(b))) columns else class_order(names(b), data$classes, "b")
+  columns <- class_order(colnames(w), data$classes, "w", multi.label)
+  intercepts <- columns
+  if (!is.null(names(b))) intercepts <- class_order(names(b), data$classes, "b", multi.label)
   found <- .Call(C_loss_mean, list(
     data = data, w = by_row(as.matrix(w)[rows, columns, drop = FALSE]), b = b[intercepts],
     options = as_loss(loss, margin, nu)

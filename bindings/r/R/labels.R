@@ -93,3 +93,24 @@ check_no_stray_word <- function(y, fit, name) {
     fail(name, " is ", quoted(y[at]), " at row ", at, ", but the model's classes are numbers")
   }
 }
+
+training_labels <- function(y, rows, every.level) {
+  if (NCOL(y) > 1) fail("y must be one label for each row; a 0/1 matrix needs multi.label = TRUE")
+  y <- as_label_vector(y, "y", rows)
+  declared <- levels(y)
+  if (!every.level) y <- drop_unused_levels(y)
+  labels <- classes_of(y)
+  list(labels = labels$codes - 1L, classes = label_text(labels$classes), as_given = labels$classes,
+       levels = declared, numeric = as.double(is.numeric(y)), is_text = is.character(y))
+}
+
+# The classes are the model's, and then any others.
+trial_labels <- function(y, name, rows, fit) {
+  y <- as_label_vector(y, name, rows, fit$classnames)
+  given <- unique(as.vector(y))
+  known <- known_classes(given, fit, name)
+  if (anyNA(known)) check_no_stray_word(y, fit, name)
+  classes <- c(fit$classnames, label_text(given[is.na(known)]))
+  known[is.na(known)] <- seq_along(classes)[-seq_along(fit$classnames)]
+  list(labels = known[match(y, given)] - 1L, classes = classes)
+}

@@ -31,7 +31,10 @@ renumbered <- function(message) {
 # Respells the options in a message of the library's, leaving quoted names alone.
 in_r_terms <- function(message) {
   spellings <- c(option_names, nfolds = "folds(?= is)", type.measure = "^measure",
-                 norm.limit = "norm_limit", x.limit = "x_limit")
+                 norm.limit = "norm_limit", x.limit = "x_limit", start = "warm-start",
+                 multi.label = "multi-label(?= does not)")
+  # These are ordinary words too.
+  spellings[limit_options] <- paste0("^", spellings[limit_options], "(?= is| does| goes)")
   for (name in names(spellings)[names(spellings) != spellings]) {
     message <- gsub(unquoted(sprintf("\\b%s\\b", spellings[[name]])), name, message, perl = TRUE)
   }

@@ -8,10 +8,13 @@ assess.proxfit <- function(object, newx, newy, s = NULL, weights = NULL, newoffs
   value <- .Call(C_assess, list(model = fit$model, index = index - 1, data = data))$value
   columns <- c("accuracy", "macro.precision", "macro.recall", "macro.f1", "log.loss", "auc",
                "sparsity", "std.class", "std.feature")
+  of_label_sets <- c("micro.precision", "micro.recall", "micro.f1", "hamming.loss")
+  table <- matrix(value, length(index), byrow = TRUE,
+                  dimnames = list(NULL, c(columns, of_label_sets)))
   data.frame(
     lambda = fit$lambda[index],
     df = fit$df[index],
-    matrix(value, length(index), byrow = TRUE, dimnames = list(NULL, columns))
+    table[, c(columns, if (fit$multi.label) of_label_sets), drop = FALSE]
   )
 }
 
@@ -26,6 +29,9 @@ class_table <- function(table, object, newx, newy, s, weights, newoffset) {
 }
 
 confusion.proxfit <- function(object, newx, newy, s = NULL, weights = NULL, newoffset = NULL) {
+  if (path_of(object)$multi.label) {
+    fail("a multi-label model has no confusion matrix; class_metrics() judges each label")
+  }
   counts <- t(class_table("confusion", object, newx, newy, s, weights, newoffset))
   dimnames(counts) <- list(Predicted = colnames(counts), True = colnames(counts))
   as.table(counts)

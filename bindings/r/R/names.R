@@ -87,10 +87,10 @@ counts_columns <- function(given, classnames) {
 
 # For one column for each class, or the single column of the second of two. Names that mention no
 # class, such as those that cbind() and data.frame() make up, leave the columns in their places.
-class_order <- function(given, classnames, name) {
-  if (is.null(given)) return(seq_len(weight_columns(classnames)))
+class_order <- function(given, classnames, name, multi.label = FALSE) {
+  if (is.null(given)) return(seq_len(weight_columns(classnames, multi.label)))
   given <- unmangled(as_feature_names(given), classnames)
-  if (length(classnames) == 2) {
+  if (is_binary(classnames, multi.label)) {
     if (identical(given, classnames[1])) {
       fail(name, " is named after the class ", quoted(given), ", but it must be for the second, ",
            quoted(classnames[2]))

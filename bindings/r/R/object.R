@@ -2,7 +2,7 @@
 #
 # Saved objects must open in every later release. To change their fields, raise this number, convert
 # the older objects in upgraded(), and add a fixture to the tests.
-object_format <- 2L
+object_format <- 3L
 
 # The values of `s` for the library's default choices.
 default_choices <- c("lambda.min", "lambda.1se")
@@ -41,7 +41,7 @@ certificate_of <- function(found) {
 new_fit <- function(found, data = NULL, call = NULL) {
   steps <- paste0("s", seq_along(found$lambda) - 1)
   beta <- weight_matrices(found, steps)
-  binary <- length(found$classes) == 2
+  binary <- is_binary(found$classes, found$multi_label == 1)
   by_class <- function(values) matrix(values, length(beta), dimnames = list(found$classes, steps))
   options <- options_of(found)
   structure(class = "proxfit", list(
@@ -63,9 +63,10 @@ new_fit <- function(found, data = NULL, call = NULL) {
     trace = if (options$keep.trace) found$traces,
     classes = if (is.null(data)) classes_from_file(found) else data$as_given,
     classnames = found$classes,
+    multi.label = found$multi_label == 1,
     featurenames = found[["feature_names"]],
     offset = found$has_offsets == 1,
-    nobs = if (is.null(data)) NA_integer_ else length(data$labels),
+    nobs = if (is.null(data)) NA_integer_ else as.integer(data$x$rows),
     checksum = if (is.null(data)) NA_real_ else found$checksum,
     options = options,
     call = call,
@@ -79,6 +80,10 @@ new_cv <- function(found, data = NULL, call = NULL) {
   cvm <- measure$scale * found$cv_mean
   cvsd <- measure$scale * found$cv_se
   index <- as.integer(c(found$best_mean, found$one_se) + 1)
+  settings <- settings_of(found, measure$scale)
+  fit <- new_fit(found, data, path_call(call))
+  if (!is.null(settings)) fit["call"] <- list(with_chosen_setting(fit$call, fit$options))
+  if (fit$multi.label && measure$type == "class") measure$title <- "Hamming loss"
   structure(class = "cv.proxfit", list(
     lambda = found$lambda,
     cvm = cvm,
@@ -94,7 +99,8 @@ new_cv <- function(found, data = NULL, call = NULL) {
     warnings = in_r_terms(found$warnings),
     nfolds = if (found$folds > 1) as.integer(found$folds) else NA_integer_,
     foldid = if (!is.null(found[["fold_ids"]])) found$fold_ids + 1L,
-    proxfit.fit = new_fit(found, data, path_call(call)),
+    settings = settings,
+    proxfit.fit = fit,
     call = call,
     format = object_format
   ))
@@ -116,12 +122,22 @@ from_format_1 <- function(object) {
   replace(object, "format", 2L)
 }
 
+from_format_2 <- function(object) {
+  if (inherits(object, "cv.proxfit")) {
+    object["settings"] <- list(NULL)
+  } else {
+    object$multi.label <- FALSE
+  }
+  replace(object, "format", 3L)
+}
+
 # Either kind of object, with the fields of today's format. Every method starts here.
-upgraded <- function(object) {
+upgraded <- function(object, name = "object") {
   if (!inherits(object, c("proxfit", "cv.proxfit"))) {
-    fail("object must come from proxfit(), cv.proxfit() or read_proxfit()")
+    fail(name, " must come from proxfit(), cv.proxfit() or read_proxfit()")
   }
   if (identical(object[["format"]], 1L)) object <- from_format_1(object)
+  if (identical(object[["format"]], 2L)) object <- from_format_2(object)
   if (!identical(object[["format"]], object_format)) {
     fail("the object is damaged, or needs a later release of proxfit: its format is ",
          deparse1(object[["format"]]))
@@ -130,7 +146,7 @@ upgraded <- function(object) {
 }
 
 # The path in either kind of object.
-path_of <- function(object) {
-  object <- upgraded(object)
+path_of <- function(object, name = "object") {
+  object <- upgraded(object, name)
   if (inherits(object, "cv.proxfit")) upgraded(object$proxfit.fit) else object
 }

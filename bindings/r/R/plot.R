@@ -74,7 +74,7 @@ plot_path <- function(fit, xvar, label, top, settings) {
 }
 
 plot_class <- function(fit, weights, features, class, axis, label, top, settings) {
-  title <- paste("Class", encodeString(class))
+  title <- paste(if (fit$multi.label) "Label" else "Class", encodeString(class))
   if (length(features) > top) title <- sprintf("%s (strongest %d)", title, top)
   features <- features[seq_len(min(top, length(features)))]
   paths <- if (length(features) > 0) t(as.matrix(weights[features, , drop = FALSE])) else 0 * fit$df

@@ -91,9 +91,11 @@ predictions <- function(fit, newx, newoffset, index, type) {
     model = fit$model, index = index - 1, type = type, x = x,
     offsets = as_new_offsets(newoffset, "newoffset", x$rows, fit)
   ))$value
-  if (type == "class") value <- fit$classes[value + 1L]
-  by_class <- type != "class" && is.list(fit$beta)
+  names_classes <- type == "class" && !fit$multi.label
+  if (names_classes) value <- fit$classes[value + 1L]
+  by_class <- !names_classes && is.list(fit$beta)
   dim(value) <- c(x$rows, if (by_class) length(fit$classes), length(index))
   dimnames(value) <- c(list(x$names[[1]]), if (by_class) list(fit$classnames), list(names(index)))
-  value
+  is_label_matrix <- type == "class" && fit$multi.label && length(index) == 1
+  if (is_label_matrix) array(value, dim(value)[1:2], dimnames(value)[1:2]) else value
 }

@@ -10,12 +10,17 @@ print_call <- function(call) {
 
 describe_model <- function(fit) {
   options <- fit$options
-  details <- options[intersect(c("p", "q", "by", "alpha"), names(options))]
+  details <- options[intersect(c("p", "q", "by", "alpha", "group.ratio"), names(options))]
   if (options$alpha == 1) details$alpha <- NULL
-  details <- c(sprintf("%s = %s", names(details), details), if (options$unpowered) "unpowered")
-  sprintf("Penalty %s%s, %s loss; %s, %s", options$penalty,
-          if (length(details) > 0) sprintf(" (%s)", toString(details)) else "", options$loss,
-          counted(length(fit$classes), "class", "classes"), counted(fit$dim[1], "feature"))
+  details <- c(sprintf("%s = %s", names(details), details), if (options$unpowered) "unpowered",
+               if (!is.null(options$groups)) counted(length(unique(options$groups)), "group"),
+               if (any(is.finite(unlist(options[limit_options])))) "with limits")
+  loss <- paste0(options$loss, " loss", if (!is.null(options$class.weights)) " with class weights")
+  count <- length(fit$classes)
+  sprintf("Penalty %s%s, %s; %s, %s", options$penalty,
+          if (length(details) > 0) sprintf(" (%s)", toString(details)) else "", loss,
+          if (fit$multi.label) counted(count, "label") else counted(count, "class", "classes"),
+          counted(fit$dim[1], "feature"))
 }
 
 print.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
@@ -54,6 +59,7 @@ print.cv.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
                       SE = cv$cvsd[index], Nonzero = cv$nzero[index])
   if (!all(fit$converged[index])) table$Status <- status_text(fit)[index]
   print(table, digits = digits, ...)
+  if (!is.null(cv$settings)) print_settings(cv$settings, digits, ...)
   unconverged <- if (!all(fit$converged)) {
     sentence(sum(!fit$converged), " of the path's ", counted(length(fit$lambda), "fit"),
              " did not converge (", toString(unique(fit$status[!fit$converged])), ")")

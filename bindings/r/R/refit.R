@@ -18,16 +18,26 @@ as_original_data <- function(fit, x, y, weights, offset) {
 # The relative difference in a loss or an objective that rounding may explain.
 rounding_slack <- 1e-6
 
+# The losses of several labels add up, and a label that is constant stays out of the objective.
+example_losses <- function(fit, data, scores, weights) {
+  options <- as_options(fit$options[intersect(c("loss", "margin", "nu"), names(fit$options))])
+  losses <- function(scores, labels) {
+    .Call(C_loss_value, list(scores = scores, labels = as.double(labels), options = options))$value
+  }
+  if (!fit$multi.label) return(losses(by_row(scores), data$labels))
+  has_label <- label_indicators(data)
+  varies <- colSums(has_label[weights > 0, , drop = FALSE]) %% sum(weights > 0) != 0
+  rowSums(matrix(losses(scores, has_label), data$x$rows)[, varies, drop = FALSE])
+}
+
 same_loss <- function(fit, data) {
   last <- length(fit$lambda)
   scores <- .Call(C_predict, list(
     model = fit$model, index = last - 1, type = "link", x = data$x, offsets = data$offsets
   ))$value
-  losses <- .Call(C_loss_value, list(
-    scores = by_row(matrix(scores, data$x$rows)), labels = as.double(data$labels),
-    options = as_options(fit$options[intersect(c("loss", "margin", "nu"), names(fit$options))])
-  ))$value
-  loss <- if (is.null(data$weights)) mean(losses) else stats::weighted.mean(losses, data$weights)
+  weights <- objective_weights(data, fit$options[["class.weights"]])
+  losses <- example_losses(fit, data, matrix(scores, data$x$rows), weights)
+  loss <- stats::weighted.mean(losses, weights)
   isTRUE(abs(loss - fit$loss[last]) <= rounding_slack * fit$objective[last])
 }
 
@@ -37,9 +47,14 @@ refit <- function(fit, lambdas, data) {
   if (!is.null(fit$options[["norm.bound"]])) fail("a fit with norm.bound has no path to refit")
   old <- seq_len(min(sum(fit$lambda > min(lambdas)) + 1, length(fit$lambda)))
   options <- fit$options[!names(fit$options) %in% c("lambda", "nlambda", "lambda.min.ratio")]
-  options <- as_options(c(options, list(lambda = c(fit$lambda[old], lambdas))))
+  options <- as_fit_options(c(options, list(lambda = c(fit$lambda[old], lambdas))), data)
   found <- run_fit(list(data = data, options = options))
   again <- new_fit(found, data)
+  # A warm start may have led a non-convex fit to other minima, so go on from those.
+  if (anyNA(fit$gap) && !same_objectives(fit, again, old)) {
+    found <- run_fit(list(data = data, options = options, start = fit$model))
+    again <- new_fit(found, data)
+  }
   if (!same_objectives(fit, again, old)) fail(other_data)
   warn_if_cut_short(again, found)
   again

@@ -15,14 +15,15 @@ fit_at <- function(fit, at) {
   sentence("the fit at lambda ", signif(fit$lambda[at], 6), " (number ", at, ")")
 }
 
-# A penalty on every weight gives a finite minimum, and so does the hinge.
+# A penalty on every weight gives a finite minimum, and so do the hinges.
 may_lack_a_minimum <- function(fit, at) {
-  fit$options$loss != "hinge" && any(c(fit$lambda[at], fit$options$penalty.factor) == 0)
+  fit$options$loss == "log" && any(c(fit$lambda[at], fit$options$penalty.factor) == 0)
 }
 
-warn_of_separation <- function(fit, problem) {
-  if (!any(problem$options[["penalty-factors"]] == 0)) return()
-  found <- .Call(C_separating_features, problem[c("data", "options")])
+warn_of_separation <- function(fit, data) {
+  if (!any(fit$options[["penalty.factor"]] == 0)) return()
+  found <- .Call(C_separating_features,
+                 list(data = data, options = as_fit_options(fit$options, data)))
   if (found$count == 0) return()
   warn("the feature ", quoted(feature_labels(fit, found$first + 1)),
        if (found$count > 1) sentence(" (and ", found$count - 1, " more)"),

@@ -2,31 +2,38 @@
 \alias{cv.proxfit}
 \title{Choose Lambda by Cross-Validation}
 \description{
-Fits a path to all the data, and judges each of its lambdas on held-out rows.
+Fits a path to all the data, and judges each of its lambdas on held-out rows. It can also
+compare several penalties and their parameters.
 }
 \usage{
 cv.proxfit(x, y, ..., nfolds = 10, foldid = NULL,
-           type.measure = c("default", "deviance", "class", "f1", "auc"),
+           type.measure = c("default", "deviance", "class", "f1", "auc", "micro-f1"),
            validation = NULL, cluster = NULL)
 }
 \arguments{
 \item{x, y, ...}{the arguments of \code{\link{proxfit}}, starting with \code{penalty}. The folds
-  share its \code{threads}.}
-\item{nfolds}{the number of folds. They are stratified by class, and \code{\link{set.seed}} fixes
+  share its \code{threads}. \code{penalty}, \code{alpha}, \code{group.ratio} and \code{q} may be
+  vectors. Only the fit to all the data uses \code{start}.}
+\item{nfolds}{the number of folds. They are stratified by label, and \code{\link{set.seed}} fixes
   them. With under 10 rows, the default is one fold for each.}
 \item{foldid}{your own fold for each row.}
 \item{type.measure}{twice the mean log loss, the misclassification error, the mean of the classes'
-  F1, or the AUC of two classes. The default is \code{"deviance"}, or \code{"class"} for the hinge
-  loss. In the deviance a probability counts as at least \code{1e-5}, as in glmnet. F1 is that of all
-  the held-out predictions together.}
+  F1, the AUC of two classes, or the F1 of all classes counted as one. The default is
+  \code{"deviance"}, or \code{"class"} for the hinge losses. For multi-label data, \code{"class"} is
+  the Hamming loss. In the deviance a probability counts as at least \code{1e-5}, as in glmnet. F1 is
+  that of all the held-out predictions together.}
 \item{validation}{in place of folds, a list of held-out \code{x} and \code{y}, and optionally
   \code{weights} and \code{offset}. Each label must be one of those of the training \code{y}, or one
   of its levels.}
 \item{cluster}{a cluster from \code{\link[parallel]{makeCluster}} to spread the folds over. Each node
   needs this release of the package, and is sent the data once. \code{trace.it} then follows only the
-  fit to all the data.}
+  fit to all the data. It does not go with several settings.}
 }
 \details{
+A setting is one combination of \code{penalty}, \code{alpha}, \code{group.ratio} and \code{q}. Given
+vectors, every setting is judged on the same folds, and the result is that of the one with the best
+mean. A parameter applies only to the penalties that take it.
+
 The path may end once the held-out scores have clearly turned. Give \code{lambda} or
 \code{lambda.min.ratio} to fit a path in full.
 
@@ -50,7 +57,11 @@ A list of class \code{"cv.proxfit"}.
 \item{nfolds, foldid}{the number of folds, and each row's fold from 1; \code{NA} and \code{NULL} with
   \code{validation}. Stratified folds tell something of the rows' labels, so a model file leaves them
   out. Share a model with \code{\link{write_proxfit}}.}
-\item{proxfit.fit}{the fit to all the data.}
+\item{settings}{\code{NULL} for one setting. Otherwise a data frame with a row for each:
+  \code{penalty}, \code{q}, \code{alpha}, \code{group.ratio}, its \code{lambda.min}, the \code{cvm},
+  \code{cvsd} and number of non-zero weights (\code{nonzeros}) there, \code{has.warnings} and
+  \code{chosen}. Run a setting alone to see its warnings.}
+\item{proxfit.fit}{the fit to all the data, with the options and the call of the chosen setting.}
 \item{call, format}{the call without its data, and the version of this list.}
 }
 \examples{
@@ -59,5 +70,9 @@ cv <- cv.proxfit(iris[1:4], iris$Species, nfolds = 5, nlambda = 30)
 cv
 plot(cv)
 predict(cv, iris[c(1, 51, 101), ], s = "lambda.min", type = "class")
+
+# Three settings: the lasso, an elastic net, and ridge
+cv.proxfit(iris[1:4], iris$Species, c("lasso", "ridge"), alpha = c(1, 0.5),
+           nfolds = 5, nlambda = 20)
 }
 \keyword{models}

@@ -8,13 +8,14 @@ The losses of \code{\link{proxfit}}, for use in your own algorithms.
 \usage{
 loss_value(scores, y, loss = "log", margin = NULL, nu = NULL)
 loss_mean(x, y, w, b = numeric(NCOL(w)), weights = NULL, offset = NULL,
-          loss = "log", margin = NULL, nu = NULL)
+          loss = "log", margin = NULL, nu = NULL, multi.label = FALSE)
 }
 \arguments{
 \item{scores}{a matrix of examples by classes. For two classes, the second one's scores.}
-\item{y}{the labels. Every level of a factor is a class, whether it is used or not.}
+\item{y}{the labels. Every level of a factor is a class, whether it is used or not. With
+  \code{multi.label = TRUE}, a 0/1 matrix with a column for each column of \code{w}.}
 \item{w, b}{weights, features by classes, and intercepts. Two classes have one column.}
-\item{x, weights, offset, loss, margin, nu}{as for \code{\link{proxfit}}.}
+\item{x, weights, offset, loss, margin, nu, multi.label}{as for \code{\link{proxfit}}.}
 }
 \details{
 Rows and columns that are named after the features and classes may be in any order.

@@ -42,6 +42,10 @@ For \eqn{n} examples, \eqn{K} classes and \eqn{L} lambdas:
 }
 Labels have the type that \code{y} had, except that a factor's are character. Using a fit that has
 not converged gives a warning.
+
+A multi-label model has the shapes under \sQuote{more}, whatever its number of labels \eqn{K}.
+\code{"response"} is each label's own probability. \code{"class"} is 1 where a row has a label and 0
+elsewhere: an \eqn{n} by \eqn{K} matrix for one lambda, and \eqn{n} by \eqn{K} by \eqn{L} for several.
 }
 \examples{
 x <- iris[1:4]

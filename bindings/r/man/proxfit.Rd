@@ -5,7 +5,8 @@
 \description{
 Minimises the weighted mean loss plus \code{lambda} times a penalty, for a falling sequence of
 \code{lambda}. The weights \eqn{W} have a row for each feature and a column for each class. Two
-classes have one column, for the second. The intercept is never penalised.
+classes have one column, for the second, but each label of multi-label data has its own. The
+intercept is never penalised.
 }
 \usage{
 proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
@@ -15,7 +16,9 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
         loss = "log", margin = NULL, nu = NULL, solver = "auto", tol = NULL,
         maxit = NULL, threads = 1, trace.it = FALSE, memory.limit = NULL,
         gamma = NULL, norm.bound = NULL, keep.trace = FALSE,
-        check.curvature = FALSE)
+        check.curvature = FALSE, groups = NULL, group.ratio = NULL,
+        lower.limits = NULL, upper.limits = NULL, class.weights = NULL,
+        multi.label = FALSE, start = NULL)
 }
 \arguments{
 \item{x}{examples by features: a matrix, any \pkg{Matrix} class or a numeric data frame. A vector is
@@ -23,12 +26,13 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
   such as \code{integer64} is converted by its \code{as.double} method.}
 \item{y}{a label for each row: a factor, or a character, logical or numeric vector. Classes are
   ordered by level, by value if all labels are numbers, and otherwise by bytes. Of two classes, the
-  second is the positive one. Unused levels are dropped with a message. See \sQuote{Labels}.}
+  second is the positive one. Unused levels are dropped with a message. See \sQuote{Labels}.
+  With \code{multi.label = TRUE}, a 0/1 matrix of examples by labels: numeric, logical or sparse.}
 \item{penalty}{one of the names under \sQuote{Penalties}.}
 \item{...}{must be empty. The arguments after it need their full names.}
 \item{weights}{a weight of at least 0 for each row. Only their ratios matter.}
 \item{offset}{fixed terms added to the scores: a vector for two classes, and otherwise a matrix with
-  a column for each class. Columns that are named after classes are matched by name.}
+  a column for each class or label. Columns that are named after classes are matched by name.}
 \item{alpha}{fits \code{alpha} times the penalty plus \code{1 - alpha} times \code{"ridge"}.}
 \item{lambda}{the values to fit, in place of the default path.}
 \item{nlambda}{the length of the path: by default 100, or 20 where solutions are dense, and more if
@@ -45,8 +49,9 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
 \item{family}{never needed. \code{"binomial"} checks that \code{y} has two classes, and
   \code{"multinomial"} that it has more.}
 \item{p, q, by, unpowered}{the parameters of the last three penalties.}
-\item{loss}{\code{"log"}, or \code{"hinge"} for the sum of one-against-the-rest hinges. The hinge
-  goes with convex penalties, and gives no probabilities.}
+\item{loss}{\code{"log"}, \code{"hinge"} for the sum of one-against-the-rest hinges, or
+  \code{"squared-hinge"} for the sum of their squares, as in liblinear. The hinges go with convex
+  penalties, and give no probabilities.}
 \item{margin, nu}{the log loss of scores \eqn{z} is
   \eqn{\log(1 + \sum_{k \ne y} e^{\nu (margin + z_k - z_y)}) / \nu}{log(1 + sum over k != y of
   exp(nu (margin + z_k - z_y))) / nu}. The defaults, 0 and 1, give logistic and multinomial
@@ -69,6 +74,21 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
 \item{keep.trace}{whether to keep the objective after each iteration.}
 \item{check.curvature}{for the Lq penalties: whether to find the least eigenvalue of the Hessian in
   the non-zero weights.}
+\item{groups}{a vector or factor with a group label for each feature. Names are matched as those of
+  \code{penalty.factor} are. See \sQuote{Groups and limits}.}
+\item{group.ratio}{for \code{"lasso"} and \code{"exclusive"}: fits \code{1 - group.ratio} times the
+  penalty plus \code{group.ratio} times \code{"group"}.}
+\item{lower.limits, upper.limits}{bounds on the weights, on the scale of \code{x}: one number, or one
+  for each feature. A lower limit is at most 0, an upper one is at least 0, and either may be infinite.}
+\item{class.weights}{factors that multiply \code{weights}, named after classes. A class that is not
+  named gets 1. \code{"balanced"} gives each class the same total weight. They also weigh the held-out
+  rows of a cross-validation.}
+\item{multi.label}{whether a row may have any number of labels. The loss adds up over the columns of
+  \code{y}, which are the labels 1, 2 and so on if they have no names. A constant column gets only an
+  intercept. It does not go with \code{class.weights} or the Lq penalties.}
+\item{start}{an earlier fit or cross-validation with the same classes. Each fit starts from that
+  model's fit at the nearest lambda, unless the path's own start is better. The result keeps no copy
+  of it.}
 }
 \section{Labels}{
 A factor is always taken as it is. Other labels are an error if they would make false classes:
@@ -105,6 +125,16 @@ fits have a \code{certificate} in place of a gap, and claim no global minimum.
 A penalty such as \code{"exclusive"} never empties the model. Its path starts where the weights are
 too small to matter, and its \code{lambda.max} is \code{NA}.
 }
+\section{Groups and limits}{
+With \code{groups}, the penalty \code{"group"} keeps or drops each group whole. It is the sum over
+groups of the l2 norm of their weights, times the square root of their number of features. Under
+\code{"exclusive"}, features compete within each group and class. With \code{group.ratio}, the groups
+apply to the \code{"group"} term alone, so \code{"lasso"} becomes the sparse group lasso.
+
+Limits go with \code{"exclusive"}, \code{"lasso"}, \code{"group"}, \code{"ridge"} and
+\code{"exclusive-feature"}. Groups, \code{group.ratio} and limits need the log or squared hinge loss,
+and the default solver.
+}
 \section{Differences from glmnet}{
 \itemize{
 \item The default penalty is \code{"exclusive"}. glmnet's is \code{"lasso"}, and its
@@ -113,7 +143,7 @@ too small to matter, and its \code{lambda.max} is \code{NA}.
   the mean to get glmnet's lambdas.
 \item With \code{alpha} below 1, a factor enters the ridge term squared. In glmnet it enters once.
 \item \code{tol} replaces \code{thresh}, and \code{maxit} counts at each lambda.
-\item The default path goes deeper.
+\item The default path goes deeper, and its first lambda takes the limits into account.
 \item An argument that is unknown, or would have no effect, is an error.
 }
 }
@@ -121,9 +151,9 @@ too small to matter, and its \code{lambda.max} is \code{NA}.
 A list of class \code{"proxfit"}. It is ordinary data, and \code{\link{saveRDS}} keeps it for every
 later release. Vectors have an element for each lambda.
 \item{a0, beta}{the intercepts, and a sparse matrix of features by lambdas. For more than two
-  classes, a matrix of classes by lambdas, and a list by class.}
+  classes or multi-label data, a matrix of classes by lambdas, and a list by class.}
 \item{lambda, lambda.max}{the path, and the lambda from which every penalised weight is zero.}
-\item{df, dfmat}{the features in use, and those of each class if there are more than two.}
+\item{df, dfmat}{the features in use, and those of each class if \code{beta} is a list.}
 \item{objective, loss, dev.ratio}{the objective, the mean training loss, and the share of the null
   model's loss that is explained.}
 \item{gap}{a bound on how far the objective is above its minimum; \code{NA} if it is not convex.}
@@ -136,6 +166,7 @@ later release. Vectors have an element for each lambda.
 \item{trace}{with \code{keep.trace}, a list of the objectives at each lambda.}
 \item{classes, classnames, featurenames}{the labels in their own type and as text, and the column
   names of \code{x}.}
+\item{multi.label}{whether the classes are labels of which a row may have several.}
 \item{dim, nobs, offset, options}{the numbers of features and lambdas, the number of rows, whether
   there was an offset, and the options in force.}
 \item{call}{the call. Data or functions that were put in it, as by \code{\link{do.call}}, are replaced
@@ -160,6 +191,28 @@ summary(fit, s = fit$lambda[4])
 # Two classes and a non-convex penalty
 fit <- proxfit(digits$x, digits$y == 0, "lq", lambda = c(0.02, 0.005))
 summary(fit)
+
+# A factor's columns enter together, as model.matrix() says which term each belongs to
+design <- model.matrix(~ factor(cyl) + factor(gear) + wt + qsec, mtcars)
+term <- attr(design, "assign")[-1]
+coef(proxfit(design[, -1], mtcars$vs, "group", groups = term, lambda = 0.1))
+
+# The sparse group lasso, with weights that are not negative
+coef(proxfit(design[, -1], mtcars$vs, "lasso", groups = term, group.ratio = 0.5,
+             lower.limits = 0, lambda = 0.02))
+
+# The squared hinge, with more weight on one class
+summary(proxfit(iris[1:4], iris$Species, loss = "squared-hinge",
+                class.weights = c(virginica = 3), lambda = 0.1))
+
+# Several labels for each row
+y <- cbind(even = digits$y \%in\% c(0, 2, 4, 6, 8), large = digits$y \%in\% 5:9)
+fit <- proxfit(digits$x, y, "lasso", multi.label = TRUE, lambda = 0.01)
+predict(fit, digits$x[1:5, ], type = "class")
+
+# A warm start, once more rows have arrived
+early <- proxfit(digits$x[1:1500, ], digits$y[1:1500], lambda = 0.05)
+proxfit(digits$x, digits$y, lambda = 0.05, start = early)
 }
 \keyword{models}
 \keyword{classif}

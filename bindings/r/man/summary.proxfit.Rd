@@ -7,8 +7,8 @@
 \title{Print a Fit, and the Features That Each Class Chose}
 \description{
 \code{print} lists the path: the features in use, the share of the null loss that is explained, the
-duality gap, and the status if any fit did not converge. \code{summary} lists each class's features
-at one lambda.
+duality gap, and the status if any fit did not converge. For a cross-validation it lists the chosen
+lambdas, and any settings that were compared. \code{summary} lists each class's features at one lambda.
 }
 \usage{
 \method{summary}{proxfit}(object, s = NULL, ...)

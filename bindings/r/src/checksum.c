@@ -47,6 +47,14 @@ static void add_entries(const proxfit_matrix *x, uint64_t *sums) {
   }
 }
 
+// A row's class, or one number for its set of labels.
+static uint64_t labels_of(const int *labels, Numbers starts, size_t row) {
+  if (starts.count == 0) return labels[row];
+  uint64_t sum = 0;
+  for (size_t at = starts.values[row]; at < starts.values[row + 1]; at++) sum += key(labels[at]);
+  return sum;
+}
+
 void r_checksum(Call *call) {
   // The library checks the sparse indices and the lengths, unless it has done so already.
   get_data(call);
@@ -54,6 +62,7 @@ void r_checksum(Call *call) {
   proxfit_matrix x = matrix_from(item(data, "x", VECSXP));
   const int *labels = INTEGER_RO(item(data, "labels", INTSXP));
   Numbers weights = numbers(data, "weights"), offsets = numbers(data, "offsets");
+  Numbers starts = numbers(data, "label_starts");
   uint64_t *sums = (uint64_t *)S_alloc(x.rows, sizeof *sums), total = 0;
   add_entries(&x, sums);
 
@@ -65,7 +74,8 @@ void r_checksum(Call *call) {
   for (size_t row = 0; row < x.rows; row++) {
     double weight = weights.count ? weights.values[row] / heaviest : 1;
     if (weight == 0) continue;
-    uint64_t sum = scrambled(scrambled(scrambled(sums[row]) + labels[row]) + rounded(weight));
+    uint64_t sum = scrambled(scrambled(sums[row]) + labels_of(labels, starts, row));
+    sum = scrambled(sum + rounded(weight));
     size_t columns = offsets.count / x.rows;
     for (size_t at = 0; at < columns; at++) {
       sum = scrambled(sum + rounded(offsets.values[row * columns + at]));

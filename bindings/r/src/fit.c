@@ -84,11 +84,22 @@ static void describe_made(Call *call) {
   r_checksum(call);
 }
 
+// The options keep a copy of the model, so its handle is freed at once.
+static void set_warm_start(Call *call) {
+  SEXP bytes = item(call->arguments, "start", RAWSXP);
+  if (Rf_isNull(bytes)) return;
+  CHECKED(proxfit_model_from_bytes, RAW_RO(bytes), Rf_xlength(bytes), &call->model);
+  CHECKED(proxfit_options_set_warm_start, get_options(call), call->model);
+  proxfit_model_free(call->model);
+  call->model = NULL;
+}
+
 // Cross-validates if there is a selection.
 void r_fit(Call *call) {
   int selects = !Rf_isNull(item(call->arguments, "selection", VECSXP));
   proxfit_selection selection = selects ? get_selection(call) : (proxfit_selection){0};
   proxfit_data *data = get_data(call);
+  set_warm_start(call);
   Watch watch = {0};
   start_watch(call, &watch);
   int code =

@@ -79,13 +79,29 @@ void r_classify_labels(Call *call) {
   CHECKED(proxfit_classify_labels, texts(labels), count, classes, count);
 }
 
+// Where each row's set of labels begins. The array lasts until the routine returns.
+static const size_t *label_starts(Numbers given, size_t rows) {
+  if (given.count != rows + 1) Rf_error("'label_starts' must have one value more than x has rows");
+  size_t *starts = (size_t *)R_alloc(given.count, sizeof *starts);
+  for (size_t at = 0; at < given.count; at++) starts[at] = (size_t)given.values[at];
+  return starts;
+}
+
 void data_from(Call *call, SEXP list, proxfit_data **data) {
   proxfit_matrix x = matrix_from(item(list, "x", VECSXP));
   SEXP labels = item(list, "labels", INTSXP), classes = item(list, "classes", STRSXP);
   SEXP features = item(list, "features", STRSXP);
   Numbers weights = numbers(list, "weights"), offsets = numbers(list, "offsets");
+  Numbers starts = numbers(list, "label_starts");
+  size_t count = Rf_xlength(labels);
+  const int *codes = count ? INTEGER_RO(labels) : NULL;
 
-  CHECKED(proxfit_data_new, &x, INTEGER_RO(labels), Rf_xlength(labels), Rf_xlength(classes), data);
+  if (starts.count) {
+    CHECKED(proxfit_data_new_multi_label, &x, label_starts(starts, x.rows), codes, count,
+            Rf_xlength(classes), data);
+  } else {
+    CHECKED(proxfit_data_new, &x, codes, count, Rf_xlength(classes), data);
+  }
   CHECKED(proxfit_data_set_class_names, *data, texts(classes), Rf_xlength(classes),
           whole(list, "numeric") != 0);
   if (!Rf_isNull(features)) {

@@ -41,12 +41,15 @@ static void put_options(Call *call, const proxfit_model *model) {
   }
 }
 
-static void put_points(Call *call, const proxfit_point *points, size_t count) {
-#define COLUMN(field)                                                           \
-  do {                                                                          \
-    double *column = put_numbers(call, #field, count);                          \
-    for (size_t at = 0; at < count; at++) column[at] = or_na(points[at].field); \
+// Puts one field of `count` structs in the result.
+#define PUT_FIELD(name, structs, field)                                          \
+  do {                                                                           \
+    double *column = put_numbers(call, name, count);                             \
+    for (size_t at = 0; at < count; at++) column[at] = or_na(structs[at].field); \
   } while (0)
+
+static void put_points(Call *call, const proxfit_point *points, size_t count) {
+#define COLUMN(field) PUT_FIELD(#field, points, field)
   COLUMN(lambda);
   COLUMN(objective);
   COLUMN(loss);
@@ -141,6 +144,27 @@ static void put_path(Call *call, const proxfit_model *model, const proxfit_summa
   put_weights(call, model, summary, points);
 }
 
+// Each field of the settings that were compared, under "setting_" and its name.
+static void put_settings(Call *call, const proxfit_model *model, size_t count) {
+  proxfit_setting *settings = (proxfit_setting *)R_alloc(count, sizeof *settings);
+  for (size_t at = 0; at < count; at++) {
+    settings[at].size = sizeof *settings;
+    CHECKED(proxfit_model_setting, model, at, &settings[at]);
+  }
+#define COLUMN(field) PUT_FIELD("setting_" #field, settings, field)
+  COLUMN(penalty);
+  COLUMN(q);
+  COLUMN(alpha);
+  COLUMN(group_ratio);
+  COLUMN(lambda);
+  COLUMN(cv_mean);
+  COLUMN(cv_se);
+  COLUMN(nonzeros);
+  COLUMN(has_warnings);
+  COLUMN(chosen);
+#undef COLUMN
+}
+
 static void put_selection(Call *call, const proxfit_model *model, const proxfit_summary *summary) {
   put_number(call, "folds", summary->folds);
   put_number(call, "measure", summary->measure);
@@ -148,6 +172,7 @@ static void put_selection(Call *call, const proxfit_model *model, const proxfit_
   put_number(call, "choice", summary->choice);
   put_number(call, "one_se", summary->one_se);
   put_texts(call, "warnings", model, PROXFIT_TEXT_WARNING, summary->warnings);
+  put_settings(call, model, summary->settings);
   if (summary->fold_ids == 0) return;
   SEXP ids = put(call, "fold_ids", Rf_allocVector(INTSXP, summary->fold_ids));
   CHECKED(proxfit_model_fold_ids, model, INTEGER(ids), summary->fold_ids);
@@ -166,6 +191,7 @@ void describe(Call *call, const proxfit_model *model) {
   put_number(call, "ended_at_memory_limit", summary.ended_at_memory_limit);
   put_number(call, "has_offsets", summary.has_offsets);
   put_number(call, "numeric_classes", summary.numeric_classes);
+  put_number(call, "multi_label", summary.multi_label);
   put_texts(call, "classes", model, PROXFIT_TEXT_CLASS, summary.classes);
   if (summary.has_feature_names) {
     put_texts(call, "feature_names", model, PROXFIT_TEXT_FEATURE, summary.features);

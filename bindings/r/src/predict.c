@@ -12,6 +12,22 @@ static proxfit_matrix checked_once(Call *call, proxfit_matrix x) {
   return (proxfit_matrix){.data = call->data};
 }
 
+// For each index, a rows-by-labels slab of 0 and 1.
+static void put_label_sets(Call *call, const proxfit_matrix *x, size_t rows, size_t labels) {
+  Numbers indices = numbers(call->arguments, "index");
+  Numbers offsets = numbers(call->arguments, "offsets");
+  int *out = INTEGER(put(call, "value", Rf_allocVector(INTSXP, rows * labels * indices.count)));
+  int *by_row = (int *)R_alloc(rows * labels, sizeof *by_row);
+  for (size_t at = 0; at < indices.count && rows > 0; at++) {
+    R_CheckUserInterrupt();
+    CHECKED(proxfit_predict_labels, get_model(call), (size_t)indices.values[at], x, offsets.values,
+            offsets.count, by_row, rows * labels);
+    for (size_t label = 0; label < labels; label++) {
+      for (size_t row = 0; row < rows; row++) *out++ = by_row[row * labels + label];
+    }
+  }
+}
+
 // For each index: the class of each row, or a rows-by-columns slab of scores or probabilities.
 void r_predict(Call *call) {
   proxfit_model *model = get_model(call);
@@ -23,6 +39,10 @@ void r_predict(Call *call) {
   proxfit_matrix x = checked_once(call, given);
   size_t rows = given.rows, classes = summary.classes;
 
+  if (strcmp(type, "class") == 0 && summary.multi_label) {
+    put_label_sets(call, &x, rows, classes);
+    return;
+  }
   if (strcmp(type, "class") == 0) {
     int *labels = INTEGER(put(call, "value", Rf_allocVector(INTSXP, rows * indices.count)));
     for (size_t at = 0; at < indices.count && rows > 0; at++, labels += rows) {
@@ -49,7 +69,7 @@ void r_predict(Call *call) {
 void r_assess(Call *call) {
   proxfit_metrics metrics = {.size = sizeof metrics};
   proxfit_sparsity sparsity = {.size = sizeof sparsity};
-  enum { MEASURES = 9 };
+  enum { MEASURES = 13 };
   Numbers indices = numbers(call->arguments, "index");
   double *out = put_numbers(call, "value", MEASURES * indices.count);
   for (size_t at = 0; at < indices.count; at++) {
@@ -57,9 +77,11 @@ void r_assess(Call *call) {
     size_t index = (size_t)indices.values[at];
     CHECKED(proxfit_assess, get_model(call), index, get_data(call), &metrics);
     CHECKED(proxfit_model_sparsity, call->model, index, &sparsity, NULL, 0);
-    double row[MEASURES] = {metrics.accuracy,       metrics.macro_precision, metrics.macro_recall,
-                            metrics.macro_f1,       metrics.log_loss,        metrics.auc,
-                            sparsity.zero_fraction, sparsity.std_class,      sparsity.std_feature};
+    double row[MEASURES] = {metrics.accuracy,        metrics.macro_precision, metrics.macro_recall,
+                            metrics.macro_f1,        metrics.log_loss,        metrics.auc,
+                            sparsity.zero_fraction,  sparsity.std_class,      sparsity.std_feature,
+                            metrics.micro_precision, metrics.micro_recall,    metrics.micro_f1,
+                            metrics.hamming_loss};
     for (int measure = 0; measure < MEASURES; measure++) *out++ = or_na(row[measure]);
   }
 }

@@ -55,3 +55,19 @@ warnings_of <- function(code) {
   })
   found
 }
+
+# The same features, with a 0/1 matrix of labels that each depend on one of them.
+simulate_label_sets <- function(labels, ...) {
+  x <- simulate(2, ...)$x
+  y <- 1 * (2 * scale(x)[, seq_len(labels), drop = FALSE] + rlogis(nrow(x) * labels) > 0.5)
+  colnames(y) <- letters[seq_len(labels)]
+  list(x = x, y = y)
+}
+
+# The object that a model file gives back: it has no call and no checksum.
+through_file <- function(object) {
+  file <- tempfile()
+  on.exit(unlink(file))
+  write_proxfit(object, file)
+  read_proxfit(file)
+}

@@ -71,4 +71,14 @@ pooled <- function(cluster) {
                               cluster = cluster))
 }
 expect_identical(pooled(cluster), pooled(NULL))
+sets <- simulate_label_sets(2)
+start <- proxfit(sets$x, sets$y, lambda = 0.1, multi.label = TRUE)
+for (more in list(c(sets, list(multi.label = TRUE, type.measure = "micro-f1", start = start)),
+                  c(data, list(class.weights = "balanced", lower.limits = 0)))) {
+  spread <- function(cluster) {
+    shared <- list(nlambda = 5, foldid = rep(1:3, 30), cluster = cluster)
+    suppressWarnings(do.call(cv.proxfit, c(more, shared)))$proxfit.fit$model
+  }
+  expect_identical(spread(cluster), spread(NULL))
+}
 parallel::stopCluster(cluster)

@@ -63,12 +63,25 @@ expect_error(coef(replace(cv, "format", 1000L)), "later release")
 for (format in seq_len(cv$format)) {
   saved <- readRDS(sprintf("fixtures/format-%d.rds", format))
   for (case in saved$cases) {
-    expect_equal(predict(case$object, saved$x, type = "response"), case$response)
+    # A hinge gives no probabilities.
+    type <- if (is.null(case$response)) "link" else "response"
+    expect_equal(predict(case$object, saved$x, type = type), case[[type]])
     expect_equal(lapply(c(coef(case$object)), as.matrix), case$coef)
     expect_equal(summary(case$object)$features, case$features)
     expect_stdout(print(case$object), "Penalty")
+    current <- if (inherits(case$object, "cv.proxfit")) cv else cv$proxfit.fit
+    expect_identical(sort(names(proxfit:::upgraded(case$object))), sort(names(current)))
   }
 }
+
+# Format 3 has each kind of model, and their bytes still give their options and their settings.
+saved <- lapply(readRDS("fixtures/format-3.rds")$cases, `[[`, "object")
+for (object in saved[c("multi.label", "composite", "squared.hinge")]) {
+  parts <- c("beta", "multi.label", "options")
+  expect_identical(through_file(object)[parts], object[parts])
+}
+expect_identical(through_file(saved$comparison)$settings, saved$comparison$settings)
+expect_stdout(print(saved$comparison), "chosen")
 
 # A cross-validation of format 1 keeps its default in a new file, and loses its folds. Its old file
 # has the folds, and no default but the best lambda.
@@ -110,6 +123,16 @@ if (nzchar(Sys.getenv("PROXFIT_COMMAND"))) {
   agree(read_proxfit(file), 0.01)
   direct <- proxfit(data$x, data$y, lambda = 0.01, tol = 1e-10)
   expect_true(distance(last_coef(read_proxfit(file)), last_coef(direct)) < 1e-4)
+
+  sets <- simulate_label_sets(2)
+  pairs <- apply(sets$x, 1, function(row) paste(sprintf("%d:%.17g", 1:8, row), collapse = " "))
+  writeLines(paste(apply(sets$y == 1, 1, function(has) paste(c(3, 7)[has], collapse = ",")), pairs),
+             examples)
+  command("fit", examples, "--multi-label", "--lambda=0.01", "--tol=1e-10", "-o", file)
+  colnames(sets$y) <- c(3, 7)
+  direct <- solve_case(sets, penalty = "exclusive", lambda = 0.01, multi.label = TRUE)
+  expect_equal(class_metrics(read_proxfit(file), sets$x, sets$y[, 2:1]),
+               class_metrics(direct, sets$x, sets$y))
 }
 if (nzchar(Sys.getenv("PROXFIT_C_PEER"))) {
   fit <- write_proxfit(solve_case(case_a, lambda = 0.2), file)

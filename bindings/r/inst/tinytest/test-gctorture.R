@@ -49,6 +49,13 @@ local(envir = list2env(simulate(3, rows = 30, features = 3), parent = copy), {
   lq_linear_bound(1:3, 1)
   lq_update(x, y == "a", 0.1)
 
+  sets <- cbind(a = y == "a", b = x[, 1] > 0)
+  start <- proxfit(x, sets, lambda = 0.1, multi.label = TRUE, groups = c(1, 1, 2), upper.limits = 1)
+  compared <- suppressWarnings(cv.proxfit(x, sets, c("lasso", "ridge"), lambda = 0.1, nfolds = 2,
+                                          multi.label = TRUE, start = start))
+  predict.cv.proxfit(compared, x, type = "class")
+  assess.proxfit(compared, x, sets)
+
   problem <- problem_of(x, y, lambda = 0.1)
   study <- c(problem, list(selection = list(measure = 0, folds = 2, seed = 1), lambda = 0.1))
   study$progress <- NULL

@@ -38,6 +38,19 @@ for (classes in c(2, 4)) {
   compare(data, "lasso", penalty.factor = (0:7) / 3.5, info = "penalty.factor")
 }
 
+# Limits are on the scale of x. The lambdas are given, since glmnet's first one ignores the limits.
+for (classes in c(2, 4)) {
+  data <- simulate(classes, rows = 120)
+  for (limits in list(list(lower.limits = 0),
+                      list(lower.limits = -(0:7) / 20, upper.limits = rep(c(0.1, Inf), 4)))) {
+    shared <- c(limits, list(lambda = 0.05 * 0.5^(0:4)))
+    fit <- do.call(proxfit, c(data, shared, list(penalty = "lasso", tol = 1e-10)))
+    peer <- do.call(theirs, c(list(glmnet::glmnet, data), shared))
+    expect_true(distance(predict(fit, data$x, type = "response"),
+                         predict(peer, data$x, type = "response")) < 1e-4, info = classes)
+  }
+}
+
 shape <- function(value) {
   if (is.list(value)) lapply(value, shape) else list(class(value), dim(value))
 }

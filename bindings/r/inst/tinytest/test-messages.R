@@ -5,7 +5,8 @@ expect_identical(error_of(solve_case(case_b, relax = TRUE)), 'there is no argume
 expect_identical(error_of(proxfit(cbind(1:2, c(1, NA)), 1:2)),
                  "x is NA at row 2, column 2; it must be finite")
 expect_identical(error_of(penalty_value(NaN)), "w is NaN at position 1; it must be finite")
-expect_identical(error_of(solve_case(case_b, loss = 1)), 'loss must be one of "log", "hinge"')
+expect_identical(error_of(solve_case(case_b, loss = 1)),
+                 'loss must be one of "log", "hinge", "squared-hinge"')
 expect_identical(error_of(proxfit(1:1e5, c(rep(0:1, length.out = 99999), NA))),
                  "y is NA at row 100000; every row needs a label")
 expect_identical(warnings_of(solve_case(case_b, lambda = 0.01, maxit = 1)), paste(
