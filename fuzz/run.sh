@@ -19,14 +19,15 @@ if [ "${1:-}" = asan ]; then
     cargo=(cargo +nightly) sanitiser=address seed=0
     shift
 fi
-[ $# -gt 0 ] || set -- reader table loader prox fit calls
+[ $# -gt 0 ] || set -- reader label_sets table loader prox composite fit calls
 
 cargo fuzz --version >/dev/null 2>&1 || cargo install --locked --debug cargo-fuzz
 build=(--fuzz-dir . --sanitizer "$sanitiser" --target-dir "target/$sanitiser" --codegen-units 16)
 "${cargo[@]}" fuzz build "${build[@]}"
 
-mkdir -p corpus/{reader,table,loader}
+mkdir -p corpus/{reader,label_sets,table,loader}
 cp seeds/reader.svm corpus/reader
+cp seeds/label_sets.svm corpus/label_sets
 cp seeds/*.csv corpus/table
 cp ../tests/fixtures/*.model corpus/loader
 for target; do

@@ -3,7 +3,7 @@
 // Each target uses a part of this.
 #![allow(dead_code)]
 
-use proxfit::{Grouping, Penalty, PenaltyKind};
+use proxfit::{Grouping, Options, Penalty, PenaltyKind};
 
 pub struct Choices<'a>(pub &'a [u8]);
 
@@ -86,5 +86,32 @@ impl<'a> Choices<'a> {
             kind => Penalty::from_parts(kind, None, None, None, false),
         }
         .unwrap()
+    }
+
+    /// Options whose penalty has some groups, group ratio and bounds that go with it.
+    pub fn composite_penalty(&mut self, features: usize) -> Options {
+        let penalty = self.pick(&[Penalty::LASSO, Penalty::EXCLUSIVE, Penalty::GROUP]);
+        let mut options = Options::new().with_penalty(penalty);
+        if penalty != Penalty::GROUP && self.flag() {
+            options = options.with_group_ratio(self.pick(&[0.5, 0.0, 1.0, 0.01, 0.99]));
+        }
+        if (penalty != Penalty::LASSO || options.group_ratio().is_some()) && self.flag() {
+            options = options.with_groups(self.list(features, |c| c.pick(&[0, 1, 7, u32::MAX])));
+        }
+        if self.flag() {
+            return options;
+        }
+        if options.groups().is_none() && options.group_ratio().is_none() {
+            options = options.with_penalty(self.pick(&[
+                penalty,
+                Penalty::RIDGE,
+                Penalty::EXCLUSIVE_FEATURE,
+            ]));
+        }
+        let mut bounds = |sign: f64| {
+            let count = self.pick(&[1, features]);
+            self.list(count, |c| sign * c.pick(&[f64::INFINITY, 0.0, 0.25, 3.0, 1e-5]))
+        };
+        options.with_lower(bounds(-1.0)).with_upper(bounds(1.0))
     }
 }

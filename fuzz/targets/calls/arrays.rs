@@ -48,6 +48,22 @@ impl<'a> Arrays<'a> {
         (self.keep(values), count)
     }
 
+    /// Where the labels of each of so many rows begin, and how many labels there are.
+    pub fn starts_of_sets(&mut self, rows: usize) -> (*const usize, usize) {
+        let mut starts = vec![self.count(0)];
+        for row in 0..rows {
+            let end = starts[row] + self.choices.pick(&[1, 0, 2]);
+            starts.push(self.count(end));
+        }
+        let total = starts[rows];
+        (self.keep(starts), total)
+    }
+
+    /// The columns of W. Two classes have two if they are multi-label, which a data handle does not tell.
+    pub fn columns(&mut self, classes: usize) -> usize {
+        if classes == 2 && !self.choices.rarely(3) { 1 } else { classes }
+    }
+
     pub fn matrix(&mut self, rows: usize, columns: usize) -> Matrix {
         // SAFETY: every field is a number or a pointer.
         let mut x: Matrix = unsafe { std::mem::zeroed() };

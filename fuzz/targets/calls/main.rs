@@ -11,8 +11,8 @@ mod steps;
 
 use arrays::Arrays;
 use contract::{Handle, filled, sized};
+use proxfit_c::{comparison::*, options::*, predict::*, storage::*, svmlight::*};
 use proxfit_c::{data::*, fit::*, guarantees::*, kernels::*, lq::*, metrics::*, model::*};
-use proxfit_c::{options::*, predict::*, storage::*, svmlight::*};
 use std::ffi::{CString, c_int, c_void};
 use std::ptr::{null, null_mut};
 
@@ -39,7 +39,7 @@ impl Program<'_> {
 
     fn set_option(&mut self) {
         let (a, options) = (&mut self.arrays, self.options.0);
-        let option = a.choice(24);
+        let option = a.choice(Key::BalancedClasses as usize + 1);
         let value = if a.choices.flag() { a.choices.double() } else { a.choice(9).into() };
         let mut read = f64::NAN;
         if call!(proxfit_options_set(options, option, value))
@@ -52,11 +52,45 @@ impl Program<'_> {
         call!(proxfit_options_set_list(options, option, values, count));
     }
 
+    /// A list that is likely to suit its option and the data, as random numbers seldom do.
+    fn set_list(&mut self) {
+        let ((_, features, classes), options, a) = (self.shape(), self.options.0, &mut self.arrays);
+        let (features, few) = (features.min(8), 1 + a.choices.below(2));
+        let (key, length, items): (_, _, &[f64]) = a.choices.pick(&[
+            (Key::Groups, features, &[0.0, 1.0, 9.0][..]),
+            (Key::Lower, features, &[0.0, -0.5, f64::NEG_INFINITY]),
+            (Key::Upper, 1, &[0.0, 0.5, 1e-300]),
+            (Key::ClassWeights, classes, &[1.0, 5.0, 1e300, 1e-300]),
+            (Key::Penalty, few, &[0.0, 1.0, 2.0, 3.0, 7.0]),
+            (Key::Q, few, &[0.5, 1.0]),
+            (Key::Alpha, few, &[1.0, 0.5, 0.0]),
+            (Key::GroupRatio, few, &[0.5, 1.0, 0.0]),
+            (Key::Lambda, few, &[0.1, 0.01]),
+        ]);
+        let values = a.choices.list(length.max(1), |c| c.pick(items));
+        assert!(call!(proxfit_options_set_list(
+            options,
+            key as c_int,
+            values.as_ptr(),
+            values.len()
+        )));
+    }
+
+    fn start_warm(&mut self) {
+        let model = if self.arrays.choices.rarely(4) { null() } else { self.model.0.cast_const() };
+        assert!(call!(proxfit_options_set_warm_start(self.options.0, model)));
+    }
+
     fn make_data(&mut self) {
         let a = &mut self.arrays;
         if a.choices.rarely(4) {
             let (text, base, model) = (a.choices.bytes(), a.choice(2), self.model.0);
             let (start, count) = (text.as_ptr().cast(), text.len());
+            if a.choices.rarely(3) {
+                self.data
+                    .replace(|out| call!(proxfit_data_parse_multi_label(start, count, base, out)));
+                return;
+            }
             if a.choices.flag() {
                 self.data.replace(|out| call!(proxfit_data_parse(start, count, base, model, out)));
                 return;
@@ -65,6 +99,7 @@ impl Program<'_> {
             let mut schema: Schema = sized(|_| true).unwrap();
             (schema.names, schema.classes) = (names.as_ptr(), a.choices.below(4));
             (schema.features, schema.numeric, schema.zero_based) = (a.count(4), a.choice(2), base);
+            schema.multi_label = a.choice(2);
             if self.data.replace(|out| call!(proxfit_data_parse_shard(start, count, &schema, out)))
             {
                 let (_, features, classes) = self.shape();
@@ -74,6 +109,14 @@ impl Program<'_> {
         }
         let (rows, features) = (3 + a.choices.below(6), 1 + a.choices.below(4));
         let (x, classes) = (a.matrix(rows, features), 2 + a.choices.below(2));
+        if a.choices.rarely(3) {
+            let (starts, total) = a.starts_of_sets(x.rows);
+            let ((labels, count), classes) = (a.cycle(total, classes), a.count(classes));
+            self.data.replace(|out| {
+                call!(proxfit_data_new_multi_label(&x, starts, labels, count, classes, out))
+            });
+            return;
+        }
         let (labels, count) = a.cycle(rows, classes);
         let classes = a.count(classes);
         self.data.replace(|out| call!(proxfit_data_new(&x, labels, count, classes, out)));
@@ -81,7 +124,7 @@ impl Program<'_> {
 
     fn change_data(&mut self) {
         let ((rows, features, classes), data, a) = (self.shape(), self.data.0, &mut self.arrays);
-        let (change, columns) = (a.choices.below(4), if classes == 2 { 1 } else { classes });
+        let (change, columns) = (a.choices.below(4), a.columns(classes));
         let (values, count) = a.numbers([rows, rows * columns, classes, features][change]);
         let names = a.choices.list(count, |c| CString::new(c.bytes()).unwrap_or_default());
         let names = Vec::from_iter(names.iter().map(|name| name.as_ptr()));
@@ -100,7 +143,7 @@ impl Program<'_> {
         let mut allowance = a.choices.pick(&[12, 0, 1, 3]);
         call!(proxfit_options_set_callback(options, Some(spend), (&raw mut allowance).cast()));
         let mut selection: Selection = sized(|_| true).unwrap();
-        selection.measure = a.choice(5);
+        selection.measure = a.choice(6);
         match a.choices.below(6) {
             0 => selection.folds = a.count(2),
             1 => (selection.fold_ids, selection.count) = a.cycle(rows, 3),
@@ -146,6 +189,9 @@ impl Program<'_> {
             let (start, count) = (used.as_ptr(), used.len());
             filled(count, |out| call!(proxfit_model_deviations(model, start, count, out))).unwrap();
         }
+        let setting = |item| sized(|out| call!(proxfit_model_setting(model, item, out)));
+        let chosen = (0..summary.settings).map(|item| setting(item).unwrap().chosen).sum::<c_int>();
+        assert!(chosen == c_int::from(summary.settings > 0) && setting(summary.settings).is_none());
         self.predict(&summary, at);
         self.judge(at);
     }
@@ -164,10 +210,15 @@ impl Program<'_> {
         {
             assert!(row.iter().all(|&score| score <= row[label as usize]));
         }
+        let sets = filled(room, |out| call!(proxfit_predict_labels(model, at, x, o, n, out, room)));
+        assert!(if summary.multi_label == 1 { labels.is_none() } else { sets.is_none() });
+        let decisions = sets.iter().flatten().zip(scores.iter().flatten());
+        assert!(decisions.take(rows * classes).all(|(&has, &score)| has == i32::from(score > 0.0)));
         let p =
             filled(room, |out| call!(proxfit_predict_probabilities(model, at, x, o, n, out, room)));
         for row in p.iter().flat_map(|p| p.chunks(classes).take(rows)) {
-            assert!((row.iter().sum::<f64>() - 1.0).abs() < 1e-12, "{row:?}");
+            let adds_up = summary.multi_label == 1 || (row.iter().sum::<f64>() - 1.0).abs() < 1e-12;
+            assert!(adds_up && row.iter().all(|p| (0.0..=1.0).contains(p)), "{row:?}");
         }
         let radii =
             |out| call!(proxfit_certified_radii(model, at, x, o, n, noise, null(), out, rows));
@@ -180,7 +231,9 @@ impl Program<'_> {
     fn judge(&mut self, at: usize) {
         let (model, data, a) = (self.model.0, self.data.0, &mut self.arrays);
         if let Some(metrics) = sized(|out| call!(proxfit_assess(model, at, data, out))) {
-            assert!([metrics.accuracy, metrics.macro_f1].iter().all(|v| (0.0..=1.0).contains(v)));
+            let shares =
+                [metrics.accuracy, metrics.macro_f1, metrics.micro_f1, metrics.hamming_loss];
+            assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)), "{shares:?}");
         }
         filled(16, |out| call!(proxfit_assess_classes(model, at, data, out, 16)));
         filled(16, |out| call!(proxfit_assess_confusion(model, at, data, out, 16)));
@@ -213,7 +266,7 @@ impl Program<'_> {
     fn use_kernels(&mut self) {
         let ((_, features, classes), data, options) = (self.shape(), self.data.0, self.options.0);
         let a = &mut self.arrays;
-        let (rows, columns) = (a.count(features.min(8)), if classes == 2 { 1 } else { classes });
+        let (rows, columns) = (a.count(features.min(8)), a.columns(classes));
         let (size, t) = (rows * columns, a.choices.double());
         let mut numbers = a.choices.list(2 * size + columns, choices::Choices::double);
         let w = numbers.as_mut_ptr();
@@ -222,7 +275,7 @@ impl Program<'_> {
         let (g, h) = (gradient.as_mut_ptr(), b_gradient.as_mut_ptr());
         let bits = |numbers: &[f64]| Vec::from_iter(numbers.iter().map(|w| w.to_bits()));
         let before = bits(&numbers);
-        let value = filled(1, |out| match a.choices.below(8) {
+        let value = filled(1, |out| match a.choices.below(9) {
             0 => call!(proxfit_penalty_value(options, w, rows, columns, out)),
             1 => call!(proxfit_penalty_conjugate(options, w, rows, columns, t, out)),
             2 => call!(proxfit_norm_dual(options, w, rows, columns, out)),
@@ -230,6 +283,7 @@ impl Program<'_> {
             4 => call!(proxfit_norm_project(options, w, rows, columns, t)),
             5 => call!(proxfit_loss_value(options, w, size, 1, out, g)),
             6 => call!(proxfit_loss_mean(options, data, w, b, rows, columns, out, g, h)),
+            7 => call!(proxfit_norm_value(options, w, rows, columns, out)),
             _ => call!(proxfit_lq_update(data, t, 0.5, other, w, size, b, out)),
         });
         match value {
@@ -259,6 +313,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             Program::copy_model,
             Program::use_model,
             Program::use_kernels,
+            Program::set_list,
+            Program::start_warm,
         ]);
         step(&mut program);
     }

@@ -18,7 +18,9 @@ pub fn repeat(
     let summary = sized(|out| call!(proxfit_model_summary(whole, out))).unwrap();
     let (folds, count) = (summary.folds, summary.lambdas);
     let expected = points(whole, count);
-    if folds < 2 {
+    // The steps take one setting, and an option with several values has no single one to read.
+    let has_one = |key: Key| call!(proxfit_options_get(options, key as i32, &mut 0.0));
+    if folds < 2 || ![Key::Penalty, Key::Q, Key::Alpha, Key::GroupRatio].into_iter().all(has_one) {
         return;
     }
     // The same fits have just ended within their allowance of reports, so these need none.
