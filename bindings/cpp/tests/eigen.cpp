@@ -66,7 +66,7 @@ static void temporaries_are_owned(const Eigen::MatrixXf &single, const Eigen::Ve
     CHECK(error_of([&] { data->release(); }) ==
           "this Data owns arrays that its handle needs; use get(), or make it from named matrices");
   using Starts = Eigen::Matrix<size_t, Eigen::Dynamic, 1>;
-  const Starts starts = Starts::LinSpaced(13, 0, 12);
+  const Starts starts = Eigen::VectorXi::LinSpaced(13, 0, 12).cast<size_t>();
   proxfit::Data label_sets = proxfit::Data::multi_label(x, Starts(starts).head(13), y, 3);
   CHECK(bytes(label_sets) == bytes(proxfit::Data::multi_label(x, starts, y, 3)));
   CHECK(error_of([&] { label_sets.release(); }).find("this Data owns arrays") == 0);
