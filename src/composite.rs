@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 /// let options = Options::new().with_penalty(Penalty::GROUP).with_groups([1, 1, 1, 1, 2]).with_lower([0.0]);
 /// let mut w = [6.0, 8.0, -3.0, 0.0, 2.0];
 /// CompositePenalty::new(&options)?.prox(&mut w, 1, 2.5)?;
-/// assert_eq!(w, [3.0, 4.0, 0.0, 0.0, 0.0]);
+/// assert_eq!(w.map(|w| w as f32), [3.0, 4.0, 0.0, 0.0, 0.0]);
 /// # Ok::<(), proxfit::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]

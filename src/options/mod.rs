@@ -107,10 +107,10 @@ impl Default for Options {
 
 /// Declares a setter and a getter for each plain option.
 macro_rules! accessors {
-    ($($(#[$doc:meta])+ $setter:ident, $field:ident: $type:ty => $stored:ty;)+) => {$(
+    ($($(#[$doc:meta])+ $setter:ident, $field:ident: $value:ty => $stored:ty;)+) => {$(
         $(#[$doc])+
         #[must_use]
-        pub fn $setter(self, $field: $type) -> Self {
+        pub fn $setter(self, $field: $value) -> Self {
             Self { $field: $field.into(), ..self }
         }
 
@@ -123,15 +123,15 @@ macro_rules! accessors {
 
 /// The same for each option that is a list.
 macro_rules! list_accessors {
-    ($($(#[$doc:meta])+ $setter:ident, $field:ident: $type:ty;)+) => {$(
+    ($($(#[$doc:meta])+ $setter:ident, $field:ident: $value:ty;)+) => {$(
         $(#[$doc])+
         #[must_use]
-        pub fn $setter(self, $field: impl Into<Vec<$type>>) -> Self {
+        pub fn $setter(self, $field: impl Into<Vec<$value>>) -> Self {
             Self { $field: Some($field.into()), ..self }
         }
 
         #[doc = concat!("What [`Self::", stringify!($setter), "`] set.")]
-        pub fn $field(&self) -> Option<&[$type]> {
+        pub fn $field(&self) -> Option<&[$value]> {
             self.$field.as_deref()
         }
     )+};

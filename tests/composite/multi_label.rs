@@ -21,7 +21,7 @@ fn label_sets(text: &str) -> proxfit::Result<Vec<String>> {
 fn it_reads_what_scikit_learn_writes() {
     let text = "3,7 1:2\n 2:1\n \n10 \n7,3 1:1\n";
     for text in [text.to_string(), text.replace('\n', "\r\n"), format!("\u{feff}{text}\n\n")] {
-        assert_eq!(label_sets(&text).unwrap(), ["3+7", "", "", "10", "3+7"], "{text:?}");
+        assert_eq!(label_sets(&text).unwrap(), ["3+7", "", "", "10", "7+3"], "{text:?}");
     }
     let plain = Reader::new().parse(text.as_bytes()).map(drop).unwrap_err();
     assert!(plain.message().contains("multi-label"), "{plain}");

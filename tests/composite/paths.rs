@@ -125,3 +125,13 @@ fn bad_groups_and_bounds_are_refused_by_name() {
         refused(proxfit::fit(&sample.data(), &options), kind, words);
     }
 }
+
+/// The rounding of a large feature's gradient dwarfs a tiny lambda, but costs nothing behind a bound.
+#[test]
+fn a_large_feature_that_a_bound_holds_at_zero_hides_no_convergence() {
+    let mut sample = Sample::new(80, 2, false);
+    sample.x.chunks_mut(FEATURES).for_each(|row| row[0] *= 1e6);
+    let model = sample.fit(&with(Penalty::LASSO).with_lower([0.0]).with_lambdas([1e-8]));
+    let fit = model.default_point();
+    assert!(fit.has_converged() && fit.weights().all(|weight| weight.0 != 0), "{}", fit.status());
+}

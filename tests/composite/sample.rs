@@ -58,7 +58,13 @@ pub fn groups() -> Vec<u32> {
 #[track_caller]
 pub fn assert_same_minimum(a: PathPoint<'_>, b: PathPoint<'_>) {
     for (one, other) in [(a, b), (b, a)] {
-        assert!(one.has_converged(), "{} at {}", one.status(), one.lambda());
+        assert!(
+            one.has_converged(),
+            "{} at {}: {:?}",
+            one.status(),
+            one.lambda(),
+            one.model().options()
+        );
         let bound = one.objective() - one.gap().unwrap();
         crate::support::allowed::SAME_MINIMUM.at_most(
             bound,

@@ -19,6 +19,7 @@ fn measured(measure: Measure, fit: PathPoint<'_>, sample: &Sample) -> f64 {
         Measure::LogLoss => floored_log_loss(fit, sample),
         Measure::Error => 1.0 - metrics.accuracy(),
         Measure::MacroF1 => metrics.macro_f1(),
+        Measure::MicroF1 => metrics.micro().f1(),
         Measure::Auc => metrics.auc().unwrap(),
         _ => panic!("{measure} has no test"),
     }

@@ -9,13 +9,13 @@ const MOST_STEPS: usize = 100;
 
 /// Some rows of a matrix.
 #[derive(Clone, Copy)]
-pub(crate) struct Block<'a> {
+pub(crate) struct GroupBlock<'a> {
     pub slots: &'a [u32],
     pub columns: usize,
     pub radius: f64,
 }
 
-impl Block<'_> {
+impl GroupBlock<'_> {
     /// The row, the column and the position of each entry.
     pub fn entries(self) -> impl Iterator<Item = (usize, usize, usize)> {
         let row = move |&slot: &u32| {

@@ -12,7 +12,7 @@ mod dual;
 mod maximiser;
 mod root;
 
-pub(crate) use block::{Block, Pull};
+pub(crate) use block::{GroupBlock, Pull};
 
 use super::{Regulariser, Structure};
 use crate::design::FeatureGroups;
@@ -61,10 +61,23 @@ impl NormSum {
         Ok(Self { lasso, exclusive, group, ridge, structure, columns, slots, blocks, block_of })
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
+    pub fn times(&self, factor: f64) -> Result<Self> {
+        Ok(Self {
+            lasso: factor * self.lasso,
+            exclusive: factor * self.exclusive,
+            group: factor * self.group,
+            ridge: factor * self.ridge,
+            slots: memory::copied(&self.slots)?,
+            blocks: memory::copied(&self.blocks)?,
+            block_of: memory::copied(&self.block_of)?,
+            ..*self
+        })
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = GroupBlock<'_>> {
         self.blocks.iter().scan(0, |start, &(end, weight)| {
             let slots = &self.slots[core::mem::replace(start, end)..end];
-            Some(Block { slots, columns: self.columns, radius: self.group * weight })
+            Some(GroupBlock { slots, columns: self.columns, radius: self.group * weight })
         })
     }
 
@@ -121,7 +134,7 @@ impl NormSum {
                 .sum::<f64>();
         }
         if self.group > 0.0 || self.ridge > 0.0 {
-            let term = |block: Block<'_>| {
+            let term = |block: GroupBlock<'_>| {
                 let length = block.length(weights);
                 (block.radius + times(0.5 * self.ridge, length)) * length
             };

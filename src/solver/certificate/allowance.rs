@@ -51,6 +51,18 @@ fn reach_of_offsets(problem: Problem<'_>) -> Result<Vec<f64>> {
     Ok(reaches)
 }
 
+/// Whether a feature's gradient pushes each of its weights past a bound of 0 by more than this error. The
+/// bound then takes all of the true gradient too.
+fn is_held_at_zero(problem: Problem<'_>, slopes: &[f64], feature: usize, error: f64) -> bool {
+    let (bounds, targets) = (problem.view.bounds_of(feature), problem.targets);
+    let is_pushed_out = |slopes: &[f64]| {
+        let own = problem.view.column(feature).accurate_dot(&targets.shares, slopes);
+        let gradient = targets.reduction.sum_of(own);
+        bounds.reach(error - gradient) == 0.0 && bounds.reach(-error - gradient) == 0.0
+    };
+    !bounds.surround(0.0) && slopes.chunks(problem.rows).all(is_pushed_out)
+}
+
 impl Allowance {
     pub fn new(problem: Problem<'_>) -> Result<Self> {
         let inverse = |&factor: &f64| if factor > 0.0 { 1.0 / factor } else { 0.0 };
@@ -155,6 +167,14 @@ impl Allowance {
                 kernel::max(0.0, error / view.factors[at] - rooms[at])
             }
         };
-        problem.regulariser.error_norms(&memory::collect(masses.iter().enumerate().map(error))?)
+        let mut errors = memory::collect(masses.iter().enumerate().map(error))?;
+        for (at, error) in errors.iter_mut().enumerate().filter(|each| *each.1 > 0.0) {
+            let most = rounding_of_gradient(problem, targets.reduction.depth()) * masses[at]
+                + self.slack.of_product(masses[at], 1.0);
+            if is_held_at_zero(problem, slopes, at, most) {
+                *error = 0.0;
+            }
+        }
+        problem.regulariser.error_norms(&errors)
     }
 }

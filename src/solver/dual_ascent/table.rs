@@ -159,7 +159,7 @@ impl DualTable {
                 (&self.signs[place.clone()], &self.targets[place.clone()], &mut self.duals[place]);
             rows.gather(row, weights, steps);
             let inverse = 1.0 / (square + *intercept_square + softness);
-            let example = Example { signs, targets, duals, softness, inverse };
+            let example = DualRow { signs, targets, duals, softness, inverse };
             kernel::add_scaled_f32(fma, steps, 1.0, intercepts);
             let sums = if width == 1 {
                 example.step::<1>(steps)
@@ -196,7 +196,7 @@ impl DualTable {
 }
 
 /// One example's rows of the tables, its softness, and the inverse of the dual's curvature.
-struct Example<'a> {
+struct DualRow<'a> {
     signs: &'a [f32],
     targets: &'a [f32],
     duals: &'a mut [f32],
@@ -204,7 +204,7 @@ struct Example<'a> {
     inverse: f32,
 }
 
-impl Example<'_> {
+impl DualRow<'_> {
     /// Moves its duals, and replaces its scores by their steps times their signs. Returns its terms of
     /// the gap and of the objective.
     #[inline(always)]

@@ -10,6 +10,7 @@ mod working_set;
 
 use super::certificate::{Certifier, Request};
 use super::{Method, Start, null};
+use crate::design::Bounds;
 use crate::penalty::{Regulariser, Structure};
 use crate::problem::{Iterate, Outcome, Position, Problem, Stopping};
 use crate::progress::Monitor;
@@ -131,10 +132,13 @@ impl<'a> Newton<'a> {
 
     /// Whether conjugate gradients and splitting both serve, so that where one stalls the other can try.
     fn has_two_minimisers(&self) -> bool {
-        matches!(self.regulariser.structure, Structure::Blocks(_))
+        let view = self.problem.view;
+        // The prox enforces the bounds, and it does not see an unpenalised weight.
+        let escapes_prox = |t: usize| view.factors[t] == 0.0 && view.bounds_of(t) != Bounds::NONE;
+        (matches!(self.regulariser.structure, Structure::Blocks(_)) || self.uses_projection())
             && !self.regulariser.is_zero()
-            && !self.uses_projection()
             && DouglasRachford::cost(self.problem).is_finite()
+            && !(0..view.features()).any(escapes_prox)
     }
 
     fn uses_sweeps(&self) -> bool {

@@ -19,6 +19,8 @@ const HINT_AFTER_SHORT_STEP: f64 = 0.01;
 const MOST_CG_STEPS: usize = 12;
 const PRODUCTS_PER_CG_STEP: usize = 60;
 const WORK_PER_CG_ITERATION: usize = 1000;
+/// Gradient projection may take so many products at one lambda, however little splitting would cost.
+const LEAST_PROJECTED_PRODUCTS: usize = 300;
 
 /// What is known where a step starts.
 #[derive(Clone, Copy)]
@@ -44,7 +46,10 @@ impl Newton<'_> {
         goal: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<f64>> {
-        self.splits = self.should_split() && !self.uses_projection();
+        if self.safeguard.steps() == 0 {
+            self.projection.spent = (0, 0.0);
+        }
+        self.splits = self.should_split();
         let (length, decrement) = match self.uses_coordinates() {
             _ if self.splits && !self.regulariser.is_zero() => {
                 self.splitting_step(goal, monitor)?
@@ -106,8 +111,14 @@ impl Newton<'_> {
     }
 
     /// Splitting takes any penalty. It also takes over where conjugate gradients need many steps to
-    /// settle which blocks are zero, as among features of very unequal scales.
+    /// settle which blocks are zero or which bounds hold, as among features of very unequal scales.
     fn should_split(&self) -> bool {
+        if self.uses_projection() {
+            let (products, work) = self.projection.spent;
+            let is_slow =
+                products >= LEAST_PROJECTED_PRODUCTS && work >= DouglasRachford::cost(self.problem);
+            return (self.splits || is_slow) && self.has_two_minimisers();
+        }
         let Problem { view, columns, .. } = self.problem;
         let spent = self.safeguard.steps()
             * PRODUCTS_PER_CG_STEP

@@ -2,6 +2,7 @@
 
 mod archives;
 mod assess;
+mod composite;
 mod cv;
 mod feature_names;
 mod files;

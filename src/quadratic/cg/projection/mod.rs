@@ -43,11 +43,18 @@ pub(crate) struct ProjectedCg {
     step_length: f64,
     /// Those steps. It doubles after a whole step, and halves after a shortened one.
     stride: usize,
+    /// The products with the Hessian since the caller last cleared this, and their multiply-adds.
+    pub spent: (usize, f64),
 }
 
 impl Default for ProjectedCg {
     fn default() -> Self {
-        Self { hessian: RowHessian::default(), step_length: 1.0, stride: MOST_STRIDE }
+        Self {
+            hessian: RowHessian::default(),
+            step_length: 1.0,
+            stride: MOST_STRIDE,
+            spent: (0, 0.0),
+        }
     }
 }
 
@@ -63,7 +70,7 @@ impl ProjectedCg {
         trial_scores: &mut [f64],
         monitor: &mut Monitor<'_>,
     ) -> Result<(Iterate, f64)> {
-        let Self { hessian, step_length, stride } = self;
+        let Self { hessian, step_length, stride, spent } = self;
         hessian.select(problem, &iterate.features, goal.allows_single)?;
         let model = &mut RowModel::new(problem, hessian, iterate, slopes, regulariser)?;
         let (mut prox_step, mut face, mut enough) = (ProxStep::default(), Face::default(), None);
@@ -81,6 +88,7 @@ impl ProjectedCg {
                 false => (taken / 2).clamp(LEAST_STRIDE, MOST_STRIDE),
             };
         }
+        *spent = (spent.0 + model.products, spent.1 + model.products as f64 * model.work() as f64);
         Ok((model.target(iterate, trial_scores)?, model.decrement()?))
     }
 }

@@ -11,6 +11,7 @@
 //! hardly matter. The Hessian and its factor serve from one lambda to the next while they work.
 
 mod model;
+mod penalty;
 
 use super::CoordinateModel;
 use super::exact::{Expansion, MOST_UNKNOWNS};
@@ -22,6 +23,7 @@ use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use model::{Split, SplitModel};
+use penalty::SplitPenalty;
 
 /// The iterations that Anderson acceleration combines.
 const WINDOW: usize = 12;
@@ -87,7 +89,7 @@ impl DouglasRachford {
         let Some(mut hessian) = self.hessian.take() else { return Ok(0.0) };
         let task = SplitModel::new(
             model,
-            regulariser,
+            SplitPenalty::new(problem.view, regulariser)?,
             hessian.expansion.gradient(problem.view, slopes)?,
             &hessian.expansion,
         )?;
@@ -191,8 +193,8 @@ impl DouglasRachford {
         task.penalised.iter().for_each(|&(_, place, factor, origin)| z[place] = factor * origin);
         if self.stiffness > 0.0 {
             let ratio = libm::pow(
-                task.regulariser.strength / self.strength,
-                1.0 / task.regulariser.power(),
+                task.penalty.regulariser.strength / self.strength,
+                1.0 / task.penalty.regulariser.power(),
             );
             self.subgradient.iter_mut().for_each(|slope| *slope *= ratio);
         } else {

@@ -1,7 +1,7 @@
 //! One Newton model in the form that splitting needs: its two steps, and its duality gap.
 
+use super::penalty::SplitPenalty;
 use crate::linear::{Cholesky, Symmetric};
-use crate::penalty::Regulariser;
 use crate::quadratic::coordinate::CoordinateModel;
 use crate::quadratic::coordinate::exact::Expansion;
 use crate::{Result, kernel, memory};
@@ -20,7 +20,7 @@ pub(super) struct Split {
 /// One model's fixed parts.
 pub(super) struct SplitModel<'a> {
     pub model: &'a CoordinateModel,
-    pub regulariser: &'a Regulariser<'a>,
+    pub penalty: SplitPenalty<'a>,
     pub gradient: Vec<f64>,
     /// For each penalised unknown: its position, its place among the weights, its factor and its origin.
     pub penalised: Vec<(usize, usize, f64, f64)>,
@@ -29,7 +29,7 @@ pub(super) struct SplitModel<'a> {
 impl<'a> SplitModel<'a> {
     pub fn new(
         model: &'a CoordinateModel,
-        regulariser: &'a Regulariser<'a>,
+        penalty: SplitPenalty<'a>,
         gradient: Vec<f64>,
         expansion: &Expansion,
     ) -> Result<Self> {
@@ -37,9 +37,15 @@ impl<'a> SplitModel<'a> {
             expansion.unknowns.iter().enumerate().filter(|(_, unknown)| unknown.factor > 0.0);
         let current = model.coordinates.iter().filter(|coordinate| coordinate.factor > 0.0);
         let penalised = positions.zip(current).map(|((j, _), c)| {
-            (j, c.slot as usize * regulariser.columns + c.column as usize, c.factor, c.origin)
+            (
+                j,
+                c.slot as usize * penalty.regulariser.columns + c.column as usize,
+                c.factor,
+                c.origin,
+            )
         });
-        Ok(Self { model, regulariser, gradient, penalised: memory::collect(penalised)? })
+        let penalised = memory::collect(penalised)?;
+        Ok(Self { model, penalty, gradient, penalised })
     }
 
     pub fn factor(&self, matrix: &Symmetric, stiffness: f64) -> Result<Option<Cholesky>> {
@@ -67,7 +73,7 @@ impl<'a> SplitModel<'a> {
             z[place] = 2.0 * y[place] - v[place];
         }
         let is_finite = kernel::sum(z).is_finite() && stiffness.is_normal();
-        if is_finite { self.regulariser.prox(z, 1.0 / stiffness).map(|()| true) } else { Ok(false) }
+        if is_finite { self.penalty.prox(z, 1.0 / stiffness).map(|()| true) } else { Ok(false) }
     }
 
     /// The steps that lead to `z`, and the decrease of the model and the penalty there.
@@ -78,7 +84,7 @@ impl<'a> SplitModel<'a> {
             (steps[j], origins[place]) = (split.z[place] / factor - origin, factor * origin);
         }
         let of_loss = kernel::dot(&self.gradient, &steps) + 0.5 * matrix.quadratic_form(&steps);
-        Ok((steps, self.regulariser.value(&origins) - self.regulariser.value(&split.z) - of_loss))
+        Ok((steps, self.penalty.value(&origins)? - self.penalty.value(&split.z)? - of_loss))
     }
 
     /// The model's duality gap between `z` and its gradient at `y`, which is `ρ(v − y)`.
@@ -88,15 +94,12 @@ impl<'a> SplitModel<'a> {
         matrix: &Symmetric,
         stiffness: f64,
     ) -> Result<f64> {
-        let pull = memory::collect(y.iter().zip(v).map(|(y, v)| stiffness * (y - v)))?;
+        let mut pull = memory::collect(y.iter().zip(v).map(|(y, v)| stiffness * (y - v)))?;
         let mut apart = memory::zeros(steps.len())?;
         self.penalised
             .iter()
             .for_each(|&(j, place, factor, _)| apart[j] = (z[place] - y[place]) / factor);
-        let (along, regulariser) = (kernel::dot(&pull, z), self.regulariser);
-        let scaled =
-            regulariser.feasible_scale(&pull)?.map_or(f64::NEG_INFINITY, |theta| theta * along);
-        let dual = scaled.max(along - regulariser.conjugate(&pull)?);
-        Ok(regulariser.value(z) - dual + 0.5 * matrix.quadratic_form(&apart))
+        Ok(self.penalty.value(z)? - self.penalty.dual(&mut pull, z)?
+            + 0.5 * matrix.quadratic_form(&apart))
     }
 }
