@@ -97,11 +97,7 @@ fn sets_of_labels_are_fitted_predicted_and_assessed() {
     );
     assert!(report["confusion"].is_null() && shell.ok("assess model test").contains("micro-F1"));
     shell.fails("fit data", 1, "multi-label");
-    shell.fails(
-        "fit data --multi-label --class-weights balanced",
-        1,
-        "does not go with class-weights",
-    );
+    shell.fails("fit data --multi-label --class-weights balanced", 2, "--class-weights");
 }
 
 #[test]
