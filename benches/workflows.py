@@ -14,11 +14,13 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 COST = 30
+# The same objective, nearly converged; and its defaults, which penalise the intercept and stop far sooner.
+LIBLINEAR_FLAGS = "-R -e 1e-4", ""
 PENALTIES = "exclusive", "exclusive-feature", "ridge"
 NEW_SHARE = 0.05
 
 
-def liblinear_by_label(x: Any, truth: Any) -> tuple[float, Any]:
+def liblinear_by_label(x: Any, truth: Any, flags: str) -> tuple[float, Any]:
     """The seconds of a lasso for each label, without the conversion of the data, and the coefficients."""
     from liblinear import liblinearutil
 
@@ -26,7 +28,7 @@ def liblinear_by_label(x: Any, truth: Any) -> tuple[float, Any]:
     for labels in truth.T:
         examples = liblinearutil.problem(labels, x, bias=1)
         start = time.perf_counter()
-        model = liblinearutil.train(examples, liblinearutil.parameter(f"-s 6 -B 1 -q -c {COST}"))
+        model = liblinearutil.train(examples, liblinearutil.parameter(f"-s 6 -B 1 -q -c {COST} {flags}"))
         seconds += time.perf_counter() - start
         weights, intercept = model.get_decfun(model.get_labels().index(1))
         columns.append([intercept, *weights])
@@ -45,11 +47,14 @@ def multi_label(folder: Folder) -> None:
             found = json.loads(execute([PROXFIT, "assess", f"{scratch}/model", test, "--json"], 60)[0])
         figures = [f"{found[name]:.3f}" for name in ("micro_f1", "macro_f1")]
         print_row(train.stem, "proxfit", f"{ours:.3g}", found["nonzeros"], *figures, "")
-        seconds, coefficients = liblinear_by_label(x, coding.transform(labels))
-        predicted, truth = test_x @ coefficients[1:] + coefficients[0] > 0, coding.transform(test_labels)
-        figures = [f"{f1_score(truth, predicted, average=kind, zero_division=0):.3f}" for kind in ("micro", "macro")]
-        weights = np.count_nonzero(coefficients[1:])
-        print_row(train.stem, "liblinear", f"{seconds:.3g}", weights, *figures, f"{seconds / ours:.1f}")
+        for flags in LIBLINEAR_FLAGS:
+            seconds, coefficients = liblinear_by_label(x, coding.transform(labels), flags)
+            predicted, truth = test_x @ coefficients[1:] + coefficients[0] > 0, coding.transform(test_labels)
+            figures = [
+                f"{f1_score(truth, predicted, average=kind, zero_division=0):.3f}" for kind in ("micro", "macro")
+            ]
+            weights = np.count_nonzero(coefficients[1:])
+            print_row(train.stem, f"liblinear {flags}", f"{seconds:.3g}", weights, *figures, f"{seconds / ours:.1f}")
 
 
 def timed_cv(file: Path, penalties: str) -> tuple[dict[str, Any], float]:

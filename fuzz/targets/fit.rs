@@ -221,10 +221,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let tight = problem.fit(sparse, &options);
     let models = Vec::from_iter(dense.into_iter().chain(tight));
-    // The probabilities of separate labels need not add up to 1, as `exercise` asks.
-    match problem.classes.is_multi_label() {
-        true => models.iter().for_each(soundness::assert_survives_saving),
-        false => models.iter().for_each(soundness::exercise),
-    }
+    models.iter().for_each(soundness::exercise);
     models.iter().flat_map(Model::path).for_each(|fit| problem.check(fit, &models));
 });

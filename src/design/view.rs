@@ -31,6 +31,8 @@ pub(crate) struct View<'a> {
     pub groups: FeatureGroups,
     /// For each feature's `u`, or empty if no weight is bounded.
     pub bounds: Vec<Bounds>,
+    /// The features whose bounds the solvers ignore, rising, with those bounds.
+    lifted: Vec<(u32, Bounds)>,
     pub threads: Threads,
 }
 
@@ -56,6 +58,7 @@ impl<'a> View<'a> {
             free: Vec::new(),
             groups: FeatureGroups::default(),
             bounds: Vec::new(),
+            lifted: Vec::new(),
             threads: Threads::new(threads),
         };
         for feature in 0..view.features() {
@@ -80,6 +83,27 @@ impl<'a> View<'a> {
         let scaled = |feature| given(self.index_of(feature) as usize).times(self.scale(feature));
         self.bounds = memory::collect((0..self.features()).map(scaled))?;
         Ok(())
+    }
+
+    /// For a loss that cannot see a shift of a row. An unpenalised row can then be shifted to meet a
+    /// bound on one side, so the solvers need not keep to it.
+    pub fn lift_one_sided_bounds(&mut self) -> Result<()> {
+        for &feature in &self.free {
+            let bounds = &mut self.bounds[feature as usize];
+            if bounds.lower.is_infinite() || bounds.upper.is_infinite() {
+                memory::push(
+                    &mut self.lifted,
+                    (feature, core::mem::replace(bounds, Bounds::NONE)),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The bounds that the caller's coefficients must meet.
+    pub fn given_bounds(&self, feature: usize) -> Bounds {
+        let found = self.lifted.binary_search_by_key(&(feature as u32), |lifted| lifted.0);
+        found.map_or(self.bounds_of(feature), |at| self.lifted[at].1)
     }
 
     #[inline(always)]

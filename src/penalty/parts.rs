@@ -76,7 +76,12 @@ impl Penalty {
                 (if gets(&WITH_Q) { qs } else { &[] }, gets(&[PenaltyKind::Mixed]));
             let (p, by) = (p.filter(|_| is_mixed), by.filter(|_| is_mixed));
             for q in (0..qs.len().max(1)).map(|at| qs.get(at).copied()) {
-                memory::push(&mut all, Self::from_parts(*kind, p, q, by, unpowered && is_mixed)?)?;
+                let named = |cause: crate::Error| match kinds.len() {
+                    1 => cause,
+                    _ => crate::error::error!(InvalidOption, "for penalty {kind}, {cause}"),
+                };
+                let penalty = Self::from_parts(*kind, p, q, by, unpowered && is_mixed);
+                memory::push(&mut all, penalty.map_err(named)?)?;
             }
         }
         Ok(all)

@@ -32,7 +32,7 @@ impl Coefficients {
                 _ if has_ties => median(row, &mut sorted)?,
                 _ => 0.0,
             };
-            let bounds = view.bounds_of(feature);
+            let bounds = view.given_bounds(feature);
             let shift = row
                 .iter()
                 .fold(shift, |shift, w| shift.max(w - bounds.upper).min(w - bounds.lower));

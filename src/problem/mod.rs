@@ -93,6 +93,9 @@ impl<'a> AnyProblem<'a> {
         options.groups().into_iter().try_for_each(|labels| view.set_groups(labels))?;
         if options.has_bounds() {
             view.set_bounds(|index| options.bounds_of(index))?;
+            if AnyProblem::from_options(&view, options).is_coupled() {
+                view.lift_one_sided_bounds()?;
+            }
         }
         Ok(view)
     }

@@ -29,6 +29,8 @@ pub(super) struct Parser<'a> {
     blank_line: Option<u64>,
     /// The current row's label, while nothing has followed it.
     lone_label: Vec<u8>,
+    /// The first line that has several labels.
+    line_with_commas: Option<u64>,
     data: Data,
     labels: Labels,
     comments: Comments,
@@ -73,6 +75,7 @@ impl<'a> Parser<'a> {
             in_row: false,
             after_return: false,
             is_unlabelled: false,
+            line_with_commas: None,
             indent: 0,
             blank_line: None,
             lone_label: Vec::new(),
@@ -218,6 +221,9 @@ impl<'a> Parser<'a> {
             "line {line}: {} has an empty label; write labels like 3,7 with no spaces",
             Quoted(token)
         );
+        if token.contains(&b',') {
+            self.line_with_commas.get_or_insert(line);
+        }
         labels().try_for_each(|label| self.add_label(label))
     }
 
@@ -293,6 +299,13 @@ impl<'a> Parser<'a> {
         let ends_header = self.data.rows() == 0 && self.comments.any_seen();
         let is_empty_example = self.data.label_starts.is_some() && self.indent == 1 && !has_comment;
         if self.in_row || is_empty_example {
+            if let Some(blank) = self.blank_line.filter(|_| self.data.label_starts.is_some()) {
+                return Err(error!(
+                    InvalidInput,
+                    "line {blank} is blank, in multi-label text; write one space there if it is an \
+                     example with no labels and no features, or else remove it"
+                ));
+            }
             self.end_row()?;
         } else if !has_comment && !ends_header {
             self.blank_line.get_or_insert(self.line);
@@ -359,6 +372,13 @@ impl<'a> Parser<'a> {
         let known = self.known.classes();
         self.comments.check_none_is_a_row(&self.labels, known)?;
         ensure!(self.data.rows() > 0, InvalidInput, "the file has no examples");
+        if let Some(line) = self.line_with_commas.filter(|_| self.data.columns == 0) {
+            return Err(error!(
+                InvalidInput,
+                "line {line} has commas, and no line has an index:value pair, so the file looks like \
+                 a table; multi-label data must be svmlight text"
+            ));
+        }
         self.data.columns = self.columns.unwrap_or(self.data.columns);
         self.labels.check_none_is_a_header(known)?;
         self.skip_missing_labels();

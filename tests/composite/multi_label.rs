@@ -23,6 +23,7 @@ fn it_reads_what_scikit_learn_writes() {
     for text in [text.to_string(), text.replace('\n', "\r\n"), format!("\u{feff}{text}\n\n")] {
         assert_eq!(label_sets(&text).unwrap(), ["3+7", "", "", "10", "7+3"], "{text:?}");
     }
+    refused(label_sets("3 1:2\n\n7 1:1\n"), InvalidInput, "line 2 is blank");
     let plain = Reader::new().parse(text.as_bytes()).map(drop).unwrap_err();
     assert!(plain.message().contains("multi-label"), "{plain}");
     assert!(label_sets("3,,7 1:2\n").unwrap_err().message().contains("line 1"));

@@ -135,3 +135,19 @@ fn a_large_feature_that_a_bound_holds_at_zero_hides_no_convergence() {
     let fit = model.default_point();
     assert!(fit.has_converged() && fit.weights().all(|weight| weight.0 != 0), "{}", fit.status());
 }
+
+/// The softmax cannot see a shift of the row, so the bound costs it nothing.
+#[test]
+fn an_unpenalised_row_is_shifted_to_meet_a_bound_on_one_side() {
+    let (sample, mut factors, mut lower) =
+        (Sample::new(80, 3, false), [1.0; FEATURES], [f64::NEG_INFINITY; FEATURES]);
+    (factors[0], lower[0]) = (0.0, 0.0);
+    let options =
+        Options::new().with_group_ratio(0.5).with_penalty_factors(factors).with_lambdas([1e-3]);
+    let (free, bounded) = (sample.fit(&options), sample.fit(&options.with_lower(lower)));
+    assert_same_minimum(free.default_point(), bounded.default_point());
+    let least = |model: &proxfit::Model| {
+        model.default_point().weights().filter(|w| w.0 == 0).fold(0.0, |least, w| w.2.min(least))
+    };
+    assert!(least(&free) < 0.0 && least(&bounded) == 0.0);
+}

@@ -130,7 +130,9 @@ def with_fits(seed: int) -> dict[str, Any]:
     random = np.random.default_rng(seed)
     data = problem(random, is_multi_label=seed % 3 == 2)
     choices = [choose_options(random, data) for _ in range(FITS_EACH)]
-    return flat(data) | {"fits": [flat(options) | {"minimum": round(minimum(data, options), 12)} for options in choices]}
+    return flat(data) | {
+        "fits": [flat(options) | {"minimum": round(minimum(data, options), 12)} for options in choices]
+    }
 
 
 if __name__ == "__main__":

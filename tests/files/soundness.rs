@@ -47,7 +47,9 @@ pub fn exercise(model: &Model) {
         assert_eq!(fit.sparsity().unwrap().features_kept().iter().sum::<usize>(), fit.nonzeros());
         // A weight near the largest double may overflow a score, which is an error.
         if let Ok(chances) = fit.probabilities(&x, offsets.as_deref()) {
-            assert!(chances.len() == classes && (chances.iter().sum::<f64>() - 1.0).abs() < 1e-12);
+            assert!(chances.len() == classes && chances.iter().all(|p| (0.0..=1.0).contains(p)));
+            let total = chances.iter().sum::<f64>();
+            assert!(model.classes().is_multi_label() || (total - 1.0).abs() < 1e-12);
         }
     }
     if let Some(results) = model.cross_validation() {

@@ -33,7 +33,8 @@ fn trials(case: &Case) -> impl Iterator<Item = Trial> {
 
 fn with_parts(g: &mut Gen, penalty: Penalty, rows: usize) -> Options {
     let options = Options::new().with_penalty(penalty).with_alpha(pick(g, &[1.0, 1.0, 0.99, 0.3]));
-    let parts: [&dyn Fn(&mut Gen, Options) -> Options; 4] = [
+    type AddPart<'a> = &'a dyn Fn(&mut Gen, Options) -> Options;
+    let parts: [AddPart<'_>; 4] = [
         &|g, options| options.with_group_ratio(pick(g, &[0.0, 0.01, 0.5, 0.9, 1.0])),
         &|g, options| options.with_groups(Vec::from_iter((0..rows).map(|_| below(g, 3) as u32))),
         &|g, options| options.with_lower(Vec::from_iter((0..rows).map(|_| -reach(g)))),

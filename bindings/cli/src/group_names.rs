@@ -15,6 +15,23 @@ impl GroupNames {
         TITLES.iter().any(|title| cell.eq_ignore_ascii_case(title))
     }
 
+    /// Refuses a file whose lines, numbered as `ids`, may hold more than groups.
+    pub fn check(&self, ids: &[f64], has_header: bool) -> Result<(), String> {
+        let Some((first, _)) = self.0.iter().find(|group| *group.1 == 0 && ids.len() > 1) else {
+            return Ok(());
+        };
+        if self.0.len() == ids.len() && self.0.keys().all(|name| name.contains(' ')) {
+            return Err("its lines all differ and have spaces, so it may have two columns; keep only the groups".to_owned());
+        }
+        if !has_header && Self::is_title(first) && !ids[1..].contains(&0.0) {
+            return Err(format!(
+                "if {} is a header, the file is a line short; if it is a group, rename it",
+                quoted(first)
+            ));
+        }
+        Ok(())
+    }
+
     /// The number of a group, counted in order of appearance. Whole numbers go by value, so that `1`
     /// and `1.0` are one group, but `1.1` and `1.10` are two.
     pub fn number(&mut self, name: &str) -> Result<f64, String> {

@@ -138,7 +138,7 @@ impl Numbers<'_> {
         }
         let found = values.len() / width;
         if found == expected {
-            return Ok(values);
+            return groups.check(&values, header.is_some()).map(|()| values);
         }
         let has = (counted(found, "line"), counted(expected, self.noun()));
         let content = if let Self::Groups = self { "groups" } else { "numbers" };
@@ -206,7 +206,8 @@ impl Numbers<'_> {
             });
         }
         if cells.len() != width {
-            let hint = if row.has_commas && cells.len() > width { POINT } else { "" };
+            let may_be_decimal = row.has_commas && !matches!(self, Self::Groups);
+            let hint = if may_be_decimal && cells.len() > width { POINT } else { "" };
             return Err(format!(
                 "it has {}; expected {width}{hint}",
                 counted(cells.len(), "value")

@@ -42,7 +42,7 @@ impl NormSum {
     pub fn prox(&self, w: &mut [f64], bounds: &[Bounds]) -> Result<()> {
         let problem = Maximiser::new(self, w, bounds, 1.0)?;
         let Response { x, .. } = problem.respond(&problem.thresholds()?)?;
-        w.iter_mut().zip(x).for_each(|(w, size)| *w = signed(size, *w));
+        w.iter_mut().zip(x).for_each(|(w, size)| *w = signed(size.min(w.abs()), *w));
         Ok(())
     }
 

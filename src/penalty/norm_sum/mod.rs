@@ -160,7 +160,7 @@ impl NormSum {
 
     /// `√Σ (largest magnitude in a set)²`: the dual of the norm behind the exclusive term.
     pub fn dual_of_sets(&self, gradient: &[f64]) -> Result<f64> {
-        let maxima = self.fold_sets(gradient, |top, size| kernel::max(top, size))?;
+        let maxima = self.fold_sets(gradient, kernel::max)?;
         Ok(Exponent::TWO.norm_of_rows(maxima.chunks(self.columns).map(|row| row.iter().copied())))
     }
 }

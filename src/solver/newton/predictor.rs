@@ -118,11 +118,11 @@ impl Predictor {
 /// For each row, whether its group has passed through zero on the way to the guess.
 fn reversed_rows(problem: Problem<'_>, now: &Iterate, guess: &Iterate) -> Result<Vec<bool>> {
     let view = problem.view;
-    let product = |((feature, now), (_, guess)): ((usize, &[f64]), (usize, &[f64]))| {
+    let product = |((feature, now), guess): ((usize, &[f64]), &[f64])| {
         let factor = view.factors[feature];
         kernel::sum_of(now, guess, |now, guess| (factor * now) * (factor * guess))
     };
-    let products = memory::collect(now.rows().zip(guess.rows()).map(product))?;
+    let products = memory::collect(now.rows().zip(guess.rows().map(|row| row.1)).map(product))?;
     let mut reversed = memory::filled(products.len(), false)?;
     for block in now.norm_sum(view, &problem.regulariser)?.blocks() {
         let total: f64 = block.slots.iter().map(|&slot| products[slot as usize]).sum();

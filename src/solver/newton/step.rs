@@ -117,7 +117,10 @@ impl Newton<'_> {
             let (products, work) = self.projection.spent;
             let is_slow =
                 products >= LEAST_PROJECTED_PRODUCTS && work >= DouglasRachford::cost(self.problem);
-            return (self.splits || is_slow) && self.has_two_minimisers();
+            // Where neither is quick, each mends what the other is slow at, so they take turns.
+            let takes_turns = self.safeguard.steps() >= MOST_CG_STEPS;
+            return if takes_turns { !self.splits } else { self.splits || is_slow }
+                && self.has_two_minimisers();
         }
         let Problem { view, columns, .. } = self.problem;
         let spent = self.safeguard.steps()

@@ -48,8 +48,12 @@ fn a_file_of_groups_means_the_same_however_it_is_saved() {
     ] {
         assert_eq!(fit(text), expected, "{text:?}");
     }
-    for (text, cause) in [("1\n2\n", "8 features"), ("1\nNA\n2\n2\n3\n3\n3\n3\n", "missing value")]
-    {
+    for (text, cause) in [
+        ("1\n2\n", "8 features"),
+        ("group\n1\n1\n2\n2\n3\n3\n3\n", "a line short"),
+        ("a 1\nb 1\nc 2\nd 2\ne 3\nf 3\ng 3\nh 3\n", "two columns"),
+        ("1\nNA\n2\n2\n3\n3\n3\n3\n", "missing value"),
+    ] {
         shell.write("groups", text);
         shell.fails("fit data --penalty group --groups groups", 1, cause);
     }
@@ -63,7 +67,7 @@ fn a_tables_text_column_can_be_one_group() {
             "{},{},{}\n",
             at % 5,
             ["r", "g", "b"][at % 3],
-            ["p", "q"][usize::from(at % 3 == 0 || at % 7 == 0)]
+            ["p", "q"][usize::from(at.is_multiple_of(3) || at.is_multiple_of(7))]
         )
     };
     let shell =
@@ -96,6 +100,8 @@ fn sets_of_labels_are_fitted_predicted_and_assessed() {
         [9.0, 4.0, 6.0]
     );
     assert!(report["confusion"].is_null() && shell.ok("assess model test").contains("micro-F1"));
+    shell.write("table", "0.5,1\n2,-1\n");
+    shell.fails("predict model table", 1, "looks like a table");
     shell.fails("fit data", 1, "multi-label");
     shell.fails("fit data --multi-label --class-weights balanced", 2, "--class-weights");
 }
