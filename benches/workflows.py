@@ -54,7 +54,9 @@ def multi_label(folder: Folder) -> None:
                 f"{f1_score(truth, predicted, average=kind, zero_division=0):.3f}" for kind in ("micro", "macro")
             ]
             weights = np.count_nonzero(coefficients[1:])
-            print_row(train.stem, f"liblinear {flags}", f"{seconds:.3g}", weights, *figures, f"{seconds / ours:.1f}")
+            print_row(
+                train.stem, f"liblinear {flags}".strip(), f"{seconds:.3g}", weights, *figures, f"{seconds / ours:.1f}"
+            )
 
 
 def timed_cv(file: Path, penalties: str) -> tuple[dict[str, Any], float]:
