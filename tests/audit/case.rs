@@ -268,6 +268,21 @@ impl Case {
         self.lambda == 0.0 || self.options.penalty_factors().is_some_and(|f| f.contains(&0.0))
     }
 
+    /// Whether a nearly constant column, less the intercept and the multiple of another column that cancels
+    /// it at an outlier, is only rounding error in the rows that share a value. A gap counts that as dependent.
+    pub fn hides_a_dependence_behind_an_outlier(&self) -> bool {
+        let largest = |column: &[f64], below: f64| {
+            column.iter().map(|x| x.abs()).filter(|&x| x <= below).fold(0.0, f64::max)
+        };
+        let hides = |nearly_constant: &Vec<f64>, other: &Vec<f64>| {
+            let spread = nearly_constant.iter().map(|x| (x - 1.0).abs()).fold(0.0, f64::max);
+            let left = spread * largest(other, 3.0) / largest(other, f64::MAX);
+            spread > 16.0 * f64::EPSILON && left > 0.0 && left <= 16.0 * f64::EPSILON
+        };
+        let is_possible = self.options.intercept() && self.has_unpenalised_features();
+        is_possible && self.x.iter().any(|one| self.x.iter().any(|other| hides(one, other)))
+    }
+
     /// With `interrupt`, the callback asks to stop after the first lambda.
     pub fn fit(&self, options: &Options, interrupt: bool) -> proxfit::Result<Model> {
         let (values, classes) = (self.x.concat(), Classes::numbered(self.classes)?);

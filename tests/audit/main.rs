@@ -80,6 +80,9 @@ fn audit(case: &Case, seed: u64) -> Result<&'static str, String> {
         let is_separable = case.has_unpenalised_features() && fit.objective() < VANISHED;
         return Ok(if is_separable { "separable" } else { fit.status().name() });
     }
+    if case.hides_a_dependence_behind_an_outlier() {
+        return Ok("dependent to rounding");
+    }
     let name = claims.iter().find(|other| other.1 == claim).unwrap().0;
     let (verdict, by) = match claim > bracket.upper {
         true => ("is false by at least", claim - bracket.upper),
@@ -157,6 +160,15 @@ fn the_bracket_closes_on_a_known_minimum() {
 #[test]
 fn an_allowance_never_raises_a_bound() {
     audit(&Case::from_seed(5092), 5092).unwrap();
+}
+
+/// Its better models need weights of 10¹⁷, which learn from the last bit of a value.
+#[test]
+fn an_outlier_can_make_a_nearly_constant_column_dependent() {
+    assert!(Case::composite_from_seed(748).hides_a_dependence_behind_an_outlier());
+    let hiding =
+        (0..300).filter(|&seed| Case::from_seed(seed).hides_a_dependence_behind_an_outlier());
+    assert!(hiding.count() <= 6, "the exception must stay rare");
 }
 
 #[test]
