@@ -121,6 +121,7 @@ impl<'a> Dataset<'a> {
     }
 
     /// Where each example's [labels](Self::labels) begin, if the data was given as sets of labels.
+    #[doc(hidden)]
     pub fn label_starts(&self) -> Option<&'a [usize]> {
         self.starts
     }

@@ -30,9 +30,10 @@ impl Combination {
 
 impl Selection<'_> {
     /// The most combinations of penalties, alphas and group ratios.
-    pub const MAX_SETTINGS: usize = 1000;
+    const MAX_SETTINGS: usize = 1000;
 
     /// [`Options::validate`] for each setting that the lists make of these options.
+    #[doc(hidden)]
     pub fn validate(&self, options: &Options) -> Result<()> {
         let validate = |each: &Combination| each.apply_to(options.cold_copy()?).validate();
         self.combinations(options)?.iter().try_for_each(validate)

@@ -29,7 +29,7 @@ use core::ops::ControlFlow;
 /// The default is five stratified folds from seed 0, judged by the log loss (or by the error, for
 /// the hinge losses).
 ///
-/// With lists of penalties, alphas or group ratios, every combination is judged on the same examples,
+/// With lists of penalties, alphas or group ratios, up to 1,000 combinations are judged on the same examples,
 /// and the model is that of the best. A list takes the place of the option of that name. An alpha, a
 /// group ratio or groups apply only to the penalties that take them, if any of the list does.
 #[derive(Clone, Copy, Debug, Default)]
