@@ -21,6 +21,9 @@ const MOST_HALVINGS: usize = 40;
 const REDUCTION: f64 = 1e-8;
 /// That method needs curvature. Without any, it gets the exclusive strength times each of these in turn.
 const LENT_CURVATURES: [f64; 5] = [1.0, 1e-2, 1e-4, 1e-6, 1e-8];
+/// It crawls where the curvature is far below the exclusive strength, so it goes there through these
+/// multiples of that strength.
+const STAGES: [f64; 7] = [1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14];
 
 /// The problem, in magnitudes.
 struct Maximiser<'a> {
@@ -40,8 +43,9 @@ struct Response {
 impl NormSum {
     /// Minimises `½‖x − w‖² + sum(x)` in place, within each row's bounds.
     pub fn prox(&self, w: &mut [f64], bounds: &[Bounds]) -> Result<()> {
-        let problem = Maximiser::new(self, w, bounds, 1.0)?;
-        let Response { x, .. } = problem.respond(&problem.thresholds()?)?;
+        let mut problem = Maximiser::new(self, w, bounds, 1.0)?;
+        let thresholds = problem.thresholds()?;
+        let Response { x, .. } = problem.respond(&thresholds)?;
         w.iter_mut().zip(x).for_each(|(w, size)| *w = signed(size.min(w.abs()), *w));
         Ok(())
     }
@@ -51,7 +55,8 @@ impl NormSum {
     pub fn conjugate(&self, g: &[f64], bounds: &[Bounds]) -> Result<f64> {
         let mut problem = Maximiser::new(self, g, bounds, 0.0)?;
         if self.ridge > 0.0 || self.exclusive == 0.0 || self.group == 0.0 {
-            return problem.conjugate_under(&problem.thresholds()?);
+            let thresholds = problem.thresholds()?;
+            return problem.conjugate_under(&thresholds);
         }
         let mut best = problem.conjugate_under(&self.fold_sets(&problem.sizes, max)?)?;
         let mut thresholds = self.thresholds(&[])?;
@@ -129,12 +134,19 @@ impl<'a> Maximiser<'a> {
         Ok(total)
     }
 
-    fn thresholds(&self) -> Result<Vec<f64>> {
+    fn thresholds(&mut self) -> Result<Vec<f64>> {
         let mut thresholds = self.sum.thresholds(&[])?;
         match (self.sum.exclusive > 0.0, self.sum.group > 0.0) {
             (false, _) => {}
             (true, false) => self.solve_each_set(&mut thresholds)?,
-            (true, true) => self.solve_jointly(&mut thresholds)?,
+            (true, true) => {
+                let own = self.curvature;
+                let stages = STAGES.map(|share| share * self.sum.exclusive);
+                for curvature in stages.into_iter().filter(|&stage| stage > own).chain([own]) {
+                    self.curvature = curvature;
+                    self.solve_jointly(&mut thresholds)?;
+                }
+            }
         }
         Ok(thresholds)
     }
