@@ -131,6 +131,15 @@ typedef enum proxfit_option {
   PROXFIT_OPTION_CLASS_WEIGHTS = 28,
   // Flag: scale the example weights so that each class has the same total (0).
   PROXFIT_OPTION_BALANCED_CLASSES = 29,
+  // End the path before its first fit with more non-zero weights, or more features in use, and as
+  // near that as a few more lambdas get. Intercepts do not count.
+  PROXFIT_OPTION_MAX_NONZEROS = 30,
+  PROXFIT_OPTION_MAX_FEATURES = 31,
+  // Flag: replace each fit by a refit of its non-zero weights under a weak ridge penalty (0).
+  // Cross-validation chooses whether, and how strongly.
+  PROXFIT_OPTION_RELAX = 32,
+  // Refit with a ridge penalty at this lambda, whatever RELAX says.
+  PROXFIT_OPTION_RELAX_STRENGTH = 33,
 } proxfit_option;
 
 typedef enum proxfit_penalty {
@@ -224,6 +233,8 @@ typedef enum proxfit_enum {
   PROXFIT_ENUM_NOISE = 7,
   PROXFIT_ENUM_NOISE_SET = 8,
   PROXFIT_ENUM_CHOICE = 9,
+  PROXFIT_ENUM_FORMAT = 10,
+  PROXFIT_ENUM_PRECISION = 11,
 } proxfit_enum;
 
 // The lists of text that a model holds.
@@ -258,6 +269,21 @@ typedef enum proxfit_noise_set {
   // The sum of the dual norms of the d_i.
   PROXFIT_NOISE_SET_PAPER = 1,
 } proxfit_noise_set;
+
+// What an export writes.
+typedef enum proxfit_format {
+  // A model file with one lambda.
+  PROXFIT_FORMAT_MODEL = 0,
+  // A C99 header that predicts with no library and no allocation.
+  PROXFIT_FORMAT_C = 1,
+  PROXFIT_FORMAT_JSON = 2,
+} proxfit_format;
+
+// The type of the numbers in an exported header.
+typedef enum proxfit_precision {
+  PROXFIT_PRECISION_DOUBLE = 0,
+  PROXFIT_PRECISION_FLOAT = 1,
+} proxfit_precision;
 
 // Labelled examples. It borrows the arrays of x, the labels and their starts, the weights and the
 // offsets, which must stay alive and unchanged for as long as it is used. It copies names.
@@ -378,16 +404,22 @@ typedef struct proxfit_summary {
   size_t settings;
   // Flag: an example may have any number of the classes as labels, each with its own column.
   int multi_label;
+  // Flag: the path ended because its next fit was over MAX_NONZEROS or MAX_FEATURES.
+  int ended_at_budget;
+  // If the fits are refits, the strength of their ridge penalty. Otherwise it is NaN.
+  double relax_strength;
+  // The strengths of refit that cross-validation compared, counting no refit as one; or 0.
+  size_t refits;
 } proxfit_summary;
 
 // The fit at one lambda. A number that does not apply is NaN, and such a flag is -1.
 typedef struct proxfit_point {
   size_t size;
   double lambda;
-  // loss + lambda penalty, and the mean training loss.
+  // loss + lambda penalty, and the mean training loss. A refit has its ridge term as the penalty.
   double objective;
   double loss;
-  // Convex fits: a bound on how far the objective is above its minimum.
+  // Convex fits and refits: a bound on how far the objective is above its minimum.
   double gap;
   // Cross-validation: the held-out measure, and its standard error.
   double cv_mean;
@@ -408,6 +440,8 @@ typedef struct proxfit_point {
   double power_sum;
   // Flag: the fit met its tolerance. Check it before you use the fit.
   int converged;
+  // The features that have a non-zero weight.
+  size_t features_used;
 } proxfit_point;
 
 // One combination of PENALTY, Q, ALPHA and GROUP_RATIO, at its best lambda. A number that does not
@@ -428,6 +462,28 @@ typedef struct proxfit_setting {
   int has_warnings;
   int chosen;
 } proxfit_setting;
+
+// One strength of refit, at its best lambda.
+typedef struct proxfit_refit {
+  size_t size;
+  // NaN for the fits as they are.
+  double strength;
+  double lambda;
+  // The held-out measure, and its standard error.
+  double cv_mean;
+  double cv_se;
+  size_t nonzeros;
+} proxfit_refit;
+
+// How to write one fit.
+typedef struct proxfit_export {
+  size_t size;
+  // A proxfit_format.
+  int format;
+  // For a C header: a proxfit_precision, and what every name starts with. NULL gives "model".
+  int precision;
+  const char *prefix;
+} proxfit_export;
 
 // A fit's performance, as scikit-learn defines it. A number that does not apply is NaN.
 typedef struct proxfit_metrics {
@@ -677,7 +733,8 @@ int proxfit_model_point(const proxfit_model *model, size_t index, proxfit_point 
                         proxfit_error **error);
 
 // The summary's `best`, if anybody chose it. It is an error for a default path of several fits that
-// was not cross-validated. The options LAMBDA and LAMBDA_MIN_RATIO are a choice of the path's end.
+// was not cross-validated. The options LAMBDA and LAMBDA_MIN_RATIO are a choice of the path's end, and
+// so is a budget that it has reached.
 int proxfit_model_default_index(const proxfit_model *model, size_t *index, proxfit_error **error);
 
 // Sets the proxfit_choice of a cross-validated model, which starts as BEST. Its file records it.
@@ -727,6 +784,10 @@ int proxfit_model_fold_ids(const proxfit_model *model, int32_t *fold_ids, size_t
 int proxfit_model_setting(const proxfit_model *model, size_t item, proxfit_setting *setting,
                           proxfit_error **error);
 
+// Describes one of the summary's `refits`. The model holds that of its `relax_strength`.
+int proxfit_model_refit(const proxfit_model *model, size_t item, proxfit_refit *refit,
+                        proxfit_error **error);
+
 // Writes a file that R, the command and every later release can read. It replaces a model file or an
 // empty file atomically, and refuses to replace any other.
 int proxfit_model_save(const proxfit_model *model, const char *path, proxfit_error **error);
@@ -742,6 +803,16 @@ int proxfit_model_to_bytes(const proxfit_model *model, void *bytes, size_t capac
 
 int proxfit_model_from_bytes(const void *bytes, size_t count, proxfit_model **model,
                              proxfit_error **error);
+
+// Writes the bytes of one fit's export, with no NUL after them, and their number. With NULL and 0 it
+// writes only the number.
+int proxfit_model_export(const proxfit_model *model, size_t index, const proxfit_export *how,
+                         void *bytes, size_t capacity, size_t *count, proxfit_error **error);
+
+// Writes them to a file, as proxfit_model_save does. It replaces only an empty file, or one that
+// proxfit wrote in the same format.
+int proxfit_model_export_file(const proxfit_model *model, size_t index, const proxfit_export *how,
+                              const char *path, proxfit_error **error);
 
 // ---- Prediction ---------------------------------------------------------------------------------
 

@@ -1,7 +1,7 @@
 //! From data to a model.
 
 use crate::options::Reweighted;
-use crate::path::Path;
+use crate::path::{Path, Refitter, refit_strength};
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
 use crate::solver::lq;
@@ -83,11 +83,14 @@ fn fit_owned<Owner>(
             memory::push(&mut model.points, point)?;
         }
         None => {
-            while !path.has_ended() {
+            let strength = refit_strength(&view, options)?;
+            let mut refitter = strength.map(|strength| Refitter::new(problem, options, strength));
+            while !path.has_ended() && !model.was_stopped() {
                 path.extend(&mut model, &plan, monitor)?;
+                refitter.iter_mut().try_for_each(|each| each.catch_up(&mut model, monitor))?;
             }
         }
     }
-    path.record_deviations(&mut model)?;
+    model.record_deviations(&view)?;
     Ok(model)
 }

@@ -3,7 +3,7 @@
 //! Borrow your examples as a [`Matrix`] and a [`Dataset`], choose [`Options`], and call [`fit()`] or
 //! [`selection::cross_validate`]. The [`Model`] holds a [`PathPoint`] for each lambda, with its
 //! weights, its duality gap and its predictions. [`Penalty`], [`MixedNorm`], [`Loss`] and [`lq`] also
-//! work alone, on your own slices.
+//! work alone, on your own slices. [`export`] writes one fit as JSON or as a C header.
 //!
 //! The crate is `no_std` with `alloc`. Its default `std` feature adds threads, files, and vector
 //! instructions chosen at run time.
@@ -18,7 +18,10 @@ extern crate std;
 mod composite;
 mod data;
 mod design;
+#[cfg(feature = "std")]
+mod disk;
 mod error;
+pub mod export;
 mod fit;
 pub mod guarantee;
 mod kernel;

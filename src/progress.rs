@@ -76,6 +76,12 @@ impl<'a> Monitor<'a> {
         }
     }
 
+    /// Counts a finished lambda, and calls back.
+    pub fn count_fit(&mut self) {
+        self.progress.done += 1;
+        self.report();
+    }
+
     /// Counts about `work` multiply-adds, calls back if it is time, and says whether to stop.
     pub fn should_stop(&mut self, work: usize) -> bool {
         #[cfg(test)]

@@ -5,9 +5,10 @@ use std::fs;
 use std::path::Path;
 
 /// A module imports only from those before it.
-const ORDER: [&str; 29] = [
+const ORDER: [&str; 31] = [
     "error",
     "memory",
+    "disk",
     "names",
     "random",
     "threads",
@@ -27,6 +28,7 @@ const ORDER: [&str; 29] = [
     "quadratic",
     "solver",
     "model",
+    "export",
     "metrics",
     "guarantee",
     "svmlight",

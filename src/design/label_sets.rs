@@ -41,4 +41,12 @@ impl LabelSets {
         members.truncate(fitted.len() * rows);
         Ok(Self { members, fitted, is_universal })
     }
+
+    pub(super) fn try_clone(&self) -> Result<Self> {
+        Ok(Self {
+            members: memory::copied(&self.members)?,
+            fitted: memory::copied(&self.fitted)?,
+            is_universal: memory::copied(&self.is_universal)?,
+        })
+    }
 }

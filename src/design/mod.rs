@@ -16,6 +16,7 @@ mod row_major;
 mod scaling;
 mod sizes;
 mod submatrix;
+mod support;
 mod targets;
 mod view;
 

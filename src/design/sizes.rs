@@ -1,4 +1,4 @@
-//! How large the features are: for standardising, and for the depth of a path.
+//! How large the features are: for standardising, the depth of a path, and the strength of a refit.
 
 use super::View;
 use crate::data::Entries;
@@ -56,12 +56,23 @@ impl View<'_> {
         Ok(largest / *scales.select_nth_unstable_by(quartile, f64::total_cmp).1)
     }
 
-    /// The least size of a penalised feature: how far it typically moves a score, for a weight that
-    /// the penalty sees as 1. Infinite if no such feature varies.
+    /// The least of [`Self::sizes`]. Infinite if there are none.
+    pub fn least_size(&self) -> f64 {
+        self.sizes().fold(f64::INFINITY, f64::min)
+    }
+
+    pub fn median_size(&self) -> Result<Option<f64>> {
+        let mut sizes = memory::collect(self.sizes().filter(|size| size.is_finite()))?;
+        let middle = (!sizes.is_empty()).then_some(sizes.len() / 2);
+        Ok(middle.map(|middle| *sizes.select_nth_unstable_by(middle, f64::total_cmp).1))
+    }
+
+    /// The size of each feature that varies: how far it typically moves a score, for a weight that
+    /// the penalty sees as 1.
     ///
     /// A full column is sized by the differences between its two halves, which neither its centre
     /// nor the order of its rows can shrink. Geometric means keep outliers from counting.
-    pub fn least_size(&self) -> f64 {
+    fn sizes(&self) -> impl Iterator<Item = f64> {
         let size = |feature: usize| {
             let entries = self.column(feature).0;
             let differences = match entries {
@@ -75,7 +86,7 @@ impl View<'_> {
             Some(size / self.factors[feature])
         };
         let features = (0..self.features()).filter(|&feature| !self.is_rounding_residue(feature));
-        features.filter_map(size).fold(f64::INFINITY, f64::min)
+        features.filter_map(size)
     }
 
     /// The middle of a column's values, and their typical distance from it, whatever its outliers. The

@@ -53,6 +53,16 @@ impl Targets<'_> {
         Ok(targets)
     }
 
+    pub(super) fn try_clone(&self) -> Result<Self> {
+        Ok(Self {
+            labels: memory::copied(&self.labels)?,
+            sets: self.sets.as_ref().map(LabelSets::try_clone).transpose()?,
+            shares: memory::copied(&self.shares)?,
+            offsets: self.offsets.as_deref().map(memory::copied).transpose()?,
+            ..*self
+        })
+    }
+
     /// The column of the caller's weights that a column here stands for.
     pub fn caller_column(&self, column: usize) -> usize {
         self.sets.as_ref().map_or(column, |sets| sets.fitted[column] as usize)

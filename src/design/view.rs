@@ -17,10 +17,10 @@ const SPARSEST_MATRIX: usize = 6;
 /// A *feature* is a position among the view's columns. The position after the last is the
 /// intercept's column of ones.
 pub(crate) struct View<'a> {
-    design: &'a Design,
+    pub(super) design: &'a Design,
     /// The design's column for each feature, rising.
-    subset: Vec<u32>,
-    entries: usize,
+    pub(super) subset: Vec<u32>,
+    pub(super) entries: usize,
     pub targets: Targets<'a>,
     pub intercept: bool,
     /// The penalty sees `factor·u` for a feature's weight `u`; 0 for an unpenalised feature. The
@@ -32,7 +32,9 @@ pub(crate) struct View<'a> {
     /// For each feature's `u`, or empty if no weight is bounded.
     pub bounds: Vec<Bounds>,
     /// The features whose bounds the solvers ignore, rising, with those bounds.
-    lifted: Vec<(u32, Bounds)>,
+    pub(super) lifted: Vec<(u32, Bounds)>,
+    /// For each feature and column, whether its weight may be non-zero. Empty if all may.
+    pub(super) support: Vec<bool>,
     pub threads: Threads,
 }
 
@@ -59,6 +61,7 @@ impl<'a> View<'a> {
             groups: FeatureGroups::default(),
             bounds: Vec::new(),
             lifted: Vec::new(),
+            support: Vec::new(),
             threads: Threads::new(threads),
         };
         for feature in 0..view.features() {

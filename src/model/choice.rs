@@ -29,10 +29,12 @@ impl Model {
     }
 
     /// An error for a default path of several fits that was not cross-validated. Such a path runs
-    /// on until it overfits. Listed lambdas or a `lambda_min_ratio` are a choice of its end.
+    /// on until it overfits. Listed lambdas, a `lambda_min_ratio` or a budget that it has reached are a
+    /// choice of its end.
     pub fn check_default_point(&self) -> Result<()> {
         let (count, options) = (self.points.len(), &self.options);
-        let has_given_end = options.lambdas.is_some() || options.lambda_min_ratio.is_some();
+        let has_given_end =
+            options.lambdas.is_some() || options.lambda_min_ratio.is_some() || self.ended_at_budget;
         ensure!(
             count == 1 || has_given_end || self.cross_validation.is_some(),
             InvalidInput,

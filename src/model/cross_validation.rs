@@ -31,6 +31,11 @@ impl Measure {
         matches!(self, Self::MacroF1 | Self::MicroF1 | Self::Auc)
     }
 
+    /// How much better one value is than another.
+    pub(crate) fn lead(self, value: f64, other: f64) -> f64 {
+        if self.is_maximised() { value - other } else { other - value }
+    }
+
     /// Whether it comes from the counts of all the folds together, and is no mean of their figures.
     pub(crate) fn is_pooled(self) -> bool {
         matches!(self, Self::MacroF1 | Self::MicroF1)
@@ -49,6 +54,7 @@ pub struct CrossValidation {
     pub(crate) one_se: usize,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) settings: Vec<Setting>,
+    pub(crate) refits: Vec<Refit>,
 }
 
 impl CrossValidation {
@@ -99,6 +105,28 @@ impl CrossValidation {
     pub fn settings(&self) -> &[Setting] {
         &self.settings
     }
+
+    /// Each strength of [refit](crate::Options::with_relax) that was compared, after that of no refit. It is
+    /// empty if none was. The model and these results are of [`Model::relax_strength`](crate::Model::relax_strength).
+    pub fn refits(&self) -> &[Refit] {
+        &self.refits
+    }
+}
+
+/// One strength of refit, at its best lambda.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Refit {
+    /// `None` for the fits as they are.
+    pub strength: Option<f64>,
+    /// Its best lambda.
+    pub lambda: f64,
+    /// The non-zero weights there.
+    pub nonzeros: usize,
+    /// The held-out measure there.
+    pub mean: f64,
+    /// The standard error of that mean.
+    pub standard_error: f64,
 }
 
 /// One of several penalties that were judged on the same held-out examples, at its best lambda.

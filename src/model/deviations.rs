@@ -1,5 +1,7 @@
 //! The training data's standard deviations, for the features that a path uses.
 
+use super::Model;
+use crate::design::View;
 use crate::solution::Point;
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -11,11 +13,25 @@ pub(crate) struct Deviations {
     pub values: Vec<f64>,
 }
 
+impl Model {
+    /// Completes a model that has all its fits.
+    pub(crate) fn record_deviations(&mut self, view: &View<'_>) -> Result<()> {
+        self.deviations =
+            Some(Deviations::new(&self.points, |index| view.caller_deviation(index))?);
+        Ok(())
+    }
+}
+
 impl Deviations {
     pub fn new(points: &[Point], deviation_of: impl Fn(u32) -> f64) -> Result<Self> {
         let features = used_features(points)?;
         let values = memory::collect(features.iter().map(|&t| deviation_of(t).min(f64::MAX)))?;
         Ok(Self { features, values })
+    }
+
+    /// Those that some of its fits need.
+    pub fn of(&self, points: &[Point]) -> Result<Self> {
+        Self::new(points, |feature| self.get(feature as usize).unwrap_or(0.0))
     }
 
     pub fn get(&self, feature: usize) -> Option<f64> {

@@ -9,8 +9,8 @@ mod predict;
 mod table_coding;
 
 pub use choice::DefaultChoice;
-pub use cross_validation::{CrossValidation, Measure, Setting, Warning, WarningKind};
-pub(crate) use deviations::Deviations;
+pub use cross_validation::{CrossValidation, Measure, Refit, Setting, Warning, WarningKind};
+use deviations::Deviations;
 pub(crate) use file::MAGIC;
 pub use point::PathPoint;
 pub use table_coding::{Indicator, TableCoding};
@@ -37,6 +37,9 @@ pub struct Model {
     pub(crate) points: Vec<Point>,
     /// If the path ended at the memory limit, whether its last fit converged.
     pub(crate) converged_at_limit: Option<bool>,
+    pub(crate) ended_at_budget: bool,
+    /// The strength of the refits, if the points are refits.
+    pub(crate) relax_strength: Option<f64>,
     pub(crate) deviations: Option<Deviations>,
     pub(crate) cross_validation: Option<CrossValidation>,
     pub(crate) default_choice: DefaultChoice,
@@ -63,15 +66,16 @@ impl Model {
     /// Ends the path after so many fits, as if no further one had been tried.
     pub(crate) fn truncate(&mut self, length: usize) -> Result<()> {
         self.points.truncate(length);
-        self.converged_at_limit = None;
+        (self.converged_at_limit, self.ended_at_budget) = (None, false);
         for point in self.points.iter_mut().filter(|point| point.status == Status::MemoryLimit) {
             point.status = Status::Converged;
         }
-        if let Some(all) = &self.deviations {
-            let deviation_of = |feature: u32| all.get(feature as usize).unwrap_or(0.0);
-            self.deviations = Some(Deviations::new(&self.points, deviation_of)?);
-        }
+        self.deviations = self.deviations.as_ref().map(|all| all.of(&self.points)).transpose()?;
         Ok(())
+    }
+
+    pub(crate) fn was_stopped(&self) -> bool {
+        self.points.last().is_some_and(|point| point.status == Status::Stopped)
     }
 
     /// The classes, in the order of scores and probabilities.
@@ -118,6 +122,18 @@ impl Model {
     /// Whether the path ended early because its next fit would have passed the memory limit.
     pub fn ended_at_memory_limit(&self) -> bool {
         self.converged_at_limit.is_some()
+    }
+
+    /// Whether the path ended because its next fit was over [`Options::with_max_nonzeros`] or
+    /// [`Options::with_max_features`].
+    pub fn ended_at_budget(&self) -> bool {
+        self.ended_at_budget
+    }
+
+    /// If the fits are [refits](Options::with_relax), the strength of their ridge penalty. It is `None`
+    /// where cross-validation found the fits better as they were.
+    pub fn relax_strength(&self) -> Option<f64> {
+        self.relax_strength
     }
 
     /// A feature's weighted standard deviation in the training data (divisor `n`). A weight times

@@ -1,6 +1,6 @@
 //! The fit at one lambda: its coefficients, and how good it is.
 
-use super::Model;
+use super::{DefaultChoice, Model, TableCoding};
 use crate::error::check_length;
 use crate::solution::Point;
 use crate::{LocalCertificate, Result, Status, memory};
@@ -33,7 +33,7 @@ impl<'a> PathPoint<'a> {
         self.point.lambda
     }
 
-    /// The mean training loss plus lambda times the penalty.
+    /// The mean training loss plus lambda times the penalty. A refit has its ridge term in place of that.
     pub fn objective(&self) -> f64 {
         self.point.objective
     }
@@ -44,7 +44,8 @@ impl<'a> PathPoint<'a> {
     }
 
     /// For a convex fit, a bound on how far the objective of these coefficients is above its
-    /// minimum. It allows for rounding, and holds whatever the status.
+    /// minimum. It allows for rounding, and holds whatever the status. For a refit, that is the minimum
+    /// on its support.
     pub fn gap(&self) -> Option<f64> {
         self.point.gap
     }
@@ -82,6 +83,11 @@ impl<'a> PathPoint<'a> {
         self.point.weights.len()
     }
 
+    /// The number of features that have a non-zero weight.
+    pub fn features_used(&self) -> usize {
+        self.point.weights.features().len()
+    }
+
     /// One intercept for each column of the weights.
     pub fn intercepts(&self) -> &'a [f64] {
         &self.point.intercepts
@@ -91,6 +97,27 @@ impl<'a> PathPoint<'a> {
     /// is one column, for the second class; otherwise a column is a class.
     pub fn weights(&self) -> impl Iterator<Item = (usize, usize, f64)> + use<'a> {
         self.point.weights.iter()
+    }
+
+    /// A model that holds this fit alone, without any results of cross-validation.
+    pub(crate) fn to_model(self) -> Result<Model> {
+        let model = self.model;
+        let status = if self.has_converged() { Status::Converged } else { self.status() };
+        let mut points = memory::with_capacity(1)?;
+        points.push(Point { status, ..self.point.try_clone()? });
+        Ok(Model {
+            classes: model.classes.try_clone()?,
+            feature_names: model.feature_names().map(memory::texts).transpose()?,
+            table_coding: model.table_coding.as_ref().map(TableCoding::try_clone).transpose()?,
+            options: model.options.cold_copy()?,
+            converged_at_limit: (status == Status::MemoryLimit).then_some(false),
+            ended_at_budget: false,
+            deviations: model.deviations.as_ref().map(|all| all.of(&points)).transpose()?,
+            points,
+            cross_validation: None,
+            default_choice: DefaultChoice::Best,
+            ..*model
+        })
     }
 
     /// Writes every weight: features by columns, row after row.

@@ -158,7 +158,7 @@ impl PathPoint<'_> {
     }
 
     /// The number of classes, and the class that the first column of weights scores.
-    fn score_layout(&self) -> (usize, usize) {
+    pub(crate) fn score_layout(&self) -> (usize, usize) {
         let classes = &self.model.classes;
         (classes.len(), classes.len() - classes.columns())
     }

@@ -1,8 +1,8 @@
 //! How the columns of a table became a model's label and features.
 
 use super::Model;
-use crate::Result;
 use crate::error::ensure;
+use crate::{Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -33,6 +33,18 @@ impl TableCoding {
     pub fn indicator(&self, feature: usize) -> Option<&Indicator> {
         let at = self.indicators.binary_search_by_key(&feature, |indicator| indicator.feature);
         at.ok().map(|at| &self.indicators[at])
+    }
+
+    pub(super) fn try_clone(&self) -> Result<Self> {
+        let mut indicators = memory::with_capacity(self.indicators.len())?;
+        for Indicator { feature, column, level } in &self.indicators {
+            indicators.push(Indicator {
+                feature: *feature,
+                column: memory::text(column)?,
+                level: memory::text(level)?,
+            });
+        }
+        Ok(Self { label: memory::text(&self.label)?, indicators })
     }
 
     pub(super) fn check_for(&self, model: &Model) -> Result<()> {

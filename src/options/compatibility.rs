@@ -57,6 +57,7 @@ impl Options {
         self.check_ranges()?;
         self.solver_row()?;
         self.check_penalty_parts()?;
+        self.check_is_sparse(Classes::MAX)?;
         self.check_nothing_is_ignored()
     }
 
@@ -73,6 +74,7 @@ impl Options {
             (is_multi_label && self.has_class_weights(), "multi-label", ("", "class-weights")),
         ])?;
         self.warm_start.iter().try_for_each(|start| start.class_positions(classes).map(drop))?;
+        self.check_is_sparse(classes.columns())?;
         let classes = classes.len();
         let weights = self.class_weights().map_or(classes, <[f64]>::len);
         ensure!(
@@ -126,10 +128,17 @@ impl Options {
         check("lambda-min-ratio", self.lambda_min_ratio, fraction, "above 0 and below 1")?;
         check("gamma", self.gamma, positive, "positive and finite")?;
         check("norm-bound", self.norm_bound, positive, "positive and finite")?;
+        check("relax-strength", self.relax_strength, positive, "positive and finite")?;
         check_count("n-lambda", self.n_lambda, Self::MAX_LAMBDAS)?;
         check_count("the number of lambdas", self.lambdas().map(<[f64]>::len), Self::MAX_LAMBDAS)?;
         check_count("threads", Some(self.threads), Self::MAX_THREADS)?;
-        ensure!(self.max_iter != Some(0), InvalidOption, "max-iter is 0; it must be at least 1");
+        for (name, count) in [
+            ("max-iter", self.max_iter),
+            ("max-nonzeros", self.max_nonzeros),
+            ("max-features", self.max_features),
+        ] {
+            ensure!(count != Some(0), InvalidOption, "{name} is 0; it must be at least 1");
+        }
         ensure!(self.memory_limit > 0, InvalidOption, "memory-limit is 0; it must be positive");
         check_non_negative("lambda", self.lambdas())?;
         check_non_negative("penalty-factors", self.penalty_factors())
@@ -194,19 +203,42 @@ impl Options {
         )
     }
 
+    /// Budgets and refits need a penalty that sets weights to 0, where they have so many columns.
+    fn check_is_sparse(&self, columns: usize) -> Result<()> {
+        let regulariser = self.regulariser(columns);
+        let (is_dense, keeps_features) =
+            (regulariser.keeps_every_weight(), regulariser.keeps_every_feature());
+        let conflicts = [
+            (self.max_nonzeros.is_some() && is_dense, "max-nonzeros", "weight"),
+            (self.max_features.is_some() && keeps_features, "max-features", "feature"),
+            (self.relaxes() && is_dense, "relax", "weight"),
+        ];
+        let Some((_, option, noun)) = conflicts.iter().find(|conflict| conflict.0) else {
+            return Ok(());
+        };
+        let (penalty, circumstance) = match columns {
+            _ if self.alpha == 0.0 => (self.penalty, " at alpha 0"),
+            1 => (self.penalty, " for two classes"),
+            _ => (self.penalty, ""),
+        };
+        Err(error!(
+            Unsupported,
+            "{option} does not go with penalty {penalty}, which{circumstance} keeps every {noun}; use \
+             exclusive, lasso, group, lq or exclusive-lq"
+        ))
+    }
+
     fn check_nothing_is_ignored(&self) -> Result<()> {
         let (listed, convex) = (self.lambdas.is_some(), self.penalty.is_convex());
         let (kind, bounded) = (self.penalty.kind(), self.norm_bound.is_some());
         let (penalty, solver) = (("penalty ", kind.name()), ("solver ", self.solver.name()));
         let lq_method =
             !matches!(self.solver, Solver::Auto | Solver::ForwardBackward | Solver::Fista);
+        let (is_hinge, hinge) =
+            (self.loss.kind() == LossKind::Hinge, ("", "the hinge loss; use squared-hinge"));
         for (name, is_given, _) in self.penalty_parts() {
             refuse_first(&[
-                (
-                    is_given && self.loss.kind() == LossKind::Hinge,
-                    name,
-                    ("", "the hinge loss; use squared-hinge"),
-                ),
+                (is_given && is_hinge, name, hinge),
                 (is_given && self.solver != Solver::Auto, name, solver),
             ])?;
         }
@@ -217,6 +249,11 @@ impl Options {
                 ("", "balanced-classes"),
             ),
             (self.warm_start.is_some() && bounded, "warm-start", ("", "norm-bound")),
+            (self.max_nonzeros.is_some() && bounded, "max-nonzeros", ("", "norm-bound")),
+            (self.max_features.is_some() && bounded, "max-features", ("", "norm-bound")),
+            (self.relaxes() && bounded, "relax", ("", "norm-bound")),
+            (self.relaxes() && self.check_curvature, "relax", ("", "check-curvature")),
+            (self.relaxes() && is_hinge, "relax", hinge),
             (listed && self.n_lambda.is_some(), "n-lambda", ("", "lambda")),
             (listed && self.lambda_min_ratio.is_some(), "lambda-min-ratio", ("", "lambda")),
             (listed && bounded, "norm-bound", ("", "lambda")),

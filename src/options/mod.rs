@@ -71,6 +71,10 @@ pub struct Options {
     pub(crate) class_weights: Option<Vec<f64>>,
     pub(crate) balanced_classes: bool,
     pub(crate) warm_start: Option<WarmStart>,
+    pub(crate) max_nonzeros: Option<usize>,
+    pub(crate) max_features: Option<usize>,
+    pub(crate) relax: bool,
+    pub(crate) relax_strength: Option<f64>,
 }
 
 impl Default for Options {
@@ -101,6 +105,10 @@ impl Default for Options {
             class_weights: None,
             balanced_classes: false,
             warm_start: None,
+            max_nonzeros: None,
+            max_features: None,
+            relax: false,
+            relax_strength: None,
         }
     }
 }
@@ -192,6 +200,17 @@ impl Options {
         with_group_ratio, group_ratio: f64 => Option<f64>;
         /// Whether to scale the example weights so that each class has the same total.
         with_balanced_classes, balanced_classes: bool => bool;
+        /// Ends the path before its first fit with more non-zero weights than this, and as near that as a
+        /// few more lambdas get. Intercepts do not count. A fold of a cross-validation may go over.
+        with_max_nonzeros, max_nonzeros: usize => Option<usize>;
+        /// The same for the number of features that have a non-zero weight.
+        with_max_features, max_features: usize => Option<usize>;
+        /// Whether to replace each fit by a *refit*: its non-zero weights alone, fitted again under a weak
+        /// ridge penalty, which undoes their shrinkage. Cross-validation chooses whether, and how strongly.
+        with_relax, relax: bool => bool;
+        /// Refits with a ridge penalty at this lambda, whatever [`Self::with_relax`] says. The default
+        /// suits the data's scale.
+        with_relax_strength, relax_strength: f64 => Option<f64>;
     }
 
     list_accessors! {
@@ -211,6 +230,14 @@ impl Options {
         with_upper, upper: f64;
         /// A positive factor for each class, in order, which multiplies its examples' weights.
         with_class_weights, class_weights: f64;
+    }
+
+    pub(crate) fn has_budget(&self) -> bool {
+        self.max_nonzeros.is_some() || self.max_features.is_some()
+    }
+
+    pub(crate) fn relaxes(&self) -> bool {
+        self.relax || self.relax_strength.is_some()
     }
 
     /// Whether some weight has a finite bound.

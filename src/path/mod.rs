@@ -1,13 +1,15 @@
 //! A path of fits: plan the lambdas, then solve each from the last.
 
+mod budget;
 mod plan;
+mod refit;
 #[cfg(test)]
 pub(crate) mod tests;
 mod warm;
 
 pub(crate) use plan::Plan;
+pub(crate) use refit::{Refitter, compared_strengths, refit_strength};
 
-use crate::model::Deviations;
 use crate::problem::{AnyProblem, Iterate};
 use crate::progress::Monitor;
 use crate::solution::Point;
@@ -67,6 +69,8 @@ impl<'a> Path<'a> {
             null_loss: self.start.null_loss,
             points: Vec::new(),
             converged_at_limit: None,
+            ended_at_budget: false,
+            relax_strength: None,
             deviations: None,
             cross_validation: None,
             default_choice: DefaultChoice::Best,
@@ -102,14 +106,21 @@ impl<'a> Path<'a> {
         self.has_ended
     }
 
-    /// Adds the fit at the plan's next lambda to the model, if the memory limit allows.
+    /// Adds the fit at the plan's next lambda to the model, if the budget and the memory limit allow. The
+    /// fit that ends a path at its budget may be at a larger lambda.
     pub fn extend(
         &mut self,
         model: &mut Model,
         plan: &Plan,
         monitor: &mut Monitor<'_>,
     ) -> Result<()> {
-        let point = self.advance(plan.lambdas[model.points.len()], monitor)?;
+        let mut point = self.advance(plan.lambdas[model.points.len()], monitor)?;
+        if let Some(excess) = self.excess(&point).filter(|_| point.status != Status::Stopped) {
+            (self.has_ended, model.ended_at_budget) = (true, true);
+            let nearer = self.approach_budget(model.points.last(), (point, excess), monitor)?;
+            let Some(nearer) = nearer else { return Ok(()) };
+            point = nearer;
+        }
         self.bytes += point.weights.bytes();
         if self.bytes > self.options.memory_limit
             && let Some(last) = model.points.last_mut()
@@ -118,21 +129,14 @@ impl<'a> Path<'a> {
             if last.status == Status::Converged {
                 last.status = Status::MemoryLimit;
             }
-            self.has_ended = true;
+            (self.has_ended, model.ended_at_budget) = (true, false);
             return Ok(());
         }
         let (stopped, fitted) = (point.status == Status::Stopped, point.loss < plan.least_loss);
         memory::push(&mut model.points, point)?;
-        self.has_ended = stopped || fitted || model.points.len() == plan.lambdas.len();
+        self.has_ended |= stopped || fitted || model.points.len() == plan.lambdas.len();
         monitor.progress.done += usize::from(!stopped);
         monitor.report();
-        Ok(())
-    }
-
-    /// Completes a model that has all its fits.
-    pub fn record_deviations(&self, model: &mut Model) -> Result<()> {
-        let deviation_of = |feature| self.problem.view.caller_deviation(feature);
-        model.deviations = Some(Deviations::new(&model.points, deviation_of)?);
         Ok(())
     }
 }

@@ -41,6 +41,7 @@ pub(crate) struct Plan {
 
 impl Path<'_> {
     pub fn plan(&self) -> Result<Plan> {
+        self.check_budget()?;
         let options = self.options;
         if let Some(listed) = options.lambdas() {
             // abs turns −0 into 0.

@@ -135,6 +135,13 @@ impl<'a> Regulariser<'a> {
         self.norm().is_some_and(|norm| exponents_down_and_across(norm).0 > 1.0)
     }
 
+    /// Whether no weight is 0 at any lambda.
+    pub fn keeps_every_weight(&self) -> bool {
+        self.norm()
+            .map(exponents_down_and_across)
+            .is_some_and(|(down, across)| down > 1.0 && (across > 1.0 || self.columns == 1))
+    }
+
     /// Whether the penalty is a sum of a term for each group of `by`.
     pub fn is_sum_over(&self, by: Grouping) -> bool {
         let splits = |norm: MixedNorm| norm.by() == by || norm.p() == norm.q();

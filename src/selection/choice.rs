@@ -35,6 +35,7 @@ impl CrossValidation {
             one_se,
             warnings,
             settings: Vec::new(),
+            refits: Vec::new(),
         })
     }
 }
@@ -58,6 +59,7 @@ fn end_warning(model: &Model, measure: Measure, best: usize) -> Result<Option<Wa
     ))?;
     let (end, advice) = match best {
         _ if last == 0 || lambda == 0.0 => return Ok(None),
+        _ if best == last && model.ended_at_budget => return Ok(None),
         0 if model.options.lambdas.is_some() => ("first", "a larger one may do better"),
         // AUC sees only the order of the scores, which the faintest weights may already have right.
         0 if measure == Measure::Auc && model.point(0)?.nonzeros() > 0 => {

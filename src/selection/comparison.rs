@@ -102,9 +102,9 @@ pub(super) fn run(
         let Some(results) = model.cross_validation() else { return Ok(model) };
         let (fit, measure) = (model.point(results.best)?, results.measure);
         let mean = results.means[results.best];
-        let lead = |other: f64| if measure.is_maximised() { mean - other } else { other - mean };
-        let beats =
-            |other: &Setting| lead(other.mean) > rounding_error(measure, mean, data.x.rows());
+        let beats = |other: &Setting| {
+            measure.lead(mean, other.mean) > rounding_error(measure, mean, data.x.rows())
+        };
         let is_chosen = settings.iter().filter(|other| other.is_chosen).all(beats);
         settings.iter_mut().for_each(|other| other.is_chosen &= !is_chosen);
         let setting = Setting {

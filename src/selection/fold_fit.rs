@@ -1,13 +1,14 @@
 //! One fold on its way down a path.
 
 use super::held_out::HeldOut;
-use super::{FoldScores, Folds};
+use super::{FoldScores, Folds, refits};
 use crate::design::{Design, View};
 use crate::metrics::Examples;
-use crate::path::Path;
+use crate::path::{Path, Refitter};
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
 use crate::{Dataset, Model, Options, Result, Status, memory};
+use alloc::vec::Vec;
 
 pub(super) struct FoldFit<'a> {
     folds: &'a Folds<'a>,
@@ -18,9 +19,10 @@ pub(super) struct FoldFit<'a> {
 
 struct Training<'a> {
     path: Path<'a>,
-    /// It holds the latest fit.
+    /// It holds the latest fit, and then its refits.
     model: Model,
     held_out: HeldOut,
+    refitters: Vec<Refitter<'a>>,
 }
 
 impl<'a> FoldFit<'a> {
@@ -43,9 +45,12 @@ impl<'a> FoldFit<'a> {
         let held_out = HeldOut::new(data, Examples::new(data, is_held)?)?;
         let design = design.insert(AnyProblem::design(&training, options)?);
         let view = view.insert(AnyProblem::view(design, &training, options)?);
-        let path = Path::start(AnyProblem::from_options(view, options), options, monitor)?;
+        let problem = AnyProblem::from_options(view, options);
+        let path = Path::start(problem, options, monitor)?;
+        let refitter = |&strength: &f64| Refitter::new(problem, options, strength);
+        let refitters = memory::collect(folds.strengths.iter().map(refitter))?;
         let model = path.empty_model(&training)?;
-        Ok(Self { folds, fold, training: Some(Training { path, model, held_out }) })
+        Ok(Self { folds, fold, training: Some(Training { path, model, held_out, refitters }) })
     }
 
     /// Adds the scores at the next lambda, unless the monitor says stop.
@@ -56,32 +61,37 @@ impl<'a> FoldFit<'a> {
         monitor: &mut Monitor<'_>,
     ) -> Result<()> {
         let folds = self.folds;
-        if let Some(Training { path, model, held_out }) = &mut self.training {
-            model.points.clear();
-            memory::push(&mut model.points, path.advance(lambda, monitor)?)?;
-            let fit = model.default_point();
-            if fit.status() == Status::Stopped {
-                return Ok(());
-            }
+        let is_trivial = folds.trained_classes(self.fold) == 1;
+        let Some(Training { path, model, held_out, refitters }) = &mut self.training else {
+            folds.append_blank(scores)?;
+            monitor.count_fit();
+            return Ok(());
+        };
+        let fit = path.advance(lambda, monitor)?;
+        refits::gather(fit, refitters, model, monitor)?;
+        if model.was_stopped() {
+            return Ok(());
+        }
+        for fit in model.path() {
             let value = held_out.measure(folds.measure, fit)?.value;
+            // A fit to one class has no finite minimum. It stalls once it predicts that class for certain.
+            let has_converged =
+                fit.has_converged() || (fit.status() == Status::Stalled && is_trivial);
+            match fit.index() {
+                0 => scores.push(value, has_converged)?,
+                _ => [value, has_converged.into()]
+                    .into_iter()
+                    .try_for_each(|count| memory::push(&mut scores.counts, count))?,
+            }
             if let Some(pool) = &folds.pool {
                 let (tally, unit) = held_out.tally()?;
                 pool.record(&tally, unit, &mut scores.counts)?;
             }
-            if folds.carries_loss() {
+            if fit.index() == 0 && folds.carries_loss() {
                 memory::push(&mut scores.counts, held_out.loss(fit)?)?;
             }
-            // A fit to one class has no finite minimum. It stalls once it predicts that class for certain.
-            let is_certain =
-                fit.status() == Status::Stalled && folds.trained_classes(self.fold) == 1;
-            scores.push(value, fit.status() == Status::Converged || is_certain)?;
-        } else {
-            let length = scores.counts.len() + folds.counts_per_lambda();
-            memory::resize(&mut scores.counts, length, 0.0)?;
-            scores.push(0.5, true)?;
         }
-        monitor.progress.done += 1;
-        monitor.report();
+        monitor.count_fit();
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Reasons to doubt the folds of a cross-validation.
 
 use super::assignment::ClassPlacement;
-use super::{FoldScores, Warning, WarningKind};
+use super::{Warning, WarningKind};
 use crate::{Classes, Model, Result};
 use core::fmt;
 
@@ -63,14 +63,14 @@ pub(super) fn left_out_of_auc(counted: usize, folds: usize) -> Result<Option<War
     )
 }
 
-/// Counts the fits that did not converge, among those of the `counted` folds.
+/// Counts the fits that did not converge, among those of the `counted` folds. `failures` has their number
+/// at each lambda.
 pub(super) fn unconverged_fits(
     model: &Model,
-    scores: &[&FoldScores],
+    failures: impl Fn(usize) -> usize,
     counted: usize,
 ) -> Result<Option<Warning>> {
     let lambdas = model.points.len();
-    let failures = |index: usize| scores.iter().filter(|fold| !fold.converged()[index]).count();
     let Some(first) = model.path().find(|fit| failures(fit.index()) > 0) else { return Ok(None) };
     let (failed, all) = ((0..lambdas).map(failures).sum::<usize>(), lambdas * counted);
     warning(

@@ -3,13 +3,14 @@
 use super::assignment::{Assignment, ClassPlacement};
 use super::fold_fit::FoldFit;
 use super::pooled::Pool;
-use super::turning::{Mark, Turn, Turning};
-use super::{CrossValidation, FoldScores, Measure, Selection, fold_warnings, signal};
+use super::turning::{Turn, Turning};
+use super::{FoldScores, Measure, Selection, refits, signal};
 use crate::error::{check_finite, check_length, ensure};
-use crate::metrics::Estimate;
 use crate::options::Reweighted;
+use crate::path::compared_strengths;
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
+use crate::solution::Point;
 use crate::{Dataset, Model, Options, Progress, Result, memory};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
@@ -27,12 +28,14 @@ pub struct Folds<'a> {
     pub(super) turning: Option<Turning>,
     assignment: Assignment,
     /// How much each fold counts: its share of the weight, or 0 where its measure is undefined.
-    weights: Vec<f64>,
+    pub(super) weights: Vec<f64>,
     /// The examples that have weight.
-    examples: usize,
-    spread: Vec<ClassPlacement>,
+    pub(super) examples: usize,
+    pub(super) spread: Vec<ClassPlacement>,
     /// For an F1, whose folds are pooled and not averaged.
     pub(super) pool: Option<Pool>,
+    /// Of the refits that are scored beside each fit.
+    pub(super) strengths: Vec<f64>,
 }
 
 impl<'a> Folds<'a> {
@@ -72,7 +75,13 @@ impl<'a> Folds<'a> {
             measure.is_pooled().then(|| Pool::new(data, &assignment, measure)).transpose()?;
         let turning = Turning::new(options, measure);
         let examples = shares.iter().filter(|&&share| share > 0.0).count();
+        let mut strengths = Vec::new();
+        if options.relaxes() {
+            let design = AnyProblem::design(data, options)?;
+            strengths = compared_strengths(&AnyProblem::view(&design, data, options)?, options)?;
+        }
         Ok(Self {
+            strengths,
             data: reweighted,
             options,
             measure,
@@ -95,14 +104,10 @@ impl<'a> Folds<'a> {
         &self.assignment.ids
     }
 
-    /// How many [`FoldScores::counts`] a fold has at each lambda: none for the log loss.
+    /// How many [`FoldScores::counts`] a fold has at each lambda: none for the log loss, unless there are
+    /// refits.
     pub fn counts_per_lambda(&self) -> usize {
-        self.pool.as_ref().map_or(0, Pool::width) + usize::from(self.carries_loss())
-    }
-
-    /// Whether the last of a lambda's counts is the held-out loss.
-    pub(super) fn carries_loss(&self) -> bool {
-        self.turning.is_some() && self.measure != Measure::LogLoss
+        self.start_of_curve(self.strengths.len() + 1)
     }
 
     /// Whether the measure is defined in a fold.
@@ -148,7 +153,8 @@ impl<'a> Folds<'a> {
     /// Adds the folds' scores, in fold order, to the model that was fitted to all the data. A default
     /// path is cut where the single call would have ended it.
     ///
-    /// A fold whose scores have lost their [`FoldScores::counts`] is fitted again here.
+    /// A fold whose scores have lost their [`FoldScores::counts`] is fitted again here. So is all the data, if the
+    /// options ask for refits.
     pub fn combine(&self, mut model: Model, scores: &[FoldScores]) -> Result<Model> {
         let data = &self.data.dataset();
         let matches = (&model.classes, model.features) == (data.classes, data.x.columns());
@@ -162,17 +168,40 @@ impl<'a> Folds<'a> {
             recounted.iter().zip(scores).map(|(again, given)| again.as_ref().unwrap_or(given));
         let scores = &memory::collect(scores)?;
         let is_open = Turning::new(&model.options, self.measure).is_some();
+        let design = AnyProblem::design(data, self.options)?;
+        let view = &AnyProblem::view(&design, data, self.options)?;
+        if self.options.relaxes() {
+            model = self.without_refits(model)?;
+        }
         if let Some(turning) = self.turning.filter(|_| is_open)
             && let Turn::After(length) =
                 turning.first_turn(&self.marks(scores, model.points.len())?)
+            && !signal::is_waiting(view, model.point(length - 1)?)?
         {
-            let design = AnyProblem::design(data, self.options)?;
-            let view = AnyProblem::view(&design, data, self.options)?;
-            if !signal::is_waiting(&view, model.point(length - 1)?)? {
-                model.truncate(length)?;
-            }
+            model.truncate(length)?;
         }
-        self.conclude(model, scores)
+        let (choice, never_stop) =
+            (self.choose(&model, scores)?, &mut |_: &_| ControlFlow::Continue(()));
+        let problem = AnyProblem::from_options(view, self.options);
+        refits::conclude(model, choice, (problem, self.options), &mut Monitor::new(never_stop))
+    }
+
+    /// The fits whose refits the model holds.
+    fn without_refits(&self, model: Model) -> Result<Model> {
+        let data = &self.data.dataset();
+        let options = Options {
+            relax: false,
+            relax_strength: None,
+            class_weights: None,
+            balanced_classes: false,
+            ..self.options.try_clone()?
+        };
+        let Model { points, converged_at_limit, .. } = crate::fit(data, &options)?;
+        let lambda = |point: &Point| point.lambda;
+        let matches = model.options.relaxes()
+            && points.iter().map(lambda).eq(model.points.iter().map(lambda));
+        ensure!(matches, InvalidInput, "the model was fitted with other options");
+        Ok(Model { points, converged_at_limit, relax_strength: None, ..model })
     }
 
     /// Checks a fold's scores. If they have lost their counts, returns a copy that has them.
@@ -199,8 +228,13 @@ impl<'a> Folds<'a> {
                 .with_counts(&again.counts)
                 .map(Some);
         }
-        let is_possible =
-            |pool: &Pool| given.counts.chunks(width).all(|counts| pool.is_possible(counts));
+        let is_possible = |pool: &Pool| {
+            let curves = (0..found)
+                .flat_map(|index| (0..=self.strengths.len()).map(move |curve| (curve, index)));
+            curves
+                .map(|(curve, index)| self.tally(given, curve, index))
+                .all(|tally| pool.is_possible(tally))
+        };
         ensure!(
             given.counts.len() == memory::area(found, width)?
                 && self.pool.as_ref().is_none_or(is_possible),
@@ -208,66 +242,5 @@ impl<'a> Folds<'a> {
             "the counts of fold {fold} are not from this cross-validation"
         );
         Ok(None)
-    }
-
-    /// Gives a model of its final length the results of every fold.
-    pub(super) fn conclude(&self, mut model: Model, scores: &[&FoldScores]) -> Result<Model> {
-        let (count, mut estimates) = (self.count(), memory::with_capacity(model.points.len())?);
-        for index in 0..model.points.len() {
-            estimates.push(self.estimate(scores, index)?);
-        }
-        let means = memory::collect(estimates.iter().map(|estimate| estimate.value))?;
-        let errors = memory::collect(estimates.iter().map(|estimate| estimate.standard_error))?;
-        let mut results =
-            CrossValidation::choose(&model, self.measure, means, errors, self.examples)?;
-        (results.folds, results.fold_ids) = (count, Some(memory::copied(self.ids())?));
-        let warnings = [
-            fold_warnings::untrained_classes(&model.classes, &self.spread)?,
-            fold_warnings::left_out_of_auc(self.counted(), count)?,
-            fold_warnings::unconverged_fits(&model, scores, self.counted())?,
-        ];
-        for warning in warnings.into_iter().flatten() {
-            memory::push(&mut results.warnings, warning)?;
-        }
-        model.cross_validation = Some(results);
-        Ok(model)
-    }
-
-    /// The number of folds in which the measure is defined.
-    fn counted(&self) -> usize {
-        self.weights.iter().filter(|&&weight| weight > 0.0).count()
-    }
-
-    /// The scores of the first folds together, at the first `length` lambdas.
-    pub(super) fn marks(&self, scores: &[&FoldScores], length: usize) -> Result<Vec<Mark>> {
-        let (width, mut marks) = (self.counts_per_lambda(), memory::with_capacity(length)?);
-        for index in 0..length {
-            let measure = self.estimate(scores, index)?.value;
-            let loss = || self.averaged(scores, |fold| fold.counts[(index + 1) * width - 1]).value;
-            marks.push(Mark { measure, loss: if self.carries_loss() { loss() } else { measure } });
-        }
-        Ok(marks)
-    }
-
-    /// The measure at one lambda.
-    fn estimate(&self, scores: &[&FoldScores], index: usize) -> Result<Estimate> {
-        let Some(pool) = &self.pool else {
-            return Ok(self.averaged(scores, |fold| fold.values()[index]));
-        };
-        let start = index * self.counts_per_lambda();
-        pool.f1(&memory::collect(scores.iter().map(|fold| &fold.counts[start..]))?)
-    }
-
-    /// The weighted mean over the `k` folds that count, and `√(weighted variance / (k − 1))`.
-    fn averaged(&self, scores: &[&FoldScores], value: impl Fn(&FoldScores) -> f64) -> Estimate {
-        let total: f64 = self.weights[..scores.len()].iter().sum();
-        let average = |of: &dyn Fn(f64) -> f64| {
-            let terms = scores.iter().zip(&self.weights);
-            terms.map(|(fold, weight)| weight * of(value(fold))).sum::<f64>() / total
-        };
-        let mean = average(&|value| value);
-        let variance = average(&|value| (value - mean) * (value - mean));
-        let standard_error = libm::sqrt(variance / (self.counted() - 1).max(1) as f64);
-        Estimate { value: mean, standard_error }
     }
 }

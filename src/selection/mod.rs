@@ -4,18 +4,20 @@ mod assignment;
 mod choice;
 mod comparison;
 mod crew;
+mod curves;
 mod fold_fit;
 mod fold_warnings;
 mod folds;
 mod held_out;
 mod pooled;
+mod refits;
 mod schedule;
 mod scores;
 mod signal;
 mod turning;
 mod validation;
 
-pub use crate::model::{CrossValidation, Measure, Setting, Warning, WarningKind};
+pub use crate::model::{CrossValidation, Measure, Refit, Setting, Warning, WarningKind};
 pub use folds::Folds;
 pub use scores::FoldScores;
 
@@ -183,10 +185,6 @@ pub fn cross_validate_with_progress(
             progress,
         ),
     }
-}
-
-fn was_stopped(model: &Model) -> bool {
-    model.points.last().is_some_and(|point| point.status == Status::Stopped)
 }
 
 fn mark_stopped(mut model: Model) -> Model {

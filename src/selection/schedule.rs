@@ -9,7 +9,7 @@
 use super::crew::{Board, Crew};
 use super::fold_fit::FoldFit;
 use super::turning::{Turn, Turning};
-use super::{FoldScores, Folds, mark_stopped, signal, was_stopped};
+use super::{FoldScores, Folds, mark_stopped, refits, signal};
 use crate::error::error;
 use crate::path::{Path, Plan};
 use crate::problem::{AnyProblem, bytes_of_fit};
@@ -49,6 +49,7 @@ enum Lane<'l, 'a> {
 #[derive(Clone, Copy)]
 struct Course<'a> {
     folds: &'a Folds<'a>,
+    problem: AnyProblem<'a>,
     options: &'a Options,
     plan: &'a Plan,
     board: &'a Board,
@@ -94,7 +95,7 @@ pub(super) fn run(folds: &Folds<'_>, room: usize, callback: &mut Callback<'_>) -
     })?;
 
     let (course, full) =
-        (Course { folds, options, plan, board }, FullLane { path, model, error: None });
+        (Course { folds, problem, options, plan, board }, FullLane { path, model, error: None });
     let mut schedule = Schedule { course, crew, full, lanes };
     if let Some(turning) = folds.turning
         && let Some(length) = schedule.find_turn(turning, scouts)?
@@ -133,7 +134,7 @@ impl Schedule<'_, '_, '_> {
         loop {
             self.advance(folds, length)?;
             let scores = memory::collect(self.lanes[..folds].iter().map(|lane| &lane.scores))?;
-            let fitted = self.full.model.points.len() - usize::from(was_stopped(&self.full.model));
+            let fitted = self.full.model.points.len() - usize::from(self.full.model.was_stopped());
             let known = scores.iter().fold(fitted, |known, fold| known.min(fold.values().len()));
             overshoot *= OVERSHOOT_GROWTH;
             match turning.first_turn(&self.course.folds.marks(&scores, known)?) {
@@ -144,14 +145,22 @@ impl Schedule<'_, '_, '_> {
         }
     }
 
-    /// One round, which takes the full fit and the first `folds` to `length` lambdas.
+    /// One round, which takes the full fit and the first `folds` to `length` lambdas. Under a budget the
+    /// full fit goes first, since it finds the last lambda.
     fn advance(&mut self, folds: usize, length: usize) -> Result<()> {
         let (course, lanes) = (self.course, self.lanes[..folds].iter_mut().map(Lane::Fold));
+        let mut lambdas = memory::copied(&course.plan.lambdas)?;
+        if course.options.has_budget() {
+            self.crew.run_here(|monitor| self.full.advance(course, length, monitor));
+            lambdas.iter_mut().zip(&self.full.model.points).for_each(|(at, fit)| *at = fit.lambda);
+        }
         let lanes = core::iter::once(Lane::Full(&mut self.full)).chain(lanes);
         self.crew.run(1 + folds, lanes, |lane, monitor| match lane {
             Lane::Full(full) => full.advance(course, length, monitor),
             Lane::Fold(lane) => {
-                if let Err(cause) = lane.advance(course, length, monitor) {
+                if let Err(cause) =
+                    lane.advance(course, &lambdas[..length.min(lambdas.len())], monitor)
+                {
                     lane.fail(cause, course.board);
                 }
             }
@@ -164,7 +173,7 @@ impl Schedule<'_, '_, '_> {
         let short =
             self.lanes.iter_mut().filter(|lane| lane.scores.values().len() < model.points.len());
         let shortest = short.min_by_key(|lane| (lane.scores.values().len(), lane.error.is_none()));
-        let is_complete = shortest.is_none() && path.has_ended() && !was_stopped(model);
+        let is_complete = shortest.is_none() && path.has_ended() && !model.was_stopped();
         let of_fold = shortest.and_then(|lane| lane.error.take()).map(|cause| match cause.kind() {
             ErrorKind::InvalidInput => error!(InvalidInput, "within a fold, {cause}"),
             _ => cause,
@@ -173,20 +182,19 @@ impl Schedule<'_, '_, '_> {
             Some(cause) => Err(cause),
             None if is_complete => self.conclude(),
             None => {
-                path.record_deviations(model)?;
+                model.record_deviations(self.course.problem.view)?;
                 Ok(mark_stopped(self.full.model))
             }
         }
     }
 
     fn conclude(mut self) -> Result<Model> {
-        let FullLane { path, mut model, .. } = self.full;
-        path.record_deviations(&mut model)?;
-        self.course.board.want(model.points.len());
+        let (model, Course { folds, problem, options, board, .. }) = (self.full.model, self.course);
+        board.want(model.points.len());
         self.crew.report();
-        self.course
-            .folds
-            .conclude(model, &memory::collect(self.lanes.iter().map(|lane| &lane.scores))?)
+        let choice =
+            folds.choose(&model, &memory::collect(self.lanes.iter().map(|lane| &lane.scores))?)?;
+        self.crew.run_here(|monitor| refits::conclude(model, choice, (problem, options), monitor))
     }
 }
 
@@ -214,20 +222,19 @@ impl FullLane<'_> {
 impl FoldLane<'_> {
     fn advance(
         &mut self,
-        course: Course<'_>,
-        length: usize,
+        Course { folds, options, board, .. }: Course<'_>,
+        lambdas: &[f64],
         monitor: &mut Monitor<'_>,
     ) -> Result<()> {
-        let Course { folds, options, plan, board } = course;
         let is_short = |scores: &FoldScores, monitor: &mut Monitor<'_>| {
-            scores.values().len() < length.min(board.wanted()) && !monitor.should_stop(0)
+            scores.values().len() < lambdas.len().min(board.wanted()) && !monitor.should_stop(0)
         };
         if self.error.is_some() || !is_short(&self.scores, monitor) {
             return Ok(());
         }
         let walk = |fit: &mut FoldFit<'_>, scores: &mut FoldScores, monitor: &mut Monitor<'_>| {
             while is_short(scores, monitor) {
-                fit.extend(scores, plan.lambdas[scores.values().len()], monitor)?;
+                fit.extend(scores, lambdas[scores.values().len()], monitor)?;
             }
             Ok(())
         };

@@ -5,7 +5,7 @@ use crate::{Result, memory};
 use alloc::vec::Vec;
 
 /// One fold's held-out measure at each lambda, and whether each of its fits converged. Under a
-/// measure other than the log loss it may also have [counts](Self::counts).
+/// measure other than the log loss, or with refits, it may also have [counts](Self::counts).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FoldScores {
     values: Vec<f64>,
@@ -48,7 +48,8 @@ impl FoldScores {
     }
 
     /// [`Folds::counts_per_lambda`](super::Folds::counts_per_lambda) numbers for each of the
-    /// values, to be passed on as they are. They serve to pool macro-F1, and to end a default path.
+    /// values, to be passed on as they are. They serve to pool macro-F1, to end a default path, and
+    /// to choose among refits.
     pub fn counts(&self) -> &[f64] {
         &self.counts
     }

@@ -2,11 +2,11 @@
 
 use super::held_out::HeldOut;
 use super::turning::{Mark, Turn, Turning};
-use super::{CrossValidation, Measure, signal, was_stopped};
+use super::{Measure, mark_stopped, refits, signal};
 use crate::error::ensure;
-use crate::metrics::{Estimate, Examples};
+use crate::metrics::Examples;
 use crate::options::Reweighted;
-use crate::path::Path;
+use crate::path::{Path, Refitter, compared_strengths};
 use crate::problem::AnyProblem;
 use crate::progress::{Callback, Monitor};
 use crate::{Dataset, Model, Options, Result, memory};
@@ -35,37 +35,45 @@ pub(super) fn run(
     let design = AnyProblem::design(data, options)?;
     let view = AnyProblem::view(&design, data, options)?;
     let monitor = &mut Monitor::new(progress);
-    let mut path = Path::start(AnyProblem::from_options(&view, options), options, monitor)?
-        .with_warm_start(options, data)?;
+    let problem = AnyProblem::from_options(&view, options);
+    let mut path = Path::start(problem, options, monitor)?.with_warm_start(options, data)?;
     let (plan, mut model) = (path.plan()?, path.empty_model(data)?);
     monitor.progress.total = plan.lambdas.len();
-    let (mut marks, mut standard_errors) = (Vec::new(), Vec::new());
+    let strengths = compared_strengths(&view, options)?;
+    let refitter = |&strength: &f64| Refitter::new(problem, options, strength);
+    let mut refitters = memory::collect(strengths.iter().map(refitter))?;
+    let mut curves = path.empty_model(&Dataset { feature_names: None, ..*data })?;
+    // The estimates go by lambda, and then by curve.
+    let (mut marks, mut estimates) = (Vec::new(), Vec::new());
     let mut turning = Turning::new(options, measure);
     while !path.has_ended() {
         path.extend(&mut model, &plan, monitor)?;
-        if was_stopped(&model) || model.ended_at_memory_limit() {
-            break;
+        let Some(latest) = model.points.get(marks.len()) else { break };
+        refits::gather(latest.try_clone()?, &mut refitters, &mut curves, monitor)?;
+        if curves.was_stopped() {
+            model.record_deviations(&view)?;
+            return Ok(mark_stopped(model));
         }
-        let fit = model.point(marks.len())?;
-        let Estimate { value, standard_error } = held_out.measure(measure, fit)?;
-        let needs_loss = turning.is_some() && measure != Measure::LogLoss;
-        let loss = if needs_loss { held_out.loss(fit)? } else { value };
-        memory::push(&mut marks, Mark { measure: value, loss })?;
-        memory::push(&mut standard_errors, standard_error)?;
+        for fit in curves.path() {
+            let estimate = held_out.measure(measure, fit)?;
+            if fit.index() == 0 {
+                let needs_loss = turning.is_some() && measure != Measure::LogLoss;
+                let loss = if needs_loss { held_out.loss(fit)? } else { estimate.value };
+                memory::push(&mut marks, Mark { measure: estimate.value, loss })?;
+            }
+            memory::push(&mut estimates, estimate)?;
+        }
         let has_turned =
             |turning: &mut Turning| matches!(turning.first_turn(&marks), Turn::After(_));
-        if turning.take_if(has_turned).is_some() && !signal::is_waiting(&view, fit)? {
+        if turning.take_if(has_turned).is_some() && !signal::is_waiting(&view, curves.point(0)?)? {
             break;
         }
     }
-    path.record_deviations(&mut model)?;
-    if was_stopped(&model) {
-        return Ok(model);
-    }
-    let means = memory::collect(marks.iter().map(|mark| mark.measure))?;
-    model.cross_validation =
-        Some(CrossValidation::choose(&model, measure, means, standard_errors, count)?);
-    Ok(model)
+    let estimate =
+        |curve: usize, index: usize| Ok(estimates[index * (1 + strengths.len()) + curve]);
+    let (results, curve) = refits::choose(&model, (measure, count), &strengths, estimate)?;
+    let strength = curve.checked_sub(1).map(|at| strengths[at]);
+    refits::conclude(model, (results, strength), (problem, options), monitor)
 }
 
 /// What would otherwise fail only after the fit.

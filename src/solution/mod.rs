@@ -8,6 +8,7 @@ pub use local_certificate::LocalCertificate;
 pub use status::Status;
 pub(crate) use weights::SparseWeights;
 
+use crate::{Result, memory};
 use alloc::vec::Vec;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,4 +23,15 @@ pub(crate) struct Point {
     pub trace: Vec<f64>,
     pub intercepts: Vec<f64>,
     pub weights: SparseWeights,
+}
+
+impl Point {
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self {
+            trace: memory::copied(&self.trace)?,
+            intercepts: memory::copied(&self.intercepts)?,
+            weights: self.weights.try_clone()?,
+            ..*self
+        })
+    }
 }

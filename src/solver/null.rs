@@ -66,7 +66,7 @@ pub(crate) fn gradient(problem: Problem<'_>, slopes: &[f64]) -> Result<Vec<f64>>
         memory::resize(&mut batch, features.len() * columns, 0.0)?;
         residuals.correlate(problem.view, features, &mut batch);
         for (&feature, row) in features.iter().zip(batch.chunks_mut(columns)) {
-            problem.view.bounds_of(feature as usize).mask(row);
+            problem.view.mask(feature as usize, row);
             if !has_signal {
                 let mass =
                     problem.view.column(feature as usize).absolute_dot(&problem.targets.shares);

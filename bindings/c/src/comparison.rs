@@ -1,7 +1,7 @@
-//! The settings that a cross-validation compared.
+//! The settings and the refits that a cross-validation compared.
 
 use crate::enums::PENALTIES;
-use crate::error::{Error, error, guard};
+use crate::error::{Error, Result, error, guard};
 use crate::model::Model;
 use crate::pointers::{Growing, read, sized};
 use core::ffi::c_int;
@@ -39,12 +39,7 @@ pub unsafe extern "C" fn proxfit_model_setting(
 ) -> c_int {
     unsafe {
         guard(error, || {
-            let results = read("model", model)?.core.cross_validation();
-            let all = results.map_or(&[][..], CrossValidation::settings);
-            let found = all.get(item).ok_or_else(|| {
-                let count = all.len();
-                error!(PROXFIT_ERROR_INPUT, "item is {item}, but the model has {count} settings")
-            })?;
+            let found = compared(model, CrossValidation::settings, item, "settings")?;
             sized("setting", setting)?.write(Setting {
                 size: size_of::<Setting>(),
                 penalty: PENALTIES.number(found.penalty.kind()),
@@ -61,4 +56,56 @@ pub unsafe extern "C" fn proxfit_model_setting(
             Ok(())
         })
     }
+}
+
+/// One strength of refit, at its best lambda.
+#[repr(C)]
+pub struct Refit {
+    pub size: usize,
+    /// NaN for the fits as they are.
+    pub strength: f64,
+    pub lambda: f64,
+    /// The held-out measure, and its standard error.
+    pub cv_mean: f64,
+    pub cv_se: f64,
+    pub nonzeros: usize,
+}
+
+impl Growing for Refit {}
+
+/// Describes one of the summary's `refits`. The model holds that of its `relax_strength`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_refit(
+    model: *const Model,
+    item: usize,
+    refit: *mut Refit,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let found = compared(model, CrossValidation::refits, item, "refits")?;
+            sized("refit", refit)?.write(Refit {
+                size: size_of::<Refit>(),
+                strength: found.strength.unwrap_or(f64::NAN),
+                lambda: found.lambda,
+                cv_mean: found.mean,
+                cv_se: found.standard_error,
+                nonzeros: found.nonzeros,
+            });
+            Ok(())
+        })
+    }
+}
+
+/// An item of one of the lists in a model's results.
+unsafe fn compared<T: Copy>(
+    model: *const Model,
+    list: fn(&CrossValidation) -> &[T],
+    item: usize,
+    noun: &str,
+) -> Result<T> {
+    let all = unsafe { read("model", model) }?.core.cross_validation().map_or(&[][..], list);
+    let missing =
+        || error!(PROXFIT_ERROR_INPUT, "item is {item}, but the model has {} {noun}", all.len());
+    all.get(item).copied().ok_or_else(missing)
 }

@@ -4,7 +4,7 @@ use crate::error::{Error, Result, error, guard};
 use crate::keys::KEYS;
 use crate::pointers::give;
 use core::ffi::{CStr, c_char, c_int};
-use proxfit::{DefaultChoice, Grouping, LossKind, PenaltyKind, guarantee, selection};
+use proxfit::{DefaultChoice, Grouping, LossKind, PenaltyKind, export, guarantee, selection};
 
 #[repr(C)]
 pub enum Penalty {
@@ -111,6 +111,23 @@ pub enum NoiseSet {
     Paper = 1,
 }
 
+/// What an export writes.
+#[repr(C)]
+pub enum Format {
+    /// A model file with one lambda.
+    Model = 0,
+    /// A C99 header that predicts with no library and no allocation.
+    C = 1,
+    Json = 2,
+}
+
+/// The type of the numbers in an exported header.
+#[repr(C)]
+pub enum Precision {
+    Double = 0,
+    Float = 1,
+}
+
 /// The enumerations that proxfit_name knows.
 #[repr(C)]
 pub enum Enum {
@@ -124,6 +141,8 @@ pub enum Enum {
     Noise = 7,
     NoiseSet = 8,
     Choice = 9,
+    Format = 10,
+    Precision = 11,
 }
 
 /// Each value of an enumeration: its number in C, its name, and what it means to the core.
@@ -222,6 +241,17 @@ table! { CHOICES, "choice", Choice => DefaultChoice, all DefaultChoice::ALL;
     OneSe c"1se" OneStandardError,
 }
 
+table! { FORMATS, "format", Format => export::Format, all export::Format::ALL;
+    Model c"model" Model,
+    C c"c" C,
+    Json c"json" Json,
+}
+
+table! { PRECISIONS, "precision", Precision => export::Precision, all export::Precision::ALL;
+    Double c"double" Double,
+    Float c"float" Float,
+}
+
 /// The core finds a noise by its name.
 pub(crate) const NOISES: Table<&str> = Table(
     "noise",
@@ -257,6 +287,8 @@ pub unsafe extern "C" fn proxfit_name(
         e if e == Enum::Noise as c_int => NOISES.name(value),
         e if e == Enum::NoiseSet as c_int => NOISE_SETS.name(value),
         e if e == Enum::Choice as c_int => CHOICES.name(value),
+        e if e == Enum::Format as c_int => FORMATS.name(value),
+        e if e == Enum::Precision as c_int => PRECISIONS.name(value),
         e => Err(error!(PROXFIT_ERROR_OPTION, "enumeration is {e}, which is no proxfit_enum")),
     };
     unsafe { guard(error, || give("name", name, || Ok(find()?.as_ptr()))) }

@@ -2,8 +2,9 @@
 
 use crate::error::{Result, error};
 use core::ffi::CStr;
-use proxfit::Model;
+use proxfit::export::Export;
 use proxfit::svmlight::{Data, MatchingReader};
+use proxfit::{Model, PathPoint};
 
 #[cfg(feature = "std")]
 fn path_of(name: &CStr) -> Result<&std::path::Path> {
@@ -17,6 +18,11 @@ fn path_of(name: &CStr) -> Result<&std::path::Path> {
 #[cfg(feature = "std")]
 pub(crate) fn save(model: &Model, name: &CStr) -> Result {
     Ok(model.save(path_of(name)?)?)
+}
+
+#[cfg(feature = "std")]
+pub(crate) fn export(export: Export<'_>, fit: PathPoint<'_>, name: &CStr) -> Result {
+    Ok(export.save(fit, path_of(name)?)?)
 }
 
 #[cfg(feature = "std")]
@@ -43,6 +49,11 @@ fn refuse<T>(name: &CStr) -> Result<T> {
 
 #[cfg(not(feature = "std"))]
 pub(crate) fn save(_: &Model, name: &CStr) -> Result {
+    refuse(name)
+}
+
+#[cfg(not(feature = "std"))]
+pub(crate) fn export(_: Export<'_>, _: PathPoint<'_>, name: &CStr) -> Result {
     refuse(name)
 }
 

@@ -40,6 +40,10 @@ table! { KEYS, "option", Key => Key;
     Upper c"upper" Upper,
     ClassWeights c"class-weights" ClassWeights,
     BalancedClasses c"balanced-classes" BalancedClasses,
+    MaxNonzeros c"max-nonzeros" MaxNonzeros,
+    MaxFeatures c"max-features" MaxFeatures,
+    Relax c"relax" Relax,
+    RelaxStrength c"relax-strength" RelaxStrength,
 }
 
 impl fmt::Display for Key {
@@ -89,6 +93,10 @@ impl Key {
             Self::Upper => options.with_upper(copied(values)?),
             Self::ClassWeights => options.with_class_weights(copied(values)?),
             Self::BalancedClasses => options.with_balanced_classes(flag()?),
+            Self::MaxNonzeros => options.with_max_nonzeros(count()?),
+            Self::MaxFeatures => options.with_max_features(count()?),
+            Self::Relax => options.with_relax(flag()?),
+            Self::RelaxStrength => options.with_relax_strength(value),
             Self::Alpha => options.with_alpha(value),
             Self::Intercept => options.with_intercept(flag()?),
             Self::Standardize => options.with_standardize(flag()?),
@@ -133,6 +141,10 @@ impl Key {
             | Self::ClassWeights => None,
             Self::GroupRatio => options.group_ratio(),
             Self::BalancedClasses => Some(options.balanced_classes().into()),
+            Self::MaxNonzeros => options.max_nonzeros().map(|count| count as f64),
+            Self::MaxFeatures => options.max_features().map(|count| count as f64),
+            Self::Relax => Some(options.relax().into()),
+            Self::RelaxStrength => options.relax_strength(),
             Self::NLambda => options.n_lambda().map(|count| count as f64),
             Self::LambdaMinRatio => options.lambda_min_ratio(),
             Self::Solver => Some(SOLVERS.number(options.solver()).into()),

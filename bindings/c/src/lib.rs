@@ -31,6 +31,8 @@ pub mod comparison;
 
 pub mod storage;
 
+pub mod export;
+
 pub mod predict;
 
 pub mod metrics;

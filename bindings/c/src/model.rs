@@ -91,6 +91,12 @@ pub struct Summary {
     pub settings: usize,
     /// Flag: an example may have any number of the classes as labels, each with its own column.
     pub multi_label: c_int,
+    /// Flag: the path ended because its next fit was over MAX_NONZEROS or MAX_FEATURES.
+    pub ended_at_budget: c_int,
+    /// If the fits are refits, the strength of their ridge penalty. Otherwise it is NaN.
+    pub relax_strength: f64,
+    /// The strengths of refit that cross-validation compared, counting no refit as one; or 0.
+    pub refits: usize,
 }
 
 impl Growing for Summary {
@@ -102,10 +108,10 @@ impl Growing for Summary {
 pub struct Point {
     pub size: usize,
     pub lambda: f64,
-    /// loss + lambda penalty, and the mean training loss.
+    /// loss + lambda penalty, and the mean training loss. A refit has its ridge term as the penalty.
     pub objective: f64,
     pub loss: f64,
-    /// Convex fits: a bound on how far the objective is above its minimum.
+    /// Convex fits and refits: a bound on how far the objective is above its minimum.
     pub gap: f64,
     /// Cross-validation: the held-out measure, and its standard error.
     pub cv_mean: f64,
@@ -126,6 +132,8 @@ pub struct Point {
     pub power_sum: f64,
     /// Flag: the fit met its tolerance. Check it before you use the fit.
     pub converged: c_int,
+    /// The features that have a non-zero weight.
+    pub features_used: usize,
 }
 
 impl Growing for Point {
@@ -203,6 +211,9 @@ pub unsafe extern "C" fn proxfit_model_summary(
                 indicators: model.table_coding().map_or(0, |coding| coding.indicators.len()),
                 settings: cv.map_or(0, |cv| cv.settings().len()),
                 multi_label: model.classes().is_multi_label().into(),
+                ended_at_budget: model.ended_at_budget().into(),
+                relax_strength: model.relax_strength().unwrap_or(f64::NAN),
+                refits: cv.map_or(0, |cv| cv.refits().len()),
             });
             Ok(())
         })
@@ -238,6 +249,7 @@ pub unsafe extern "C" fn proxfit_model_point(
                 min_eigenvalue: local.and_then(|local| local.min_eigenvalue()).unwrap_or(f64::NAN),
                 power_sum: local.map_or(f64::NAN, |local| local.power_sum()),
                 converged: fit.has_converged().into(),
+                features_used: fit.features_used(),
             });
             Ok(())
         })
@@ -245,7 +257,8 @@ pub unsafe extern "C" fn proxfit_model_point(
 }
 
 /// The summary's `best`, if anybody chose it. It is an error for a default path of several fits that
-/// was not cross-validated. The options LAMBDA and LAMBDA_MIN_RATIO are a choice of the path's end.
+/// was not cross-validated. The options LAMBDA and LAMBDA_MIN_RATIO are a choice of the path's end, and
+/// so is a budget that it has reached.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_model_default_index(
     model: *const Model,

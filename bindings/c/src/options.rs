@@ -72,6 +72,15 @@ pub enum Key {
     ClassWeights = 28,
     /// Flag: scale the example weights so that each class has the same total (0).
     BalancedClasses = 29,
+    /// End the path before its first fit with more non-zero weights, or more features in use, and as
+    /// near that as a few more lambdas get. Intercepts do not count.
+    MaxNonzeros = 30,
+    MaxFeatures = 31,
+    /// Flag: replace each fit by a refit of its non-zero weights under a weak ridge penalty (0).
+    /// Cross-validation chooses whether, and how strongly.
+    Relax = 32,
+    /// Refit with a ridge penalty at this lambda, whatever RELAX says.
+    RelaxStrength = 33,
 }
 
 /// The choices for a fit or a kernel.

@@ -24,12 +24,21 @@ const PENALTY_PARTS: [Key; 7] = [
 ];
 
 /// What the caller has set. Each value is in its range.
-#[derive(Default)]
 pub(crate) struct Settings {
     /// The first value of each option, and all the values of a list.
     numbers: [Option<f64>; KEYS.1.len()],
     lists: [Option<Vec<f64>>; KEYS.1.len()],
     pub warm_start: Option<Model>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            numbers: [None; KEYS.1.len()],
+            lists: [const { None }; KEYS.1.len()],
+            warm_start: None,
+        }
+    }
 }
 
 impl Settings {

@@ -3,6 +3,7 @@
 use crate::given_options::ClassWeights;
 use crate::options::{ModelOptions, choice};
 use clap::{Args, Parser, ValueEnum};
+use proxfit::export::{Format, Precision};
 use proxfit::selection::Measure;
 use std::path::PathBuf;
 
@@ -13,6 +14,7 @@ Examples:
   proxfit assess model test.csv              accuracy, F1 and sparsity
   proxfit predict model new.csv              one class for each row
   proxfit coef model                         the non-zero weights, as CSV
+  proxfit export model -o model.h            a C header that predicts with no library
 
 DATA is a CSV or TSV table with a header, or svmlight text such as \"spam 3:0.5 17:2\".
 It may be compressed with gzip, bzip2, xz or zstd, and - is standard input.
@@ -36,6 +38,8 @@ pub enum Command {
     Coef(ChosenFit),
     /// Measure a model's accuracy, sparsity and robustness on labelled data
     Assess(Assess),
+    /// Write one fit alone: as a small model file, JSON, or a C header
+    Export(ExportFit),
     /// Classify handwritten digits, and draw the pixels that each class chose
     Demo,
 }
@@ -124,7 +128,7 @@ pub struct ChosenFit {
     pub model: PathBuf,
     /// A lambda of the model's path, last, or best or 1se after cv
     /// [default: the model's choice after cv; the last, if fit was given
-    /// --lambda or --lambda-min-ratio]
+    /// --lambda or --lambda-min-ratio, or reached a budget]
     #[arg(long, value_name = "X", value_parser = lambda_choice, verbatim_doc_comment)]
     pub lambda: Option<LambdaChoice>,
 }
@@ -191,6 +195,30 @@ pub struct Assess {
     /// Print one JSON object in place of the tables
     #[arg(long)]
     pub json: bool,
+    /// Show accuracy against size along the whole path, in place of one fit
+    #[arg(long, conflicts_with_all = ["lambda", "radius", "training"])]
+    pub sizes: bool,
     #[command(flatten)]
     pub guarantees: crate::guarantees::Request,
+}
+
+#[derive(Args)]
+pub struct ExportFit {
+    #[command(flatten)]
+    pub fit: ChosenFit,
+    /// Write to this file, in place of standard output. It replaces only an
+    /// empty file, or one that proxfit wrote in the same format
+    #[arg(short, long, value_name = "FILE", verbatim_doc_comment)]
+    pub output: Option<PathBuf>,
+    /// What to write [default: c for -o NAME.h, json for NAME.json, or model]
+    #[arg(long, value_name = "model|c|json", hide_possible_values = true)]
+    #[arg(value_parser = choice(Format::ALL, Format::name))]
+    pub format: Option<Format>,
+    /// c: what every name in the header starts with [default: model]
+    #[arg(long, value_name = "NAME")]
+    pub prefix: Option<String>,
+    /// c: the type of its numbers [default: double]
+    #[arg(long, value_name = "double|float", hide_possible_values = true)]
+    #[arg(value_parser = choice(Precision::ALL, Precision::name))]
+    pub precision: Option<Precision>,
 }

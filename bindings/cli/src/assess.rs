@@ -5,10 +5,11 @@ use crate::chosen_fit::features_in_use;
 use crate::examples::{Examples, Sources};
 use crate::failure::Outcome;
 use crate::grid::Grid;
+use crate::sizes;
 use crate::source::fault;
 use crate::text::{self, counted, significant};
-use proxfit::PathPoint;
 use proxfit::metrics::{Metrics, Sparsity};
+use proxfit::{Model, PathPoint};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
@@ -20,13 +21,12 @@ const JSON_MATRIX_CLASSES: usize = 1000;
 pub fn assess(arguments: &Assess, out: &mut dyn Write) -> Outcome {
     let application = &arguments.application;
     let model = application.fit.load()?;
-    let (fit, warnings) = application.fit.choose(&model)?;
-    let sources = Sources { weights: arguments.weights.as_deref(), ..application.sources(&model)? };
-    let needed = (!arguments.guarantees.need_all_features()).then(|| features_in_use(fit));
-    let examples = Examples::for_model(sources, &model, needed.as_deref(), true)?;
-    if examples.classes().is_none() {
-        return Err(fault(&application.data, "the first example has no label, which assess needs"));
+    if arguments.sizes {
+        return sizes::assess(arguments, &model, out);
     }
+    let (fit, warnings) = application.fit.choose(&model)?;
+    let needed = (!arguments.guarantees.need_all_features()).then(|| features_in_use(fit));
+    let examples = arguments.labelled_examples(&model, needed.as_deref())?;
     let data = examples.dataset()?;
     let (metrics, sparsity) = (fit.assess(&data)?, fit.sparsity()?);
     let report = Report { fit, rows: data.x().rows(), metrics, sparsity };
@@ -45,6 +45,22 @@ pub fn assess(arguments: &Assess, out: &mut dyn Write) -> Outcome {
         guarantees.print(out)?;
     }
     Ok(())
+}
+
+impl Assess {
+    /// A table may lack all but the `needed` features.
+    pub fn labelled_examples(&self, model: &Model, needed: Option<&[usize]>) -> Outcome<Examples> {
+        let sources =
+            Sources { weights: self.weights.as_deref(), ..self.application.sources(model)? };
+        let examples = Examples::for_model(sources, model, needed, true)?;
+        if examples.classes().is_none() {
+            return Err(fault(
+                &self.application.data,
+                "the first example has no label, which assess needs",
+            ));
+        }
+        Ok(examples)
+    }
 }
 
 struct Report<'a> {

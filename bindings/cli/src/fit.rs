@@ -144,7 +144,7 @@ fn finish(
     let warnings = path_report::warnings(model, &summary.separating);
     let path = arguments.output.as_deref();
     let takes_the_output = path.is_some_and(output::is_standard_output);
-    let saved = path.map_or(Ok(()), |path| output::save(model, path));
+    let saved = path.map_or(Ok(()), |path| output::write(path, || model.save(path)));
     let printed = if takes_the_output {
         Ok(())
     } else if arguments.json {

@@ -9,6 +9,7 @@ mod cells;
 mod chosen_fit;
 mod demo;
 mod examples;
+mod export;
 mod failure;
 mod feature_names;
 mod fit;
@@ -22,6 +23,7 @@ mod output;
 mod path_report;
 mod predict;
 mod progress;
+mod sizes;
 mod source;
 mod table;
 mod text;
@@ -48,6 +50,7 @@ fn run(command: &Command, out: &mut dyn Write) -> Outcome {
         Command::Predict(arguments) => predict::predict(arguments, out),
         Command::Coef(arguments) => predict::coefficients(arguments, out),
         Command::Assess(arguments) => assess::assess(arguments, out),
+        Command::Export(arguments) => export::export(arguments, out),
         Command::Demo => demo::demo(out),
     }
 }

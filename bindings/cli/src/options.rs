@@ -110,6 +110,22 @@ pub struct ModelOptions {
     #[arg(verbatim_doc_comment)]
     memory_limit: Option<u64>,
 
+    /// End the path as near as possible below this many non-zero weights.
+    /// Intercepts do not count
+    #[arg(long, value_name = "N", help_heading = "Small models", verbatim_doc_comment)]
+    max_nonzeros: Option<usize>,
+    /// The same for the features that have a non-zero weight
+    #[arg(long, value_name = "N", help_heading = "Small models")]
+    max_features: Option<usize>,
+    /// Refit the non-zero weights of each fit, to undo their shrinkage. cv
+    /// chooses whether, and how strongly
+    #[arg(long, help_heading = "Small models", verbatim_doc_comment)]
+    relax: bool,
+    /// Refit with a ridge penalty at this lambda
+    /// [default: a weak one that suits the data's scale]
+    #[arg(long, value_name = "X", help_heading = "Small models", verbatim_doc_comment)]
+    relax_strength: Option<f64>,
+
     /// The algorithm: auto, forward-backward or fista; for lq also smooth,
     /// quadratic-bound, linear-bound or search [default: auto]
     #[arg(long, value_name = "NAME", help_heading = "Solver", verbatim_doc_comment)]
@@ -157,6 +173,7 @@ impl ModelOptions {
             .with_intercept(!self.no_intercept)
             .with_standardize(self.standardize)
             .with_threads(self.threads.unwrap_or_else(every_core))
+            .with_relax(self.relax)
             .with_trace(self.trace)
             .with_check_curvature(self.check_curvature);
         options = given(options, self.alpha.first().copied(), Options::with_alpha);
@@ -170,6 +187,9 @@ impl ModelOptions {
         options = given(options, self.lambda_min_ratio, Options::with_lambda_min_ratio);
         options = given(options, self.norm_bound, Options::with_norm_bound);
         options = given(options, self.memory_limit, Options::with_memory_limit);
+        options = given(options, self.max_nonzeros, Options::with_max_nonzeros);
+        options = given(options, self.max_features, Options::with_max_features);
+        options = given(options, self.relax_strength, Options::with_relax_strength);
         options = given(options, self.solver, Options::with_solver);
         options = given(options, self.tol, Options::with_tol);
         options = given(options, self.max_iter, Options::with_max_iter);

@@ -1,4 +1,4 @@
-//! Saving a model, so that a signal leaves no draft behind.
+//! Saving a model or an export, so that a signal leaves no draft behind.
 
 use crate::failure::{Failure, Outcome};
 use crate::source::is_standard_stream;
@@ -15,10 +15,11 @@ pub fn check(path: &Path) -> Outcome {
     Ok(uninterrupted(|| Model::check_save_path(path))?)
 }
 
-pub fn save(model: &Model, path: &Path) -> Outcome {
+/// Runs `save`, which writes to the path.
+pub fn write(path: &Path, save: impl FnOnce() -> proxfit::Result<()>) -> Outcome {
     // A pipe has no draft, and may wait for ever for its reader.
     let is_stream = path.metadata().is_ok_and(|target| !target.is_file());
-    Ok(if is_stream { model.save(path) } else { uninterrupted(|| model.save(path)) }?)
+    Ok(if is_stream { save() } else { uninterrupted(save) }?)
 }
 
 /// Holds back the signals that end a process until `work` is done. No other thread may be running.
@@ -40,14 +41,18 @@ fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Whether the path is another name for standard output, such as `/dev/stdout`.
-#[cfg(unix)]
 pub fn is_standard_output(path: &Path) -> bool {
+    is_same_file(path, Path::new("/dev/stdout"))
+}
+
+#[cfg(unix)]
+pub fn is_same_file(path: &Path, other: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
-    identity(path).is_some_and(|file| Some(file) == identity(Path::new("/dev/stdout")))
+    identity(path).is_some_and(|file| Some(file) == identity(other))
 }
 
 #[cfg(not(unix))]
-pub fn is_standard_output(_: &Path) -> bool {
-    false
+pub fn is_same_file(path: &Path, other: &Path) -> bool {
+    path.canonicalize().is_ok_and(|path| other.canonicalize().is_ok_and(|other| path == other))
 }

@@ -1,9 +1,10 @@
 //! A fitted path as JSON, as a table, and as warnings.
 
 use crate::grid::Grid;
+use crate::sizes;
 use crate::table::quoted;
 use crate::text::{counted, lambda, significant};
-use proxfit::selection::{CrossValidation, Setting};
+use proxfit::selection::{CrossValidation, Refit, Setting};
 use proxfit::{LossKind, Model, PathPoint, Penalty, Status};
 use serde_json::{Value, json};
 use std::io::{self, Write};
@@ -15,6 +16,8 @@ pub fn json(model: &Model, seconds: f64, warnings: &[String]) -> Value {
         "features": model.features(),
         "lambda_max": model.lambda_max(),
         "null_loss": model.null_loss(),
+        "ended_at_budget": model.ended_at_budget(),
+        "relax_strength": model.relax_strength(),
         "path": model.path().map(point_json).collect::<Vec<_>>(),
         "warnings": warnings,
     });
@@ -26,6 +29,9 @@ pub fn json(model: &Model, seconds: f64, warnings: &[String]) -> Value {
         report["lambda_1se"] = lambda_at(results.one_se_index()).into();
         if !results.settings().is_empty() {
             report["settings"] = results.settings().iter().map(setting_json).collect();
+        }
+        if !results.refits().is_empty() {
+            report["refits"] = results.refits().iter().map(refit_json).collect();
         }
     }
     report
@@ -46,6 +52,16 @@ fn setting_json(setting: &Setting) -> Value {
     })
 }
 
+fn refit_json(refit: &Refit) -> Value {
+    json!({
+        "strength": refit.strength,
+        "lambda": refit.lambda,
+        "nonzeros": refit.nonzeros,
+        "mean": refit.mean,
+        "se": refit.standard_error,
+    })
+}
+
 fn penalty_text(penalty: Penalty, alpha: f64, group_ratio: Option<f64>) -> String {
     let parts = [
         Some(alpha).filter(|&alpha| alpha != 1.0).map(|alpha| format!(", alpha {alpha}")),
@@ -61,6 +77,7 @@ fn point_json(fit: PathPoint<'_>) -> Value {
         "loss": fit.loss(),
         "gap": fit.gap(),
         "nonzeros": fit.nonzeros(),
+        "features_used": fit.features_used(),
         "status": fit.status().name(),
         "converged": fit.has_converged(),
         "iterations": fit.iterations(),
@@ -107,6 +124,17 @@ pub fn print(model: &Model, rows: usize, seconds: f64, out: &mut dyn Write) -> i
     if let Some(largest) = model.lambda_max() {
         writeln!(out, "lambda_max = {}: from there up, no feature is chosen", lambda(largest))?;
     }
+    if model.ended_at_budget() {
+        writeln!(out, "The path ends at its budget.")?;
+    } else if options.max_nonzeros().or(options.max_features()).is_some() {
+        writeln!(out, "The path ends before it reaches its budget.")?;
+    }
+    if let Some(strength) = model.relax_strength() {
+        writeln!(
+            out,
+            "Each line is a refit at --relax-strength {strength:e}, with its own objective and gap."
+        )?;
+    }
     model.cross_validation().map_or(Ok(()), |results| print_choice(model, results, out))
 }
 
@@ -123,7 +151,7 @@ fn columns(fit: PathPoint<'_>) -> Vec<(&'static str, String)> {
         columns.push(("loss", significant(fit.loss(), 4)));
     }
     columns.push(("objective", significant(fit.objective(), 6)));
-    if model.options().penalty().is_convex() {
+    if model.options().penalty().is_convex() || model.relax_strength().is_some() {
         columns.push(("gap", small(fit.gap())));
     } else {
         columns.push(("stationarity", small(fit.certificate().map(|c| c.stationarity()))));
@@ -141,6 +169,7 @@ fn columns(fit: PathPoint<'_>) -> Vec<(&'static str, String)> {
 }
 
 fn print_choice(model: &Model, results: &CrossValidation, out: &mut dyn Write) -> io::Result<()> {
+    sizes::print_held_out(model, results, out)?;
     match results.folds() {
         1 => writeln!(out, "\nOn the validation set:")?,
         folds => writeln!(out, "\nOver {folds} folds:")?,
@@ -154,7 +183,27 @@ fn print_choice(model: &Model, results: &CrossValidation, out: &mut dyn Write) -
         table.row([name.to_owned()].into_iter().chain(cells.take(4)).chain(doubt));
     }
     table.print(out)?;
+    if !results.refits().is_empty() {
+        print_refits(model, results, out)?;
+    }
     if results.settings().is_empty() { Ok(()) } else { print_settings(results, out) }
+}
+
+fn print_refits(model: &Model, results: &CrossValidation, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\nEach strength of refit at its best lambda:")?;
+    let mut table = Grid::new("<>>>><");
+    table.row(["strength", "lambda", "nonzeros", results.measure().name(), "se"]);
+    for refit in results.refits() {
+        table.row([
+            refit.strength.map_or("no refit".to_owned(), |strength| format!("{strength:e}")),
+            lambda(refit.lambda),
+            refit.nonzeros.to_string(),
+            significant(refit.mean, 4),
+            significant(refit.standard_error, 2),
+            if refit.strength == model.relax_strength() { "< kept" } else { "" }.to_owned(),
+        ]);
+    }
+    table.print(out)
 }
 
 fn print_settings(results: &CrossValidation, out: &mut dyn Write) -> io::Result<()> {

@@ -2,10 +2,10 @@
 //!
 //! A reader skips an unknown section whose tag starts with a small letter, and refuses any other.
 
-#[cfg(feature = "std")]
-mod disk;
 mod field;
 mod options;
+#[cfg(feature = "std")]
+mod paths;
 mod records;
 mod selection;
 mod validity;
@@ -15,7 +15,7 @@ use crate::{Classes, DefaultChoice, Error, ErrorKind, Model, Result, Status, mem
 use alloc::vec::Vec;
 use crc32fast::hash as crc32;
 use field::{Field, get, put, put_bytes, take};
-use options::{StoredBounds, StoredClassWeights, StoredGroups};
+use options::{StoredBounds, StoredBudget, StoredClassWeights, StoredGroups, StoredRelax};
 use selection::StoredSelection;
 
 pub(crate) const MAGIC: &[u8] = b"\x89PROXFIT";
@@ -42,8 +42,11 @@ const MULTI_LABEL: Tag = *b"MULT";
 const GROUPS: Tag = *b"GRPS";
 const BOUNDS: Tag = *b"BNDS";
 const CLASS_WEIGHTS: Tag = *b"CWTS";
+const RELAX: Tag = *b"RELX";
 const COMPARISON: Tag = *b"comp";
-const TAGS: [Tag; 15] = [
+const BUDGET: Tag = *b"budg";
+const STRENGTHS: Tag = *b"stre";
+const TAGS: [Tag; 18] = [
     CLASSES,
     DATA,
     OPTIONS,
@@ -59,6 +62,9 @@ const TAGS: [Tag; 15] = [
     BOUNDS,
     CLASS_WEIGHTS,
     COMPARISON,
+    BUDGET,
+    RELAX,
+    STRENGTHS,
 ];
 /// Every file has this many of `TAGS`, the first.
 const REQUIRED: usize = 5;
@@ -107,6 +113,20 @@ impl Model {
         }
         let settings = results.map(|results| &results.settings).filter(|all| !all.is_empty());
         put_optional(COMPARISON, out, settings)?;
+        if StoredBudget::is_needed(&self.options) {
+            put_section(BUDGET, out, |out| {
+                StoredBudget::put(&self.options, out)?;
+                self.ended_at_budget.put(out)
+            })?;
+        }
+        if StoredRelax::is_needed(&self.options) {
+            put_section(RELAX, out, |out| {
+                StoredRelax::put(&self.options, out)?;
+                self.relax_strength.put(out)
+            })?;
+        }
+        let refits = results.map(|results| &results.refits).filter(|all| !all.is_empty());
+        put_optional(STRENGTHS, out, refits)?;
         patch_length(out.len() + CHECKSUM_BYTES, &mut out[..HEADER_BYTES]);
         crc32(out).put(out)?;
         Ok(file)
@@ -220,10 +240,14 @@ fn decode(input: &[u8]) -> Result<Model> {
         bounds,
         class_weights,
         comparison,
+        budget,
+        relax,
+        strengths,
     ] = &mut sections;
     let [classes, data, options, path, selection] =
         required.each_mut().map(Option::get_or_insert_default);
     let (folds, settings) = (get_optional(folds)?, get_optional(comparison)?.unwrap_or_default());
+    let refits = get_optional(strengths)?.unwrap_or_default();
     let mut model = Model {
         classes: get::<Classes>(classes)?.with_multi_label(multi_label.is_some()),
         features: get(data)?,
@@ -236,9 +260,11 @@ fn decode(input: &[u8]) -> Result<Model> {
         null_loss: get(path)?,
         points: get(path)?,
         converged_at_limit: get_optional(limit)?,
+        ended_at_budget: false,
+        relax_strength: None,
         deviations: get_optional(deviations)?,
         cross_validation: get::<Option<StoredSelection>>(selection)?
-            .map(|stored| stored.into_results(folds, settings)),
+            .map(|stored| stored.into_results(folds, settings, refits)),
         default_choice: get_optional(choice)?.unwrap_or_default(),
     };
     groups.iter_mut().try_for_each(|input| StoredGroups::get(&mut model.options, input))?;
@@ -246,6 +272,14 @@ fn decode(input: &[u8]) -> Result<Model> {
     class_weights
         .iter_mut()
         .try_for_each(|input| StoredClassWeights::get(&mut model.options, input))?;
+    if let Some(input) = budget {
+        StoredBudget::get(&mut model.options, input)?;
+        model.ended_at_budget = get(input)?;
+    }
+    if let Some(input) = relax {
+        StoredRelax::get(&mut model.options, input)?;
+        model.relax_strength = get(input)?;
+    }
     for (tag, rest) in TAGS.iter().zip(sections) {
         let is_read = rest.is_none_or(<[u8]>::is_empty);
         ensure!(is_read, InvalidModel, "section {} is too long", tag.escape_ascii());

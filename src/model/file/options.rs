@@ -65,4 +65,6 @@ macro_rules! option_section {
 
 option_section!(StoredGroups: groups: Option<Vec<u32>>, group_ratio: Option<f64>);
 option_section!(StoredBounds: lower: Option<Vec<f64>>, upper: Option<Vec<f64>>);
+option_section!(StoredBudget: max_nonzeros: Option<usize>, max_features: Option<usize>);
+option_section!(StoredRelax: relax: bool, relax_strength: Option<f64>);
 option_section!(StoredClassWeights: class_weights: Option<Vec<f64>>, balanced_classes: bool);

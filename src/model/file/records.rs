@@ -2,7 +2,7 @@
 
 use super::field::{Field, get, put, put_list};
 use super::selection::StoredSelection;
-use crate::model::{Deviations, Indicator, Setting, TableCoding, Warning};
+use crate::model::{Deviations, Indicator, Refit, Setting, TableCoding, Warning};
 use crate::solution::{Point, SparseWeights};
 use crate::{Classes, LabelKind, LocalCertificate, Loss, Penalty, Result, memory};
 use alloc::string::String;
@@ -30,6 +30,7 @@ record!(LocalCertificate: stationarity, coordinate_minimum, beats_null, min_eige
 record!(StoredSelection: measure, folds, fold_ids, means, standard_errors, best, one_se, warnings);
 record!(Setting: penalty, alpha, group_ratio, lambda, nonzeros, mean, standard_error, has_warnings,
     is_chosen);
+record!(Refit: strength, lambda, nonzeros, mean, standard_error);
 record!(Warning: kind, message);
 record!(Deviations: features, values);
 record!(TableCoding: label, indicators);

@@ -1,6 +1,6 @@
 //! A cross-validation as a file holds it.
 
-use crate::model::{CrossValidation, Measure, Setting, Warning};
+use crate::model::{CrossValidation, Measure, Refit, Setting, Warning};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
@@ -36,8 +36,14 @@ impl StoredSelection {
         })
     }
 
-    /// `folds` is the content of section `fold`, if the file has one, and `settings` that of `comp`.
-    pub fn into_results(self, folds: Option<usize>, settings: Vec<Setting>) -> CrossValidation {
+    /// `folds` is the content of section `fold`, if the file has one, `settings` that of `comp`, and
+    /// `refits` that of `stre`.
+    pub fn into_results(
+        self,
+        folds: Option<usize>,
+        settings: Vec<Setting>,
+        refits: Vec<Refit>,
+    ) -> CrossValidation {
         let Self { measure, fold_ids, means, standard_errors, best, one_se, warnings, .. } = self;
         let folds = folds.unwrap_or(self.folds);
         CrossValidation {
@@ -50,6 +56,7 @@ impl StoredSelection {
             one_se,
             warnings,
             settings,
+            refits,
         }
     }
 }

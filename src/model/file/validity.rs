@@ -19,6 +19,12 @@ pub(super) fn check(model: &Model) -> Result<()> {
     model.options.validate_for(features, &model.classes)?;
     check_size("lambda_max", model.lambda_max)?;
     check_size("the null loss", Some(model.null_loss))?;
+    let has_budget = model.options.has_budget() || !model.ended_at_budget;
+    ensure!(has_budget, InvalidModel, "it ended at a budget, but has none");
+    if let Some(strength) = model.relax_strength {
+        let is_possible = model.options.relaxes() && strength > 0.0 && strength.is_finite();
+        ensure!(is_possible, InvalidModel, "it cannot have been refitted at strength {strength}");
+    }
     let falling = model.points.is_sorted_by(|a, b| a.lambda > b.lambda);
     ensure!(falling, InvalidModel, "its lambdas do not fall");
     for point in &model.points {
@@ -74,6 +80,12 @@ fn check_results(results: &CrossValidation, lambdas: usize) -> Result<()> {
         let numbers = numbers.into_iter().chain(setting.group_ratio);
         let is_sound = numbers.clone().all(|number| number.is_finite() && number >= 0.0);
         ensure!(is_sound, InvalidModel, "a setting that it compared has a number out of range");
+    }
+    for refit in &results.refits {
+        let mut numbers =
+            [refit.lambda, refit.mean, refit.standard_error].into_iter().chain(refit.strength);
+        let is_sound = numbers.all(|number| number.is_finite() && number >= 0.0);
+        ensure!(is_sound, InvalidModel, "a refit that it compared has a number out of range");
     }
     let winners = results.settings.iter().filter(|setting| setting.is_chosen).count();
     ensure!(

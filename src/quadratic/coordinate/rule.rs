@@ -27,7 +27,7 @@ pub(crate) trait Rule {
     fn error(&self, imbalance: f64) -> f64;
 }
 
-/// An [entrywise](Structure::Entrywise) regulariser: a lasso, or an exclusive penalty.
+/// An [entrywise](Structure::Entrywise) regulariser: a lasso, or an exclusive penalty. Or ridge alone.
 ///
 /// Along one weight an exclusive penalty is a lasso whose threshold is lambda times the l1 norm of
 /// the group's other weights, with lambda added to the curvature.
@@ -53,6 +53,9 @@ impl<'a> L1Rule<'a> {
     pub fn new(view: &'a View<'a>, regulariser: &Regulariser<'_>) -> Self {
         let (exclusive, is_within_groups) = match regulariser.structure {
             _ if regulariser.is_zero() => (None, false),
+            Structure::Smooth => {
+                return Self { ridge: regulariser.strength, ..Self::unpenalised(view) };
+            }
             Structure::Entrywise { competition } => (competition, false),
             _ => (Some(Grouping::Class), true),
         };
@@ -91,6 +94,11 @@ impl<'a> L1Rule<'a> {
     pub fn coupling(&self, (a, u): (&Coordinate, f64), (b, v): (&Coordinate, f64)) -> f64 {
         let compete = self.exclusive.is_some() && self.group_of(a) == self.group_of(b);
         if compete { self.strength * a.factor.copysign(u) * b.factor.copysign(v) } else { 0.0 }
+    }
+
+    /// The strength of the ridge term.
+    pub fn ridge(&self) -> f64 {
+        self.ridge
     }
 
     pub fn ridge_curvature(&self, coordinate: &Coordinate) -> f64 {
@@ -170,8 +178,9 @@ impl Rule for L1Rule<'_> {
     }
 
     fn error(&self, imbalance: f64) -> f64 {
+        let of_ridge = 0.5 * self.squared_violations / self.ridge;
         if self.strength == 0.0 {
-            return 0.0;
+            return if self.ridge > 0.0 { of_ridge } else { 0.0 };
         }
         let term = |group: &GroupTally| {
             let violation = group.worst_violation + imbalance;
@@ -179,10 +188,6 @@ impl Rule for L1Rule<'_> {
             violation * (group.norm + second_order)
         };
         let unmixed: f64 = self.groups.iter().map(term).sum();
-        if self.ridge > 0.0 {
-            unmixed.min(0.5 * self.squared_violations / self.ridge)
-        } else {
-            unmixed
-        }
+        if self.ridge > 0.0 { unmixed.min(of_ridge) } else { unmixed }
     }
 }

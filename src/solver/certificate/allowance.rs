@@ -157,7 +157,7 @@ impl Allowance {
         let mut masses = memory::collect((0..view.features()).map(mass))?;
         targets.reduction.sum(gradient);
         let rows = features.iter().zip(gradient.chunks_mut(problem.columns));
-        rows.for_each(|(&feature, row)| view.bounds_of(feature as usize).mask(row));
+        rows.for_each(|(&feature, row)| view.mask(feature as usize, row));
         targets.reduction.sum(&mut masses);
         let error = |(at, &mass): (usize, &f64)| {
             let error = roundings[at] * mass + self.slack.of_product(mass, 1.0);

@@ -347,8 +347,8 @@ impl Certifier {
         self.features = problem.view.all_features()?;
         memory::resize(&mut self.gradient, self.features.len() * problem.columns, 0.0)?;
         self.residuals.correlate(problem.view, &self.features, &mut self.gradient);
-        let rows = self.gradient.chunks_mut(problem.columns).zip(&problem.view.bounds);
-        rows.for_each(|(row, bounds)| bounds.mask(row));
+        let rows = self.gradient.chunks_mut(problem.columns).enumerate();
+        rows.for_each(|(feature, row)| problem.view.mask(feature, row));
         let rows = self.gradient.chunks_mut(problem.columns).zip(&problem.view.factors);
         vectorized!(rows.for_each(|(row, &factor)| divide(row, factor)));
         Ok(())
@@ -364,7 +364,7 @@ impl Certifier {
             self.residuals.correlate(view, features, &mut self.batch);
             for (feature, row) in features.iter().zip(self.batch.chunks_mut(columns)) {
                 let factor = view.factors[*feature as usize];
-                view.bounds_of(*feature as usize).mask(row);
+                view.mask(*feature as usize, row);
                 let level = self.thresholds.level(row, factor);
                 self.screen.record(*feature as usize, level);
                 if held.next_if_eq(&feature).is_some() || level >= Self::NEAR || level.is_nan() {
@@ -385,7 +385,7 @@ impl Certifier {
         self.residuals.correlate(view, &others, &mut self.batch);
         memory::insert_rows(&mut self.features, &mut self.gradient, &others, columns, |at, row| {
             row.copy_from_slice(&self.batch[at * columns..][..columns]);
-            view.bounds_of(others[at] as usize).mask(row);
+            view.mask(others[at] as usize, row);
             divide(row, view.factors[others[at] as usize]);
         })
     }

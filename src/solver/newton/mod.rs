@@ -111,13 +111,22 @@ impl<'a> Newton<'a> {
         })
     }
 
+    /// In place of [`Method::start`], for one solve at `lambda` from a point near its solution.
+    pub fn starting_at(mut self, iterate: Iterate, lambda: f64, null_loss: f64) -> Result<Self> {
+        self.start_from(iterate, lambda)?;
+        Ok(Self { null_loss, ..self })
+    }
+
     fn objective(&self) -> f64 {
         self.position.loss + self.penalty
     }
 
     fn uses_coordinates(&self) -> bool {
-        matches!(self.regulariser.structure, Structure::Entrywise { .. } | Structure::WithinGroups)
-            && !self.regulariser.is_zero()
+        let is_entrywise = matches!(
+            self.regulariser.structure,
+            Structure::Entrywise { .. } | Structure::WithinGroups
+        );
+        (is_entrywise && !self.regulariser.is_zero()) || self.problem.view.has_partial_support()
     }
 
     fn uses_projection(&self) -> bool {

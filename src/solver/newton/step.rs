@@ -76,7 +76,8 @@ impl Newton<'_> {
         error: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<(Option<f64>, f64)> {
-        let deflation = self.safeguard.allows_shortcuts().then_some(self.regulariser.ridge);
+        let rule = &mut L1Rule::new(self.problem.view, &self.regulariser);
+        let deflation = self.safeguard.allows_shortcuts().then_some(rule.ridge());
         let (problem, goal) =
             (self.problem, SweepGoal { objective: self.objective(), error, deflation });
         let (iterate, model) = (&mut self.position.iterate, &mut self.coordinates);
@@ -88,8 +89,7 @@ impl Newton<'_> {
             iterate,
             model,
         )?;
-        let (thinning, rule) =
-            (self.safeguard.thinning(), &mut L1Rule::new(problem.view, &self.regulariser));
+        let thinning = self.safeguard.thinning();
         let slopes = self.safeguard.slopes(problem, &self.position.slopes, self.certifier.spare());
         self.steps_exactly = self.swept >= model.exact_cost(problem);
         let decrement = if self.steps_exactly {

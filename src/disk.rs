@@ -1,8 +1,7 @@
-//! Model files on disk.
+//! Writing a file so that nothing is lost.
 
-use super::{HEADER_BYTES, MAGIC, starts_like_model, stated_length};
 use crate::error::error;
-use crate::{Error, Model, Result, memory};
+use crate::{Error, Result};
 use alloc::format;
 use alloc::vec::Vec;
 use std::fs::{self, File, Metadata};
@@ -14,47 +13,47 @@ const MOST_LINKS: usize = 40;
 /// How many names are tried for a draft, when others have them.
 const MOST_DRAFT_NAMES: usize = 10_000;
 
-impl Model {
-    /// Writes the model to a file, a pipe or a character device.
-    ///
-    /// An existing file must be a model, even a damaged one, or empty. It is replaced atomically:
-    /// after a failure or a crash it is either untouched or complete.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, bytes) = (path.as_ref(), self.to_bytes()?);
-        let saved = Target::of(path).and_then(|target| match target {
-            Target::Stream => fs::write(path, &bytes),
-            Target::File { path, old } => replace(&path, old, &bytes),
+/// A kind of file that proxfit writes. It replaces only its own kind, or an empty file.
+#[derive(Clone, Copy)]
+pub(crate) struct FileKind {
+    /// The first bytes of every such file.
+    pub signature: &'static [u8],
+    pub noun: &'static str,
+}
+
+impl FileKind {
+    /// After a failure or a crash, an existing file is either untouched or complete.
+    pub fn write(self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let saved = Target::of(path, self).and_then(|target| match target {
+            Target::Stream => fs::write(path, bytes),
+            Target::File { path, old } => replace(&path, old, bytes),
         });
         saved.map_err(|cause| unwritable(path, &cause))
     }
 
-    /// Finds out before a long fit whether [`Self::save`] would refuse this path.
-    pub fn check_save_path(path: impl AsRef<Path>) -> Result<()> {
-        let checked = Target::of(path.as_ref()).and_then(|target| match target {
+    /// Finds out whether [`Self::write`] would refuse this path.
+    pub fn check_path(self, path: &Path) -> Result<()> {
+        let checked = Target::of(path, self).and_then(|target| match target {
             Target::Stream => Ok(()),
             Target::File { path, .. } => fs::remove_file(create_beside(&path)?.1),
         });
-        checked.map_err(|cause| unwritable(path.as_ref(), &cause))
+        checked.map_err(|cause| unwritable(path, &cause))
     }
 
-    /// Reads a file that [`Self::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, name) = (path.as_ref(), path.as_ref().display());
-        let unreadable = |cause| error!(Io, "cannot read {name}: {cause}");
-        let located =
-            |cause: Error| Error::formatted(cause.kind(), format_args!("{name}: {cause}"));
-        let file = File::open(path).map_err(unreadable)?;
-        let read = |count: usize, bytes: &mut Vec<u8>| {
-            (&file).take(count as u64).read_to_end(bytes).map_err(unreadable)
-        };
-        // The header comes first, so that a large file of another kind is refused unread.
-        let mut bytes = Vec::new();
-        read(HEADER_BYTES, &mut bytes)?;
-        let rest = stated_length(&bytes).map_err(located)? - HEADER_BYTES + 1;
-        let size = file.metadata().map_err(unreadable)?.len();
-        memory::reserve(&mut bytes, size.min(rest as u64) as usize).map_err(located)?;
-        read(rest, &mut bytes)?;
-        Self::from_bytes(&bytes).map_err(located)
+    /// It may be damaged or cut off.
+    fn check_content(self, path: &Path) -> io::Result<()> {
+        let (Self { signature, noun }, mut start) = (self, Vec::new());
+        File::open(path)
+            .and_then(|file| file.take(signature.len() as u64).read_to_end(&mut start))
+            .map_err(|cause| {
+                io::Error::other(format!("it cannot be read to see that it is {noun}: {cause}"))
+            })?;
+        if signature.starts_with(&start) {
+            return Ok(());
+        }
+        Err(io::Error::other(format!(
+            "it exists and is not {noun}; choose another name, or delete it"
+        )))
     }
 }
 
@@ -62,7 +61,7 @@ fn unwritable(path: &Path, cause: &io::Error) -> Error {
     error!(Io, "cannot write {}: {cause}", path.display())
 }
 
-/// A place where a model may go.
+/// A place where a file may go.
 enum Target {
     /// It is written in place: a rename would destroy a pipe or a device, or miss a file that is
     /// open but has no name.
@@ -72,7 +71,7 @@ enum Target {
 }
 
 impl Target {
-    fn of(path: &Path) -> io::Result<Self> {
+    fn of(path: &Path, kind: FileKind) -> io::Result<Self> {
         let old = match fs::metadata(path) {
             Ok(old) if old.is_dir() => return Err(io::Error::other("it is a directory")),
             Ok(old) if is_disk(&old) => return Err(io::Error::other("it is a disk")),
@@ -82,7 +81,7 @@ impl Target {
             Err(cause) => return Err(cause),
         };
         if old.as_ref().is_some_and(|old| old.len() > 0) {
-            check_is_model(path)?;
+            kind.check_content(path)?;
         }
         let path = follow_links(path)?;
         let text = path.to_string_lossy();
@@ -101,19 +100,6 @@ fn is_disk(file: &Metadata) -> bool {
 #[cfg(not(unix))]
 fn is_disk(_: &Metadata) -> bool {
     false
-}
-
-fn check_is_model(path: &Path) -> io::Result<()> {
-    let mut start = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAGIC.len() as u64).read_to_end(&mut start))
-        .map_err(|cause| {
-            io::Error::other(format!("it cannot be read to see that it is a model: {cause}"))
-        })?;
-    if starts_like_model(&start) {
-        return Ok(());
-    }
-    Err(io::Error::other("it exists and is not a proxfit model; choose another name, or delete it"))
 }
 
 fn replace(target: &Path, old: Option<Metadata>, bytes: &[u8]) -> io::Result<()> {
