@@ -8,7 +8,7 @@ resident_mb <- function() {
 }
 
 # The data, the options and the model each hold 16 kB or more, in names or in lambdas. So a handle
-# that was lost in one of these ways would cost at least 30 MB.
+# that was lost in one of these ways would cost at least 6 MB in each batch of 400 calls.
 x <- matrix(c(1, -1), 2, dimnames = list(NULL, strrep("g", 16000)))
 fit <- proxfit(x, 1:0, lambda = 1, loss = "hinge")
 lambda <- 1 / 1:2000
@@ -27,9 +27,10 @@ for (pattern in names(failures)) expect_error(failures[[pattern]](), pattern)
 fail_each <- function(times) {
   for (failure in rep(failures, times)) tryCatch(failure(), error = function(condition) NULL)
 }
-fail_each(400)
-before <- resident_mb()
-fail_each(2000)
-growth <- resident_mb() - before
+# R's own heap may grow in a step, so most batches must be flat, but not all.
+growth <- diff(replicate(6, {
+  fail_each(400)
+  resident_mb()
+}))
 options(old)
-expect_true(growth < 10, info = paste(growth, "MB"))
+expect_true(median(growth) < 2, info = paste(toString(growth), "MB"))
