@@ -114,7 +114,8 @@ run_on_cluster <- function(problem, selection, cluster) {
   if (!all(vapply(results, is.list, NA))) fail(stale_cluster)
   gather <- function(part) unlist(lapply(results, `[[`, part))
   .Call(C_combine_folds, c(study, list(
-    model = fitted$model, scores = gather("scores"), converged = gather("converged")
+    model = fitted$model, scores = gather("scores"), converged = gather("converged"),
+    start = problem$start
   )))
 }
 

@@ -9,7 +9,8 @@ proxfit <- function(x, y, penalty = "exclusive", ..., weights = NULL, offset = N
                     memory.limit = NULL, gamma = NULL, norm.bound = NULL, keep.trace = FALSE,
                     check.curvature = FALSE, groups = NULL, group.ratio = NULL,
                     lower.limits = NULL, upper.limits = NULL, class.weights = NULL,
-                    multi.label = FALSE, start = NULL) {
+                    multi.label = FALSE, start = NULL, max.nonzeros = NULL, dfmax = NULL,
+                    relax = !is.null(relax.strength), relax.strength = NULL) {
   refuse_extra(..., .known = names(formals(proxfit)))
   check_one_setting(mget(comparable_options), "give one, or compare them with cv.proxfit()")
   problem <- as_problem(environment())
@@ -26,6 +27,7 @@ as_problem <- function(frame) {
   multi.label <- as_flag(frame$multi.label, "multi.label")
   data <- as_training_data(frame$x, frame$y, frame$weights, frame$offset, multi.label)
   options <- as_fit_options(mget(names(option_names), frame), data)
+  check_relax(options)
   check_family(frame$family, length(data$classes), multi.label)
   check_numbers_in_text(data)
   progress <- frame$trace.it

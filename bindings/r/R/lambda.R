@@ -38,14 +38,16 @@ indices_of <- function(lambdas, fit, remedy = "Fit it with lambda = s") {
 }
 
 # The one lambda to use when none is named: a cross-validation's default, or the end of a path if
-# the user chose that end. A default path runs on until it overfits.
+# the user chose that end, as with a budget. A default path runs on until it overfits.
 default_s <- function(object) {
   object <- upgraded(object)
   if (inherits(object, "cv.proxfit")) {
     return(as_choice(object$default, "the object's default", default_choices))
   }
   count <- length(object$lambda)
-  if (count > 1 && !any(c("lambda", "lambda.min.ratio") %in% names(object$options))) {
+  has_given_end <- any(c("lambda", "lambda.min.ratio") %in% names(object$options),
+                       object$ended.at.budget)
+  if (count > 1 && !has_given_end) {
     fail("no lambda was chosen among the ", count, " of this path, and the last one usually ",
          "overfits; give s, or pass the whole result of cv.proxfit()")
   }

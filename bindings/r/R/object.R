@@ -60,6 +60,8 @@ new_fit <- function(found, data = NULL, call = NULL) {
     converged = found$converged == 1,
     iterations = found$iterations,
     certificate = certificate_of(found),
+    ended.at.budget = found$ended_at_budget == 1,
+    relax.strength = if (!is.na(found$relax_strength)) found$relax_strength,
     trace = if (options$keep.trace) found$traces,
     classes = if (is.null(data)) classes_from_file(found) else data$as_given,
     classnames = found$classes,
@@ -81,8 +83,10 @@ new_cv <- function(found, data = NULL, call = NULL) {
   cvsd <- measure$scale * found$cv_se
   index <- as.integer(c(found$best_mean, found$one_se) + 1)
   settings <- settings_of(found, measure$scale)
+  refits <- refits_of(found, measure$scale)
   fit <- new_fit(found, data, path_call(call))
   if (!is.null(settings)) fit["call"] <- list(with_chosen_setting(fit$call, fit$options))
+  if (!is.null(refits)) fit["call"] <- list(with_strength_of(fit$call, fit))
   if (fit$multi.label && measure$type == "class") measure$title <- "Hamming loss"
   structure(class = "cv.proxfit", list(
     lambda = found$lambda,
@@ -100,6 +104,7 @@ new_cv <- function(found, data = NULL, call = NULL) {
     nfolds = if (found$folds > 1) as.integer(found$folds) else NA_integer_,
     foldid = if (!is.null(found[["fold_ids"]])) found$fold_ids + 1L,
     settings = settings,
+    refits = refits,
     proxfit.fit = fit,
     call = call,
     format = object_format
@@ -124,9 +129,9 @@ from_format_1 <- function(object) {
 
 from_format_2 <- function(object) {
   if (inherits(object, "cv.proxfit")) {
-    object["settings"] <- list(NULL)
+    object[c("settings", "refits")] <- list(NULL)
   } else {
-    object$multi.label <- FALSE
+    object[c("multi.label", "ended.at.budget", "relax.strength")] <- list(FALSE, FALSE, NULL)
   }
   replace(object, "format", 3L)
 }

@@ -8,13 +8,15 @@ option_names <- c(
   threads = "threads", memory.limit = "memory-limit", gamma = "gamma", norm.bound = "norm-bound",
   keep.trace = "trace", check.curvature = "check-curvature", groups = "groups",
   group.ratio = "group-ratio", lower.limits = "lower", upper.limits = "upper",
-  class.weights = "class-weights"
+  class.weights = "class-weights", max.nonzeros = "max-nonzeros", dfmax = "max-features",
+  relax = "relax", relax.strength = "relax-strength"
 )
 
 named_options <- c("penalty", "by", "loss", "solver")
-flag_options <- c("unpowered", "intercept", "standardize", "keep.trace", "check.curvature")
+flag_options <- c("unpowered", "intercept", "standardize", "keep.trace", "check.curvature",
+                  "relax")
 list_options <- c("lambda", feature_options)
-count_options <- c("nlambda", "maxit", "threads")
+count_options <- c("nlambda", "maxit", "threads", budget_options)
 
 as_option <- function(value, name) {
   if (name %in% named_options) return(as_code(value, name))
@@ -58,6 +60,7 @@ options_of <- function(found) {
   }
   flags <- intersect(flag_options, names(held))
   held[flags] <- lapply(held[flags], as.logical)
+  if (!held[["relax"]]) held[["relax"]] <- NULL
   if (!is.null(held[["class.weights"]])) names(held$class.weights) <- found$classes
   if (found[["option:balanced-classes"]] == 1) held$class.weights <- "balanced"
   held

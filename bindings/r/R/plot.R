@@ -1,39 +1,29 @@
-# The coefficient path, the cross-validation curve and the map of the support.
+# The plot methods, the coefficient path and the map of the support.
 
-plot.proxfit <- function(x, xvar = c("lambda", "norm", "dev"), label = FALSE, ...,
-                         type = c("path", "support"), s = NULL, top = NULL) {
+plot.proxfit <- function(x, xvar = c("lambda", "norm", "dev", "size"), label = FALSE, ...,
+                         type = c("path", "support", "curve"), s = NULL, top = NULL) {
   fit <- path_of(x)
   if (!is.null(top)) top <- as_count(top, "top", most = Inf)
-  if (as_choice(type, "type", c("path", "support")) == "support") {
+  type <- as_choice(type, "type", c("path", "support", "curve"))
+  if (type == "support") {
     if (!missing(xvar) || !missing(label)) fail('xvar and label go with type = "path"')
     index <- one_index(s, x)
     return(plot_support(fit, index, c(top, 60)[1], list(...)))
   }
   if (!is.null(s)) fail('s goes with type = "support"')
-  xvar <- as_choice(xvar, "xvar", c("lambda", "norm", "dev"))
+  xvar <- as_choice(xvar, "xvar", c("lambda", "norm", "dev", "size"))
   warn_unless_converged(fit)
-  plot_path(fit, xvar, as_flag(label, "label"), c(top, 500)[1], list(...))
+  if (type == "path") {
+    plot_path(fit, xvar, as_flag(label, "label"), c(top, 500)[1], list(...))
+  } else {
+    if (!missing(label) || !is.null(top)) fail('label and top do not go with type = "curve"')
+    plot_curve(curve_of(x), fit, xvar, list(...))
+  }
   invisible()
 }
 
 plot.cv.proxfit <- function(x, ..., type = c("curve", "path", "support")) {
-  fit <- path_of(x)
-  type <- as_choice(type, "type", c("curve", "path", "support"))
-  if (type != "curve") return(plot.proxfit(x, ..., type = type))
-  warn_unless_converged(fit)
-  at <- log_lambda(x$lambda)
-  error_bars <- function() {
-    ends <- c(x$cvlo, x$cvup)
-    cap <- graphics::xinch(0.03)
-    graphics::segments(at, x$cvlo, at, x$cvup, col = "grey60")
-    graphics::segments(at - cap, ends, at + cap, ends, col = "grey60")
-  }
-  draw(plot, list(...), x = at, y = x$cvm, ylim = range(x$cvlo, x$cvup), xlab = "log(lambda)",
-       ylab = x$name, pch = 20, col = "#B2182B", panel.first = as.call(list(error_bars)),
-       sub = "Dashed: lambda.min. Dotted: lambda.1se", cex.sub = 0.8)
-  feature_axis(at, x$nzero)
-  graphics::abline(v = at[x$index], lty = 2:3)
-  invisible()
+  plot.proxfit(x, ..., type = as_choice(type, "type", c("curve", "path", "support")))
 }
 
 # Calls a plotting function. The user's settings replace the defaults in `...`.
@@ -45,6 +35,17 @@ log_lambda <- function(lambda) {
   ifelse(lambda > 0, log(lambda), NA)
 }
 
+# Each fit's place on the horizontal axis, and the axis's title.
+path_axis <- function(fit, xvar) {
+  norms <- function(weights) colSums(abs(weights))
+  switch(xvar,
+    lambda = list(at = log_lambda(fit$lambda), title = "log(lambda)"),
+    norm = list(at = Reduce(`+`, lapply(weights_by_class(fit), norms)), title = "L1 norm"),
+    dev = list(at = fit$dev.ratio, title = "Share of the loss explained"),
+    size = list(at = weight_counts(fit), title = "Non-zero weights")
+  )
+}
+
 feature_axis <- function(at, features) {
   shown <- unique(round(seq(1, length(at), length.out = 12)))
   graphics::axis(3, at[shown], features[shown], tick = FALSE, mgp = c(0, 0.2, 0), cex.axis = 0.8)
@@ -53,11 +54,7 @@ feature_axis <- function(at, features) {
 # A panel for each class, twelve to a page.
 plot_path <- function(fit, xvar, label, top, settings) {
   beta <- weights_by_class(fit)
-  axis <- switch(xvar,
-    lambda = list(at = log_lambda(fit$lambda), title = "log(lambda)"),
-    norm = list(at = Reduce(`+`, lapply(beta, function(w) colSums(abs(w)))), title = "L1 norm"),
-    dev = list(at = fit$dev.ratio, title = "Share of the loss explained")
-  )
+  axis <- path_axis(fit, xvar)
   if (length(beta) > 1) {
     old <- graphics::par(c("mfrow", "cex", "mar", "mgp", "ask"))
     on.exit(graphics::par(old))

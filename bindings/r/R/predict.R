@@ -9,20 +9,46 @@ predict.proxfit <- function(object, newx, s = NULL,
   type <- as_choice(type, "type", eval(formals(predict.proxfit)$type))
   lambdas <- as_lambdas(s, object)
   has_data <- any(lengths(list(x, y, weights, offset)) > 0)
-  is_off_path <- anyNA(places_on_path(lambdas, fit))
+  is_new <- is.na(places_on_path(lambdas, fit))
+  again <- NULL
   if (!as_flag(exact, "exact")) {
     if (has_data) {
       fail("x, y, weights and offset go with exact = TRUE; new examples are newx and newoffset")
     }
-  } else if (has_data || is_off_path) {
+  } else if (has_data || any(is_new)) {
     data <- as_original_data(fit, x, y, weights, offset)
-    if (is_off_path) fit <- refit(fit, lambdas, data)
+    if (any(is_new)) again <- refit(fit, lambdas[is_new], data)
   }
+  if (!type %in% weight_types) {
+    if (missing(newx) == missing(newdata)) fail("give the examples as newx, or else as newdata")
+    if (missing(newx)) newx <- newdata
+  }
+  results <- function(fit, at = TRUE) results_at(fit, lambdas[at], type, newx, newoffset)
+  if (is.null(again)) return(results(fit))
+  if (all(is_new)) return(results(again))
+  # Lambdas on the path keep their fits, since another start may give another support.
+  joined(Map(results, list(fit, again)[1 + is_new], seq_along(lambdas)), names(lambdas), type, fit)
+}
+
+# These types need no examples.
+weight_types <- c("coefficients", "nonzero")
+
+results_at <- function(fit, lambdas, type, newx, newoffset) {
   index <- indices_of(lambdas, fit, "To fit it, add exact = TRUE, x = and y =")
   if (type == "coefficients") return(per_column(fit, coefficients_at, index))
   if (type == "nonzero") return(per_column(fit, nonzero_at, index))
-  if (missing(newx) == missing(newdata)) fail("give the examples as newx, or else as newdata")
-  predictions(fit, if (missing(newx)) newdata else newx, newoffset, index, type)
+  predictions(fit, newx, newoffset, index, type)
+}
+
+# The results at single lambdas, in the shape of those at several.
+joined <- function(parts, labels, type, fit) {
+  if (type %in% weight_types) {
+    bind <- if (type == "nonzero") c else cbind
+    return(if (is.list(fit$beta)) do.call(Map, c(bind, parts)) else do.call(bind, parts))
+  }
+  kept <- if (fit$multi.label) 1:2 else -length(dim(parts[[1]]))
+  array(unlist(parts), c(dim(parts[[1]])[kept], length(parts)),
+        c(dimnames(parts[[1]])[kept], list(labels)))
 }
 
 predict.cv.proxfit <- function(object, newx, s, ...) {

@@ -17,17 +17,21 @@ describe_model <- function(fit) {
                if (any(is.finite(unlist(options[limit_options])))) "with limits")
   loss <- paste0(options$loss, " loss", if (!is.null(options$class.weights)) " with class weights")
   count <- length(fit$classes)
-  sprintf("Penalty %s%s, %s; %s, %s", options$penalty,
+  refits <- if (is_relaxed(fit)) sprintf("; refitted at strength %g", fit$relax.strength) else ""
+  sprintf("Penalty %s%s, %s; %s, %s%s", options$penalty,
           if (length(details) > 0) sprintf(" (%s)", toString(details)) else "", loss,
           if (fit$multi.label) counted(count, "label") else counted(count, "class", "classes"),
-          counted(fit$dim[1], "feature"))
+          counted(fit$dim[1], "feature"), refits)
 }
+
+# Where a budget counts weights, and they are not just the features.
+shows_weights <- function(fit) is.list(fit$beta) && !is.null(fit$options[["max.nonzeros"]])
 
 print.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   fit <- path_of(x)
   digits <- plain_numbers(digits, "digits")
   print_call(fit$call)
-  cat(describe_model(fit), "\n", sep = "")
+  cat(describe_model(fit), "\n", describe_budget(fit), sep = "")
   if (!is.na(fit$lambda.max)) {
     cat("lambda.max = ", format(fit$lambda.max, digits = digits),
         ": from there up, every penalised weight is zero\n", sep = "")
@@ -39,6 +43,7 @@ print.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
     check.names = FALSE
   )
   if (fit$options$loss != "log") names(table)[2] <- "%Loss"
+  if (shows_weights(fit)) table$Weights <- weight_counts(fit)
   if (!anyNA(fit$gap)) table$Gap <- formatC(fit$gap, digits = 1, format = "e")
   if (any(fit$status != "converged")) table$Status <- status_text(fit)
   cat("\n")
@@ -52,13 +57,15 @@ print.cv.proxfit <- function(x, digits = max(3, getOption("digits") - 3), ...) {
   digits <- plain_numbers(digits, "digits")
   print_call(cv$call)
   held_out <- if (is.na(cv$nfolds)) "on a validation set" else paste("in", cv$nfolds, "folds")
-  cat(describe_model(fit), "\nMeasure: ", cv$name, ", ", held_out, "\nDefault: ", cv$default,
-      "\n\n", sep = "")
+  cat(describe_model(fit), "\n", describe_budget(fit), "Measure: ", cv$name, ", ", held_out,
+      "\nDefault: ", cv$default, "\n\n", sep = "")
   index <- cv$index[, 1]
   table <- data.frame(Lambda = cv$lambda[index], Index = index, Measure = cv$cvm[index],
                       SE = cv$cvsd[index], Nonzero = cv$nzero[index])
+  if (shows_weights(fit)) table$Weights <- weight_counts(fit)[index]
   if (!all(fit$converged[index])) table$Status <- status_text(fit)[index]
   print(table, digits = digits, ...)
+  if (!is.null(cv$refits)) print_refits(cv$refits, digits, ...)
   if (!is.null(cv$settings)) print_settings(cv$settings, digits, ...)
   unconverged <- if (!all(fit$converged)) {
     sentence(sum(!fit$converged), " of the path's ", counted(length(fit$lambda), "fit"),
@@ -106,6 +113,7 @@ summary.proxfit <- function(object, s = NULL, ...) {
     status = status_text(fit)[index],
     objective = fit$objective[index],
     gap = fit$gap[index],
+    relax.strength = fit[["relax.strength"]],
     features = support_at(fit, index)[c("class", "feature", "column", "weight")]
   ))
 }
@@ -120,7 +128,7 @@ print.summary.proxfit <- function(x, top = 8, digits = 3, ...) {
   quality <- if (is.na(x$gap)) {
     "not convex, so no global minimum is claimed"
   } else {
-    paste("at most", number(x$gap), "above the minimum")
+    paste0("at most ", number(x$gap), " above the ", if (is_relaxed(x)) "refit's ", "minimum")
   }
   cat(x$description, "\nAt lambda ", number(x$lambda), ": ",
       counted(nrow(x$features), "weight"), " on ",

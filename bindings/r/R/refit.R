@@ -46,7 +46,8 @@ same_loss <- function(fit, data) {
 refit <- function(fit, lambdas, data) {
   if (!is.null(fit$options[["norm.bound"]])) fail("a fit with norm.bound has no path to refit")
   old <- seq_len(min(sum(fit$lambda > min(lambdas)) + 1, length(fit$lambda)))
-  options <- fit$options[!names(fit$options) %in% c("lambda", "nlambda", "lambda.min.ratio")]
+  extent <- c("lambda", "nlambda", "lambda.min.ratio", budget_options)
+  options <- with_strength_of(fit$options[!names(fit$options) %in% extent], fit)
   options <- as_fit_options(c(options, list(lambda = c(fit$lambda[old], lambdas))), data)
   found <- run_fit(list(data = data, options = options))
   again <- new_fit(found, data)
@@ -57,6 +58,7 @@ refit <- function(fit, lambdas, data) {
   }
   if (!same_objectives(fit, again, old)) fail(other_data)
   warn_if_cut_short(again, found)
+  check_budget(budget_of(fit), again, places_on_path(lambdas, again))
   again
 }
 
@@ -65,6 +67,12 @@ same_objectives <- function(fit, again, old) {
   new <- match(fit$lambda[old], again$lambda)
   slack <- fit$gap[old] + again$gap[new]
   slack[is.na(slack) & new == old] <- 0
+  if (is_relaxed(fit)) slack[!is_retraced(fit, old, new)] <- NA
   difference <- abs(fit$objective[old] - again$objective[new])
   all(difference <= slack + rounding_slack * fit$objective[old], na.rm = TRUE)
 }
+
+# A refit's objective jumps when one weight enters, which the start of a fit may decide. So it is
+# evidence only where the path was walked as before, and only if there is no checksum. The last fit
+# may have come from the search for a budget, or from an export.
+is_retraced <- function(fit, old, new) is.na(fit$checksum) & new == old & old < length(fit$lambda)

@@ -18,7 +18,8 @@ class_metrics(object, newx, newy, s = NULL, weights = NULL, newoffset = NULL)
   model, a 0/1 matrix with a column for each of its labels, matched by name if both have names.}
 \item{s}{lambdas on the path; only one, except for \code{assess.proxfit}. A cross-validation uses its
   \code{default}. For a plain fit, \code{assess.proxfit} uses the whole path. The other two use the last
-  lambda if the fit was given \code{lambda} or \code{lambda.min.ratio}, and otherwise need \code{s}.}
+  lambda if the fit was given \code{lambda} or \code{lambda.min.ratio} or ended at its budget, and
+  otherwise need \code{s}.}
 \item{weights}{a weight for each row.}
 }
 \value{

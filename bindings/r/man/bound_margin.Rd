@@ -25,7 +25,8 @@ gaussian_complexity(x, columns, norm = "exclusive", draws = 100)
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 \item{x, y, offset}{the training set.}
 \item{s}{one lambda on the path. The default is a cross-validation's \code{default}, or the last
-  lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}. Any other path needs \code{s}.}
+  lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}, or that ended at its
+  budget. Any other path needs \code{s}.}
 \item{delta}{the probability that the bound fails.}
 \item{unit}{each class's l1 norm is rounded up to \code{unit} times a power of 2.}
 \item{norm.limit, x.limit}{limits on the norm of the weights and on \code{abs(x)} in the population.

@@ -24,7 +24,8 @@ robust_loss(object, x, y, budget, s = NULL, noise.set = c("repaired", "paper"),
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 \item{newx, newy, newoffset, x, y, offset, weights}{examples, with their labels, offset and weights.}
 \item{s}{one lambda on the path. The default is a cross-validation's \code{default}, or the last
-  lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}. Any other path needs \code{s}.}
+  lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}, or that ended at its
+  budget. Any other path needs \code{s}.}
 \item{noise}{how noise is measured: by its largest entry, or by its length. With \code{"per-class"},
   each class sees its own column of a noise matrix, which is measured by the dual of \code{norm}.}
 \item{norm}{the name of a convex penalty, or a list of a mixed norm's \code{p}, \code{q} and

@@ -34,12 +34,18 @@ A setting is one combination of \code{penalty}, \code{alpha}, \code{group.ratio}
 vectors, every setting is judged on the same folds, and the result is that of the one with the best
 mean. A parameter applies only to the penalties that take it.
 
+With \code{max.nonzeros} or \code{dfmax}, the fit to all the data fixes the lambdas, and a fold may go
+over the budget. With \code{relax = TRUE} and no \code{relax.strength}, refits at four strengths are
+compared with no refit. The result has the fits and the scores of the best, and \code{lambda.1se} is
+taken among those.
+
 The path may end once the held-out scores have clearly turned. Give \code{lambda} or
 \code{lambda.min.ratio} to fit a path in full.
 
 Threads and clusters give identical results on one kind of processor. Across kinds, they agree to
 within the tolerance of the fits, and a near tie can change where the path ends. A cluster fits the
-whole path before it is cut, so it also reports an error from beyond the cut.
+whole path before it is cut, so it also reports an error from beyond the cut. With refits it fits all
+the data once more at the end, which cannot be interrupted.
 
 There is a warning if a fold is fitted without some class, if AUC leaves folds out, if a fit did not
 converge, or if the best lambda is at an end of the path.
@@ -61,7 +67,11 @@ A list of class \code{"cv.proxfit"}.
   \code{penalty}, \code{q}, \code{alpha}, \code{group.ratio}, its \code{lambda.min}, the \code{cvm},
   \code{cvsd} and number of non-zero weights (\code{nonzeros}) there, \code{has.warnings} and
   \code{chosen}. Run a setting alone to see its warnings.}
-\item{proxfit.fit}{the fit to all the data, with the options and the call of the chosen setting.}
+\item{refits}{\code{NULL} unless strengths of refit were compared. Otherwise a data frame with a row
+  for each: \code{relax.strength} (\code{NA} for no refit), and \code{lambda.min}, \code{cvm},
+  \code{cvsd}, \code{nonzeros} and \code{chosen} as in \code{settings}.}
+\item{proxfit.fit}{the fit to all the data, with the options and the call of the chosen setting. Its
+  \code{relax.strength} and its call have the chosen strength, or none if no refit was best.}
 \item{call, format}{the call without its data, and the version of this list.}
 }
 \examples{
@@ -70,6 +80,10 @@ cv <- cv.proxfit(iris[1:4], iris$Species, nfolds = 5, nlambda = 30)
 cv
 plot(cv)
 predict(cv, iris[c(1, 51, 101), ], s = "lambda.min", type = "class")
+
+# At most 6 weights, refitted if that helps
+small <- cv.proxfit(iris[1:4], iris$Species, max.nonzeros = 6, relax = TRUE, nfolds = 5)
+small$refits
 
 # Three settings: the lasso, an elastic net, and ridge
 cv.proxfit(iris[1:4], iris$Species, c("lasso", "ridge"), alpha = c(1, 0.5),

@@ -28,7 +28,9 @@ Coefficients, scores, probabilities or classes at some lambdas, in glmnet's shap
 \item{...}{the other arguments of \code{predict.proxfit}.}
 \item{newoffset}{the offset of the new examples, if the fit had one.}
 \item{exact, x, y, weights, offset}{with \code{exact = TRUE} and the original data, lambdas off the
-  path are fitted. The rows may be in any order, and other data is an error.}
+  path are fitted. The rows may be in any order, and other data is an error. A refitted model
+  is refitted there too, at its own \code{relax.strength}. A fit that is over the model's budget is an
+  error.}
 }
 \value{
 For \eqn{n} examples, \eqn{K} classes and \eqn{L} lambdas:

@@ -18,7 +18,8 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
         gamma = NULL, norm.bound = NULL, keep.trace = FALSE,
         check.curvature = FALSE, groups = NULL, group.ratio = NULL,
         lower.limits = NULL, upper.limits = NULL, class.weights = NULL,
-        multi.label = FALSE, start = NULL)
+        multi.label = FALSE, start = NULL, max.nonzeros = NULL, dfmax = NULL,
+        relax = !is.null(relax.strength), relax.strength = NULL)
 }
 \arguments{
 \item{x}{examples by features: a matrix, any \pkg{Matrix} class or a numeric data frame. A vector is
@@ -89,6 +90,12 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
 \item{start}{an earlier fit or cross-validation with the same classes. Each fit starts from that
   model's fit at the nearest lambda, unless the path's own start is better. The result keeps no copy
   of it.}
+\item{max.nonzeros, dfmax}{a budget: the most non-zero weights, and the most features that any class
+  uses. Intercepts do not count. See \sQuote{Small models}.}
+\item{relax}{whether to replace each fit by a refit of its non-zero weights under a weak ridge penalty.}
+\item{relax.strength}{the lambda of that ridge penalty. It asks for refits, so it does not go with
+  \code{relax = FALSE}. The default is about 0.1 over the number of rows, times the square of a
+  feature's typical size. \code{\link{cv.proxfit}} chooses it.}
 }
 \section{Labels}{
 A factor is always taken as it is. Other labels are an error if they would make false classes:
@@ -135,6 +142,18 @@ Limits go with \code{"exclusive"}, \code{"lasso"}, \code{"group"}, \code{"ridge"
 \code{"exclusive-feature"}. Groups, \code{group.ratio} and limits need the log or squared hinge loss,
 and the default solver.
 }
+\section{Small models}{
+With a budget, the path ends before its first fit that is over it. A few more lambdas are tried to get
+near the budget, unless \code{lambda} is given. The last fit is then the default of the functions that
+need one lambda. A budget that no fit meets is an error.
+
+A penalty that selects few weights also shrinks them, and a refit undoes that. It keeps the fit's lambda
+and its zeros. Its \code{objective}, \code{loss} and \code{gap} are those of the ridge problem on the
+other weights, so the refit of an Lq fit has a gap and no \code{certificate}.
+
+Budgets and refits need a penalty that sets weights to zero, and do not go with \code{norm.bound}.
+Refits do not go with \code{loss = "hinge"} or \code{check.curvature}.
+}
 \section{Differences from glmnet}{
 \itemize{
 \item The default penalty is \code{"exclusive"}. glmnet's is \code{"lasso"}, and its
@@ -144,6 +163,8 @@ and the default solver.
 \item With \code{alpha} below 1, a factor enters the ridge term squared. In glmnet it enters once.
 \item \code{tol} replaces \code{thresh}, and \code{maxit} counts at each lambda.
 \item The default path goes deeper, and its first lambda takes the limits into account.
+\item No fit on the path is over \code{dfmax}.
+\item \code{relax = TRUE} returns the refits alone, with no blend by \code{gamma}.
 \item An argument that is unknown, or would have no effect, is an error.
 }
 }
@@ -160,9 +181,11 @@ later release. Vectors have an element for each lambda.
 \item{status, converged, iterations}{\code{"converged"}, \code{"max-iter"}, \code{"stalled"},
   \code{"memory-limit"} or \code{"stopped"}; whether the fit met its tolerance; and the iterations
   taken. Every function that uses an unconverged fit warns of it.}
-\item{certificate}{for a non-convex penalty, a data frame of \code{stationarity} (the largest
+\item{certificate}{for non-convex fits, a data frame of \code{stationarity} (the largest
   derivative in a non-zero weight), \code{coordinate.minimum} (no weight is moved by its own prox
   step), \code{beats.null}, \code{min.eigenvalue} and \code{power.sum} (the sum of \eqn{|w|^q}).}
+\item{ended.at.budget}{whether the path ended because its next fit was over the budget.}
+\item{relax.strength}{the strength of the refits, or \code{NULL} if the fits are not refits.}
 \item{trace}{with \code{keep.trace}, a list of the objectives at each lambda.}
 \item{classes, classnames, featurenames}{the labels in their own type and as text, and the column
   names of \code{x}.}
@@ -181,7 +204,7 @@ Vatashsky and Crammer (2013), Multi Class Learning with Individual Sparsity.
 \seealso{
 \code{\link{cv.proxfit}}, \code{\link{predict.proxfit}}, \code{\link{summary.proxfit}},
 \code{\link{plot.proxfit}}, \code{\link{assess.proxfit}}, \code{\link{certified_radii}},
-\code{\link{penalty_prox}}
+\code{\link{export_proxfit}}, \code{\link{penalty_prox}}
 }
 \examples{
 fit <- proxfit(iris[1:4], iris$Species, nlambda = 10)
@@ -191,6 +214,9 @@ summary(fit, s = fit$lambda[4])
 # Two classes and a non-convex penalty
 fit <- proxfit(digits$x, digits$y == 0, "lq", lambda = c(0.02, 0.005))
 summary(fit)
+
+# At most 30 weights, refitted
+summary(proxfit(digits$x, digits$y, max.nonzeros = 30, relax = TRUE))
 
 # A factor's columns enter together, as model.matrix() says which term each belongs to
 design <- model.matrix(~ factor(cyl) + factor(gear) + wt + qsec, mtcars)

@@ -28,6 +28,9 @@ defaults, or if the file records none.
 \code{read_proxfit} returns a \code{"cv.proxfit"} if the model was cross-validated, and otherwise a
 \code{"proxfit"}. \code{write_proxfit} returns \code{object}, invisibly.
 }
+\seealso{
+\code{\link{export_proxfit}} writes one fit alone.
+}
 \examples{
 file <- tempfile()
 write_proxfit(proxfit(iris[1:4], iris$Species, lambda = 0.1), file)

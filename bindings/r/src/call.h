@@ -31,7 +31,8 @@ typedef struct Call {
   X(enumerations) X(classify_labels) X(checksum)                                         \
   X(fit) X(assign_folds) X(score_fold) X(combine_folds)                                  \
   X(describe_bytes) X(deviations) X(indicators) X(load_model) X(save_model)              \
-  X(predict) X(assess) X(assess_classes) X(row_names) X(separating_features)             \
+  X(export_fit) X(predict) X(assess) X(assess_classes) X(row_names)                      \
+  X(separating_features)                                                                 \
   X(certified_radii) X(weakest_direction) X(certified_accuracy) X(robust_loss)           \
   X(clipped_hinge_loss) X(bound) X(lq_sample_size) X(gaussian_complexity)                \
   X(matrix_kernel) X(loss_value) X(loss_mean) X(lq_kernel) X(lq_update)

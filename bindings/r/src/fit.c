@@ -140,6 +140,8 @@ void r_combine_folds(Call *call) {
   SEXP converged = item(call->arguments, "converged", INTSXP);
   size_t count = Rf_xlength(converged);
   if (count * selection.width != scores.count) Rf_error("the folds' results are incomplete");
+  // With refits, all the data is fitted again, and must start as it did.
+  set_warm_start(call);
   CHECKED(proxfit_folds_combine, get_data(call), get_options(call), &selection, get_model(call),
           scores.values, INTEGER_RO(converged), count, &call->made);
   describe_made(call);

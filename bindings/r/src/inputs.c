@@ -27,6 +27,8 @@ void r_enumerations(Call *call) {
   put_enumeration(call, "measure", PROXFIT_ENUM_MEASURE);
   put_enumeration(call, "noise", PROXFIT_ENUM_NOISE);
   put_enumeration(call, "noise.set", PROXFIT_ENUM_NOISE_SET);
+  put_enumeration(call, "format", PROXFIT_ENUM_FORMAT);
+  put_enumeration(call, "precision", PROXFIT_ENUM_PRECISION);
 }
 
 // NULL if there is no such argument, which some functions take for a default.

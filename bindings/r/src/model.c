@@ -165,6 +165,22 @@ static void put_settings(Call *call, const proxfit_model *model, size_t count) {
 #undef COLUMN
 }
 
+// Each field of the strengths of refit that were compared, under "refit_" and its name.
+static void put_refits(Call *call, const proxfit_model *model, size_t count) {
+  proxfit_refit *refits = (proxfit_refit *)R_alloc(count, sizeof *refits);
+  for (size_t at = 0; at < count; at++) {
+    refits[at].size = sizeof *refits;
+    CHECKED(proxfit_model_refit, model, at, &refits[at]);
+  }
+#define COLUMN(field) PUT_FIELD("refit_" #field, refits, field)
+  COLUMN(strength);
+  COLUMN(lambda);
+  COLUMN(cv_mean);
+  COLUMN(cv_se);
+  COLUMN(nonzeros);
+#undef COLUMN
+}
+
 static void put_selection(Call *call, const proxfit_model *model, const proxfit_summary *summary) {
   put_number(call, "folds", summary->folds);
   put_number(call, "measure", summary->measure);
@@ -173,6 +189,7 @@ static void put_selection(Call *call, const proxfit_model *model, const proxfit_
   put_number(call, "one_se", summary->one_se);
   put_texts(call, "warnings", model, PROXFIT_TEXT_WARNING, summary->warnings);
   put_settings(call, model, summary->settings);
+  put_refits(call, model, summary->refits);
   if (summary->fold_ids == 0) return;
   SEXP ids = put(call, "fold_ids", Rf_allocVector(INTSXP, summary->fold_ids));
   CHECKED(proxfit_model_fold_ids, model, INTEGER(ids), summary->fold_ids);
@@ -189,6 +206,8 @@ void describe(Call *call, const proxfit_model *model) {
   put_number(call, "lambda_max", summary.lambda_max);
   put_number(call, "null_loss", summary.null_loss);
   put_number(call, "ended_at_memory_limit", summary.ended_at_memory_limit);
+  put_number(call, "ended_at_budget", summary.ended_at_budget);
+  put_number(call, "relax_strength", summary.relax_strength);
   put_number(call, "has_offsets", summary.has_offsets);
   put_number(call, "numeric_classes", summary.numeric_classes);
   put_number(call, "multi_label", summary.multi_label);
@@ -230,4 +249,15 @@ void r_save_model(Call *call) {
     CHECKED(proxfit_model_set_choice, get_model(call), (int)whole(call->arguments, "choice"));
   }
   CHECKED(proxfit_model_save, get_model(call), word(call->arguments, "file"));
+}
+
+void r_export_fit(Call *call) {
+  SEXP given = call->arguments;
+  int has_prefix = !Rf_isNull(item(given, "prefix", STRSXP));
+  proxfit_export how = {.size = sizeof how,
+                        .format = (int)whole(given, "format"),
+                        .precision = (int)whole(given, "precision"),
+                        .prefix = has_prefix ? word(given, "prefix") : NULL};
+  CHECKED(proxfit_model_export_file, get_model(call), whole(given, "index"), &how,
+          word(given, "file"));
 }

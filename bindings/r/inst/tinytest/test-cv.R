@@ -73,8 +73,13 @@ pooled <- function(cluster) {
 expect_identical(pooled(cluster), pooled(NULL))
 sets <- simulate_label_sets(2)
 start <- proxfit(sets$x, sets$y, lambda = 0.1, multi.label = TRUE)
+dense <- proxfit(data$x, data$y, "lq", q = 0.9)
 for (more in list(c(sets, list(multi.label = TRUE, type.measure = "micro-f1", start = start)),
-                  c(data, list(class.weights = "balanced", lower.limits = 0)))) {
+                  c(data, list(class.weights = "balanced", lower.limits = 0)),
+                  c(data, list(max.nonzeros = 9, relax = TRUE)),
+                  c(data, list(penalty = "lq", dfmax = 4, relax = TRUE, type.measure = "f1")),
+                  c(data, list(lambda.min.ratio = 1e-4, relax.strength = 0.01)),
+                  c(data, list(penalty = "lq", relax = TRUE, start = dense)))) {
   spread <- function(cluster) {
     shared <- list(nlambda = 5, foldid = rep(1:3, 30), cluster = cluster)
     suppressWarnings(do.call(cv.proxfit, c(more, shared)))$proxfit.fit$model

@@ -76,12 +76,14 @@ for (format in seq_len(cv$format)) {
 
 # Format 3 has each kind of model, and their bytes still give their options and their settings.
 saved <- lapply(readRDS("fixtures/format-3.rds")$cases, `[[`, "object")
-for (object in saved[c("multi.label", "composite", "squared.hinge")]) {
-  parts <- c("beta", "multi.label", "options")
+for (object in saved[c("multi.label", "composite", "squared.hinge", "small")]) {
+  parts <- c("beta", "multi.label", "options", "ended.at.budget", "relax.strength")
   expect_identical(through_file(object)[parts], object[parts])
 }
 expect_identical(through_file(saved$comparison)$settings, saved$comparison$settings)
 expect_stdout(print(saved$comparison), "chosen")
+expect_identical(through_file(saved$refits)$refits, saved$refits$refits)
+expect_stdout(print(saved$refits), "no refit")
 
 # A cross-validation of format 1 keeps its default in a new file, and loses its folds. Its old file
 # has the folds, and no default but the best lambda.

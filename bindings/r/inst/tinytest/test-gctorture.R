@@ -21,11 +21,13 @@ copy[[".Call"]] <- function(routine, arguments) {
 
 local(envir = list2env(simulate(3, rows = 30, features = 3), parent = copy), {
   cv <- suppressWarnings(cv.proxfit(as(x, "CsparseMatrix"), y, nlambda = 2, nfolds = 2,
+                                    relax = TRUE,
                                     trace.it = function(done, total, lambda) done <= total))
   read_proxfit({
     write_proxfit(cv, file <- tempfile())
     file
   })
+  export_proxfit(cv, tempfile(fileext = ".h"), prefix = "small")
   for (type in c("response", "class")) predict.cv.proxfit(cv, x, type = type)
   summary.proxfit(cv)
   coef.proxfit(suppressWarnings(proxfit(unname(x), y, lambda = 0.1, penalty.factor = c(0, 1, 1))))

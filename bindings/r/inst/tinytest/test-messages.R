@@ -1,7 +1,7 @@
 # Messages are clean text, in R's terms and R's numbering.
 source("helpers.R", local = TRUE)
 
-expect_identical(error_of(solve_case(case_b, relax = TRUE)), 'there is no argument "relax"')
+expect_identical(error_of(solve_case(case_b, pmax = 3)), 'there is no argument "pmax"')
 expect_identical(error_of(proxfit(cbind(1:2, c(1, NA)), 1:2)),
                  "x is NA at row 2, column 2; it must be finite")
 expect_identical(error_of(penalty_value(NaN)), "w is NaN at position 1; it must be finite")
