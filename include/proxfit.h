@@ -695,14 +695,15 @@ int proxfit_folds_assign(const proxfit_data *data, const proxfit_options *option
                          const proxfit_selection *selection, int32_t *fold_ids, size_t capacity,
                          size_t *folds, proxfit_error **error);
 
-// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool an F1
-// or to end a default path. Set the selection's `width` to it for the next two functions. Without
-// the counts, proxfit_folds_combine has to fit every fold again.
+// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool an F1,
+// to end a default path or to score refits. Set the selection's `width` to it for the next two
+// functions. Without the counts, proxfit_folds_combine has to fit every fold again.
 int proxfit_folds_width(const proxfit_data *data, const proxfit_options *options,
                         const proxfit_selection *selection, uint64_t *width, proxfit_error **error);
 
 // For each of `count` falling lambdas, writes the selection's `width` scores of one fold, and a flag
-// for convergence. `scored` is less than `count` only if the callback stopped it.
+// for convergence. `scored` is less than `count` only if the callback stopped it. A budget does not
+// limit a fold. The first score and the flag are those of the fit, and not of a refit.
 int proxfit_folds_score(const proxfit_data *data, const proxfit_options *options,
                         const proxfit_selection *selection, size_t fold, const double *lambdas,
                         size_t count, double *scores, int *converged, size_t *scored,
@@ -710,7 +711,8 @@ int proxfit_folds_score(const proxfit_data *data, const proxfit_options *options
 
 // Makes a copy of `fitted` with the results. Both arrays are folds by lambdas, and `count` is that
 // product. `scores` has the selection's `width` numbers for each. A default path is cut where
-// proxfit_cross_validate would have ended it.
+// proxfit_cross_validate would have ended it. With refits, it fits all the data again, and `fitted`
+// must be what proxfit_fit gave for these options. It does not use the callback.
 int proxfit_folds_combine(const proxfit_data *data, const proxfit_options *options,
                           const proxfit_selection *selection, const proxfit_model *fitted,
                           const double *scores, const int *converged, size_t count,

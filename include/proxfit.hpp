@@ -473,7 +473,7 @@ public:
   Setting(proxfit_option option, T value) : option_(option), value_(static_cast<double>(value)) {
     if constexpr (detail::one_of<T, proxfit_code, proxfit_layout, proxfit_option, proxfit_status,
                                  proxfit_measure, proxfit_enum, proxfit_text, proxfit_noise,
-                                 proxfit_noise_set, proxfit_choice>)
+                                 proxfit_noise_set, proxfit_choice, proxfit_format, proxfit_precision>)
       refuse("a value of that enumeration");
   }
   Setting(proxfit_option option, proxfit_penalty value)
@@ -662,7 +662,33 @@ public:
     return one<proxfit_bound>(proxfit_bound_margin, training.get(), delta);
   }
 
+  // This fit alone, as a C header, JSON or the bytes of a model file. Only a header takes a prefix,
+  // which is "model" if empty, and a precision.
+  std::string export_string(proxfit_format format, const std::string &prefix = {},
+                            proxfit_precision precision = PROXFIT_PRECISION_DOUBLE) const {
+    const proxfit_export how = export_as(format, prefix, precision);
+    size_t count = one<size_t>(proxfit_model_export, &how, nullptr, 0u);
+    std::string bytes(count, '\0');
+    call(proxfit_model_export, model_, index_, &how, bytes.data(), bytes.size(), &count);
+    return bytes;
+  }
+  // It replaces only an empty file, or one that proxfit wrote in the same format.
+  void export_file(const std::string &path, proxfit_format format, const std::string &prefix = {},
+                   proxfit_precision precision = PROXFIT_PRECISION_DOUBLE) const {
+    const proxfit_export how = export_as(format, prefix, precision);
+    call(proxfit_model_export_file, model_, index_, &how, path.c_str());
+  }
+
 private:
+  static proxfit_export export_as(proxfit_format format, const std::string &prefix,
+                                  proxfit_precision precision) {
+    if (prefix.find('\0') != prefix.npos) throw Error(PROXFIT_ERROR_OPTION, "prefix holds a NUL");
+    auto how = detail::sized<proxfit_export>();
+    how.format = format;
+    how.precision = precision;
+    how.prefix = prefix.empty() ? nullptr : prefix.c_str();
+    return how;
+  }
   // The library would read a sparse column vector as many examples, and pad each with zeros.
   Matrix by_row(const Matrix &x) const {
     if (!x.is_sparse_column_ || summary_.features == 1) return *x.get();
@@ -698,6 +724,9 @@ public:
   static Model from_bytes(Span<const unsigned char> bytes) {
     return from(proxfit_model_from_bytes, bytes.data(), bytes.size());
   }
+  static Model from_bytes(std::string_view bytes) {
+    return from(proxfit_model_from_bytes, bytes.data(), bytes.size());
+  }
 
   static void check_save_path(const std::string &path) {
     call(proxfit_model_check_save_path, path.c_str());
@@ -724,6 +753,13 @@ public:
       out[item] = detail::value<proxfit_setting>(proxfit_model_setting, get(), item);
     return out;
   }
+  // The strengths of refit that cross-validation compared, after no refit. It may be empty.
+  std::vector<proxfit_refit> refits() const {
+    std::vector<proxfit_refit> out(summary().refits);
+    for (size_t item = 0; item < out.size(); item++)
+      out[item] = detail::value<proxfit_refit>(proxfit_model_refit, get(), item);
+    return out;
+  }
   std::string text(proxfit_text list, size_t item) const {
     const char *text = nullptr;
     const auto length = detail::value<size_t>(proxfit_model_text, get(), list, item, &text);
@@ -743,8 +779,8 @@ public:
   Fit at_lambda(double lambda) const & {
     return Fit(get(), detail::value<size_t>(proxfit_model_find, get(), lambda));
   }
-  // Cross-validation's choice, or the end of a path whose end you set. Otherwise it throws, since
-  // the end of a default path overfits.
+  // Cross-validation's choice, or the end of a path whose end you set or that reached its budget.
+  // Otherwise it throws, since the end of a default path overfits.
   Fit best() const & {
     size_t index = 0;
     try {

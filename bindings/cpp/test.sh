@@ -66,12 +66,13 @@ nm -D --defined-only --format=just-symbols "$prefix/lib/libproxfit.so" | sort | 
 echo "find_package"
 quietly cmake -S "$here" -B bin -DCMAKE_PREFIX_PATH="$prefix"
 quietly cmake --build bin
-for test in models_proxfit models_static kernels_no_std wrapper_static eigen threads_static \
-    released_proxfit released_static {composite,multi_label,comparison}_{proxfit,no_std}; do
+for test in {models,options,selection,files,sharing,exports,released}_{proxfit,static} \
+    {composite,multi_label,comparison,budgets,refits}_{proxfit,no_std} \
+    kernels_no_std wrapper_static small_models_proxfit eigen threads_static; do
     quietly "bin/$test"
 done
 localedef -i de_DE -f ISO-8859-1 ./comma
-LOCPATH=$work quietly bin/models_proxfit comma
+LOCPATH=$work quietly bin/files_proxfit comma
 prints "probabilities 0.03 0.89 0.08" bin/example_fit
 prints "w = 1 -1 0" bin/example_own_loop
 prints "green: 1" bin/example_eigen
@@ -85,23 +86,24 @@ grep -vE '_free$|_version$|_error_message$' declared | diff - <(grep '^proxfit_'
     fail "every function that can fail needs a probe in bad_input.cpp"
 
 echo "valgrind"
-for test in models_proxfit kernels_proxfit wrapper_proxfit eigen released_proxfit bad_input_static \
-    {composite,multi_label,comparison}_proxfit example_fit example_own_loop; do
+for test in {models,options,selection,files,sharing,exports,released,kernels,wrapper}_proxfit \
+    {composite,multi_label,comparison,budgets,refits,small_models}_proxfit \
+    eigen bad_input_static example_fit example_own_loop; do
     quietly valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions="$here/valgrind.supp" "bin/$test"
 done
 
 echo "pkg-config"
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 read -ra cflags <<<"$(pkg-config --cflags proxfit)"
-"${CC:-cc}" -std=c99 "${strict[@]}" "${cflags[@]}" -c "$here/tests/models.c" "$here/examples/fit.c"
+"${CC:-cc}" -std=c99 "${strict[@]}" "${cflags[@]}" -c "$here"/tests/{models,sharing}.c "$here/examples/fit.c"
 "${CXX:-c++}" -std=c++17 "${strict[@]}" "${cflags[@]}" -c "$here/tests/wrapper.cpp"
 for package in proxfit proxfit-static; do
     read -ra libs <<<"$(pkg-config --libs "$package")"
-    "${CC:-cc}" models.o "${libs[@]}" -pthread -lm -o models
+    for test in models sharing; do "${CC:-cc}" "$test.o" "${libs[@]}" -pthread -lm -o "$test"; done
     "${CXX:-c++}" wrapper.o "${libs[@]}" -o wrapper
     # The static programs must run without the shared library in sight.
     path=$([ "$package" = proxfit-static ] || echo "$prefix/lib")
-    for test in models wrapper; do LD_LIBRARY_PATH=$path quietly "./$test"; done
+    for test in models sharing wrapper; do LD_LIBRARY_PATH=$path quietly "./$test"; done
 done
 read -ra libs <<<"$(pkg-config --libs proxfit-no-std)"
 "${CC:-cc}" fit.o "${libs[@]}" -o fit

@@ -15,6 +15,8 @@ static void fits_and_predicts(void) {
   for (int i = 0; i < 9; i++) NEAR(p[i], i % 4 == 0 ? 0.7 : 0.15, 1e-5);
 
   CHECK(proxfit_model_save(model, "model", NULL) == PROXFIT_ERROR_UNSUPPORTED);
+  const proxfit_export how = {.size = sizeof how, .format = PROXFIT_FORMAT_C};
+  CHECK(proxfit_model_export_file(model, 0, &how, "model.h", NULL) == PROXFIT_ERROR_UNSUPPORTED);
   CHECK(proxfit_options_set(options, PROXFIT_OPTION_THREADS, 2, NULL) == PROXFIT_ERROR_UNSUPPORTED);
   CHECK(proxfit_predict_scores(model, 0, &x, NULL, 0, p, 8, NULL) == PROXFIT_ERROR_INPUT);
   release(data, options, model);
@@ -95,6 +97,19 @@ static void penalties_with_groups_and_bounds(const proxfit_data *data, int loss)
   }
 }
 
+static void budgets_and_refits(const proxfit_data *data) {
+  for (int penalty = PROXFIT_PENALTY_LASSO; penalty <= PROXFIT_PENALTY_GROUP; penalty++) {
+    printf("%s with a budget and refits\n", name(PROXFIT_ENUM_PENALTY, penalty));
+    fflush(stdout);
+    proxfit_options *options = brief(penalty, PROXFIT_LOSS_LOG);
+    OK(proxfit_options_set, options, PROXFIT_OPTION_MAX_FEATURES, 1);
+    OK(proxfit_options_set, options, PROXFIT_OPTION_RELAX, 1);
+    proxfit_model *model = fitted(data, options);
+    CHECK(summary_of(model).ended_at_budget && survives_every_failure(data, options) > 0);
+    release(NULL, options, model);
+  }
+}
+
 // The last label is on no row.
 static void sets_of_labels(const double *values) {
   const size_t starts[] = {0, 0, 1, 3, 4, 4, 5};
@@ -120,6 +135,7 @@ int main(void) {
       for (int loss = 0; name(PROXFIT_ENUM_LOSS, loss); loss++) total += every_solver(data, penalty, loss);
     }
     penalties_with_groups_and_bounds(data, classes == 2 ? PROXFIT_LOSS_SQUARED_HINGE : PROXFIT_LOSS_LOG);
+    budgets_and_refits(data);
     if (classes == 3) sets_of_labels(values);
     proxfit_data_free(data);
   }

@@ -186,9 +186,9 @@ pub unsafe extern "C" fn proxfit_folds_assign(
     unsafe { guard(error, || give("folds", folds, run)) }
 }
 
-/// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool an F1
-/// or to end a default path. Set the selection's `width` to it for the next two functions. Without
-/// the counts, proxfit_folds_combine has to fit every fold again.
+/// How many numbers a fold has for each lambda: its measure, and any counts that serve to pool an F1,
+/// to end a default path or to score refits. Set the selection's `width` to it for the next two
+/// functions. Without the counts, proxfit_folds_combine has to fit every fold again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_folds_width(
     data: *const Data,
@@ -202,7 +202,8 @@ pub unsafe extern "C" fn proxfit_folds_width(
 }
 
 /// For each of `count` falling lambdas, writes the selection's `width` scores of one fold, and a flag
-/// for convergence. `scored` is less than `count` only if the callback stopped it.
+/// for convergence. `scored` is less than `count` only if the callback stopped it. A budget does not
+/// limit a fold. The first score and the flag are those of the fit, and not of a refit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_folds_score(
     data: *const Data,
@@ -240,7 +241,8 @@ pub unsafe extern "C" fn proxfit_folds_score(
 
 /// Makes a copy of `fitted` with the results. Both arrays are folds by lambdas, and `count` is that
 /// product. `scores` has the selection's `width` numbers for each. A default path is cut where
-/// proxfit_cross_validate would have ended it.
+/// proxfit_cross_validate would have ended it. With refits, it fits all the data again, and `fitted`
+/// must be what proxfit_fit gave for these options. It does not use the callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proxfit_folds_combine(
     data: *const Data,

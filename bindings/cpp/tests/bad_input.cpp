@@ -66,9 +66,14 @@ void of_options() {
     const double sign = option == PROXFIT_OPTION_LOWER ? -1 : 1;
     Argument value{is_fraction ? 0.5 : sign, {{double{NAN}, name}, {-sign, name}}};
     for (const int whole : {PROXFIT_OPTION_PENALTY, PROXFIT_OPTION_BY, PROXFIT_OPTION_LOSS,
-                            PROXFIT_OPTION_SOLVER, PROXFIT_OPTION_THREADS, PROXFIT_OPTION_TRACE}) {
+                            PROXFIT_OPTION_SOLVER, PROXFIT_OPTION_THREADS, PROXFIT_OPTION_TRACE,
+                            PROXFIT_OPTION_RELAX}) {
       if (option == whole) value.faults.insert(value.faults.end(), {{0.5, name}, {9999.0, name}});
     }
+    if (option == PROXFIT_OPTION_MAX_NONZEROS || option == PROXFIT_OPTION_MAX_FEATURES)
+      value.faults.insert(value.faults.end(), {{0.0, name}, {1.5, name}});
+    if (option == PROXFIT_OPTION_RELAX_STRENGTH)
+      value.faults.insert(value.faults.end(), {{0.0, name}, {double{INFINITY}, name}});
     PROBE(proxfit_options_set, handle, choice("option", option), value);
   }
   proxfit_options_free(scratch);
@@ -212,6 +217,32 @@ void of_comparisons() {
   release(nullptr, lists, compared);
 }
 
+// A path that has to look for the end of its budget, and its refits.
+void of_refits() {
+  proxfit_options *relaxed = choose(PROXFIT_PENALTY_LASSO, 0);
+  OK(proxfit_options_set, relaxed, PROXFIT_OPTION_N_LAMBDA, 2);
+  OK(proxfit_options_set, relaxed, PROXFIT_OPTION_TOL, 0.1);
+  OK(proxfit_options_set, relaxed, PROXFIT_OPTION_MAX_NONZEROS, 1);
+  OK(proxfit_options_set, relaxed, PROXFIT_OPTION_RELAX, 1);
+  proxfit_model *refitted = fitted(data, relaxed), *compared = nullptr;
+  CHECK(summary_of(refitted).ended_at_budget && summary_of(refitted).lambdas == 2);
+  OK(proxfit_cross_validate, data, relaxed, selection().good.as<proxfit_selection *>(), &compared);
+  const Argument handle = pointer("options", relaxed);
+  PROBE(proxfit_fit, the_data(), handle, new_model());
+  PROBE(proxfit_folds_width, the_data(), handle, selection(), out<size_t>("width"));
+  // The measure, and two numbers for each of four strengths.
+  proxfit_selection wide = *selection().good.as<proxfit_selection *>();
+  wide.width = 9;
+  PROBE(proxfit_folds_combine, the_data(), handle, pointer("selection", &wide), pointer("fitted", refitted),
+        numbers("scores", std::vector<double>(4 * 9)), pointer("converged", keep(std::vector<int>(4))),
+        count(4, "count", "count"), new_model());
+  Argument with_refits = pointer("model", compared);
+  with_refits.faults.push_back({refitted, "has 0 refits"});
+  PROBE(proxfit_model_refit, with_refits, position("item", 5), out_struct<proxfit_refit>("refit"));
+  proxfit_model_free(refitted);
+  release(nullptr, relaxed, compared);
+}
+
 void of_sets_of_labels() {
   const auto the_sets = [] { return pointer("data", sets); };
   PROBE(proxfit_cross_validate, the_sets(), the_options(), selection(), new_model());
@@ -260,6 +291,38 @@ void of_models() {
   PROBE(proxfit_model_from_bytes, file, count(size, "model"), new_model());
 }
 
+Argument how(int format) {
+  proxfit_export good{}, s;
+  good.size = sizeof good;
+  good.format = format;
+  Argument argument = pointer("how", keep_one(good));
+#define FAULT(change, cause) s = good, change, argument.faults.push_back({keep_one(s), cause})
+  FAULT(s.size = 0, "how->size");
+  FAULT(s.size += 8, "later release");
+  FAULT(s.format = 3, "format is 3");
+  FAULT(s.format = -1, "format is -1");
+  FAULT(s.precision = 2, "precision is 2");
+  FAULT(s.prefix = "\xff", "UTF-8");
+  if (format == PROXFIT_FORMAT_C) {
+    for (const char *prefix : {"", "9lives", "_a", "a b", "é", "a_prefix_of_forty_one_letters_is_too_long"})
+      FAULT(s.prefix = prefix, "prefix must be");
+  } else {
+    FAULT(s.prefix = "a", "prefix does not go with");
+    FAULT(s.precision = PROXFIT_PRECISION_FLOAT, "precision does not go with");
+  }
+#undef FAULT
+  return argument;
+}
+
+void of_exports() {
+  for (const int format : {PROXFIT_FORMAT_MODEL, PROXFIT_FORMAT_C, PROXFIT_FORMAT_JSON}) {
+    size_t size;
+    OK(proxfit_model_export, validated, 3, how(format).good.as<proxfit_export *>(), nullptr, 0, &size);
+    PROBE(proxfit_model_export, pointer("model", validated), last(), how(format), out<char>("bytes", size),
+          capacity(size), out<size_t>("count"));
+  }
+}
+
 void of_files() {
   const auto path = [](const char *good) -> Argument {
     return {good, {{nullptr, "path is NULL"}, {"missing/file", "missing/file"}}};
@@ -273,7 +336,8 @@ void of_files() {
   PROBE_FILE(proxfit_model_check_save_path, pointer("path", "bad_input.proxfit"));
   PROBE_FILE(proxfit_model_save, pointer("model", model), path("bad_input.proxfit"));
   PROBE_FILE(proxfit_model_load, path("bad_input.proxfit"), new_model());
-  CHECK(remove("bad_input.svm") == 0 && remove("bad_input.proxfit") == 0);
+  PROBE_FILE(proxfit_model_export_file, FIT, how(PROXFIT_FORMAT_C), path("bad_input.h"));
+  CHECK(remove("bad_input.svm") == 0 && remove("bad_input.proxfit") == 0 && remove("bad_input.h") == 0);
 }
 
 void of_predictions() {
@@ -405,8 +469,10 @@ int main(int argc, char **) {
   of_data();
   of_fitting();
   of_comparisons();
+  of_refits();
   of_sets_of_labels();
   of_models();
+  of_exports();
   if (argc == 1) of_files();
   of_predictions();
   of_guarantees();

@@ -91,6 +91,13 @@ static inline proxfit_summary summary_of(const proxfit_model *model) {
   return summary;
 }
 
+static inline int says(const proxfit_model *model, int list, size_t item, const char *expected) {
+  const char *text;
+  size_t length;
+  OK(proxfit_model_text, model, list, item, &text, &length);
+  return strcmp(text, expected) == 0 && length == strlen(expected);
+}
+
 // A copy that has been through the model's bytes.
 static inline proxfit_model *reloaded(const proxfit_model *model) {
   unsigned char bytes[16384];

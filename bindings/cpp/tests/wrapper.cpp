@@ -1,5 +1,5 @@
 // The C++ header without Eigen: answers, ownership and exceptions.
-#include "check.h"
+#include "exceptions.hpp"
 
 #include <cmath>
 #include <fstream>
@@ -19,18 +19,6 @@ namespace {
 
 const Vector identity{1, 0, 0, 0, 1, 0, 0, 0, 1};
 const std::vector<int32_t> labels{0, 1, 2};
-
-template <class Exception, class Body> Exception caught(Body body) {
-  try {
-    body();
-  } catch (const Exception &exception) {
-    return exception;
-  }
-  CHECK(!"an exception");
-  std::abort();
-}
-
-template <class Body> std::string refusal(Body body) { return caught<proxfit::Error>(body).what(); }
 
 void write(const char *path, const char *text) { CHECK(std::ofstream(path) << text); }
 
