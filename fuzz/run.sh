@@ -29,7 +29,7 @@ mkdir -p corpus/{reader,label_sets,table,loader}
 cp seeds/reader.svm corpus/reader
 cp seeds/label_sets.svm corpus/label_sets
 cp seeds/*.csv corpus/table
-cp ../tests/fixtures/*.model corpus/loader
+cp ../tests/fixtures/*.model seeds/*.model corpus/loader
 for target; do
     log=target/$sanitiser/$target.log
     if ! RUST_BACKTRACE=0 "${cargo[@]}" fuzz run "${build[@]}" "$target" -- \

@@ -7,6 +7,7 @@ mod arrays;
 mod choices;
 #[macro_use]
 mod contract;
+mod exports;
 mod steps;
 
 use arrays::Arrays;
@@ -39,7 +40,7 @@ impl Program<'_> {
 
     fn set_option(&mut self) {
         let (a, options) = (&mut self.arrays, self.options.0);
-        let option = a.choice(Key::BalancedClasses as usize + 1);
+        let option = a.choice(Key::RelaxStrength as usize + 1);
         let value = if a.choices.flag() { a.choices.double() } else { a.choice(9).into() };
         let mut read = f64::NAN;
         if call!(proxfit_options_set(options, option, value))
@@ -74,6 +75,24 @@ impl Program<'_> {
             values.as_ptr(),
             values.len()
         )));
+    }
+
+    /// A fit with likely budgets and refits, on a path that is short enough to finish.
+    fn fit_small(&mut self) {
+        let (options, choices) = (self.options.0, &mut self.arrays.choices);
+        for (key, values) in [
+            (Key::NLambda, &[Some(2.0), Some(3.0), None][..]),
+            (Key::Relax, &[Some(1.0), None]),
+            (Key::MaxNonzeros, &[None, None, Some(1.0), Some(3.0), Some(6.0)]),
+            (Key::MaxFeatures, &[None, None, Some(1.0), Some(2.0)]),
+            (Key::RelaxStrength, &[None, None, None, Some(0.01), Some(1e-300), Some(1e300)]),
+        ] {
+            assert!(match choices.pick(values) {
+                Some(value) => call!(proxfit_options_set(options, key as c_int, value)),
+                None => call!(proxfit_options_unset(options, key as c_int)),
+            });
+        }
+        self.fit();
     }
 
     fn start_warm(&mut self) {
@@ -183,15 +202,23 @@ impl Program<'_> {
         let size = summary.features * summary.columns;
         let room = self.arrays.count(size);
         if let Some(w) = filled(room, |out| call!(proxfit_model_weights(model, at, out, room))) {
-            assert_eq!(w[..size].iter().filter(|&&w| w != 0.0).count(), point.unwrap().nonzeros);
+            let point = point.unwrap();
+            assert_eq!(w[..size].iter().filter(|&&w| w != 0.0).count(), point.nonzeros);
             let used = (0..size).filter(|&at| w[at] != 0.0).map(|at| at / summary.columns);
             let used = Vec::from_iter(used);
             let (start, count) = (used.as_ptr(), used.len());
+            assert_eq!(used.chunk_by(|a, b| a == b).count(), point.features_used);
             filled(count, |out| call!(proxfit_model_deviations(model, start, count, out))).unwrap();
         }
         let setting = |item| sized(|out| call!(proxfit_model_setting(model, item, out)));
         let chosen = (0..summary.settings).map(|item| setting(item).unwrap().chosen).sum::<c_int>();
         assert!(chosen == c_int::from(summary.settings > 0) && setting(summary.settings).is_none());
+        let refit = |item| sized(|out| call!(proxfit_model_refit(model, item, out)));
+        let is_held =
+            |item| refit(item).unwrap().strength.total_cmp(&summary.relax_strength).is_eq();
+        assert!(summary.refits == 0 || (0..summary.refits).any(is_held));
+        assert!(refit(summary.refits).is_none());
+        exports::check(model, at, &mut self.arrays);
         self.predict(&summary, at);
         self.judge(at);
     }
@@ -315,6 +342,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             Program::use_kernels,
             Program::set_list,
             Program::start_warm,
+            Program::fit_small,
         ]);
         step(&mut program);
     }
