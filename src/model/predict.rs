@@ -23,6 +23,8 @@ impl Model {
 impl PathPoint<'_> {
     /// The most scores that [`Self::scores_in_blocks`] holds at a time.
     const BLOCK_SCORES: usize = 1 << 16;
+    /// The most entries of a row that are multiplied by their weights together.
+    const BATCH: usize = 64;
 
     /// The scores of each example: rows by classes, row after row. With two classes they are
     /// `(0, w'x + b)`, unless the model is multi-label.
@@ -120,23 +122,33 @@ impl PathPoint<'_> {
     fn add_products(&self, x: &Matrix<'_>, out: &mut [f64]) {
         let (weights, (classes, first)) = (&self.point.weights, self.score_layout());
         let of_row = |row: usize| row * classes + first..(row + 1) * classes;
+        // The entries of one row wait here, as `(slot, value)`, to be added together.
+        let (mut batch, mut count, mut current) = ([(0, 0.0); Self::BATCH], 0, 0);
+        let mut add = |row: usize, slot: usize, value: f64| {
+            if row != current || count == Self::BATCH {
+                weights.add_rows(&batch[..count], &mut out[of_row(current)]);
+                (current, count) = (row, 0);
+            }
+            (batch[count], count) = ((slot, value), count + 1);
+        };
         if let Some(entry) = x.dense_entry() {
             for row in 0..x.rows() {
                 for (slot, &feature) in weights.features().iter().enumerate() {
-                    weights.add_row(slot, entry(row, feature as usize), &mut out[of_row(row)]);
+                    add(row, slot, entry(row, feature as usize));
                 }
             }
-            return;
+        } else {
+            let mut last = (usize::MAX, None);
+            x.for_each(|row, feature, value| {
+                if feature != last.0 {
+                    last = (feature, weights.slot_of(feature as u32));
+                }
+                last.1.into_iter().for_each(|slot| add(row, slot, value));
+            });
         }
-        let mut last = (usize::MAX, None);
-        x.for_each(|row, feature, value| {
-            if feature != last.0 {
-                last = (feature, weights.slot_of(feature as u32));
-            }
-            if let Some(slot) = last.1 {
-                weights.add_row(slot, value, &mut out[of_row(row)]);
-            }
-        });
+        if count > 0 {
+            weights.add_rows(&batch[..count], &mut out[of_row(current)]);
+        }
     }
 
     /// [`Self::scores_into`] for examples held by column: it reads only the chosen features.

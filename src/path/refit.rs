@@ -1,19 +1,19 @@
 //! Refits: each fit's support again, under a weak ridge penalty that hardly shrinks its weights.
 
-use super::warm::loss_at;
 use crate::design::View;
 use crate::penalty::Regulariser;
 use crate::problem::{AnyProblem, Iterate};
 use crate::progress::Monitor;
 use crate::solution::Point;
-use crate::{Model, Options, Penalty, Result, Status, memory, solver};
+use crate::solver::{NearbyStart, solve_nearby};
+use crate::{Model, Options, Penalty, Result, Status, kernel, memory};
 use alloc::vec::Vec;
 
 /// Strengths are counted in `size²/examples`, for features of a typical `size`. At 1, a ridge penalty is
 /// the prior that a typical value of a feature moves a score by about 1.
-const DEFAULT_STRENGTH: f64 = 0.1;
+const DEFAULT_STRENGTH: f64 = 0.3;
 /// Those among which cross-validation chooses, falling.
-const COMPARED_STRENGTHS: [f64; 4] = [10.0, 1.0, 0.1, 0.01];
+const COMPARED_STRENGTHS: [f64; 3] = [5.0, DEFAULT_STRENGTH, 0.02];
 /// Strengths stay within this factor of 1.
 const STRENGTH_RANGE: f64 = 1e290;
 
@@ -57,14 +57,30 @@ pub(crate) struct Refitter<'a> {
     problem: AnyProblem<'a>,
     options: &'a Options,
     strength: f64,
+    needs_gaps: bool,
     last: Option<(Support, Point)>,
+    /// The refit before the last that differs from it.
+    previous: Option<Point>,
     /// How many of a model's fits [`Self::catch_up`] has replaced.
     replaced: usize,
 }
 
 impl<'a> Refitter<'a> {
     pub fn new(problem: AnyProblem<'a>, options: &'a Options, strength: f64) -> Self {
-        Self { problem, options, strength, last: None, replaced: 0 }
+        Self {
+            problem,
+            options,
+            strength,
+            needs_gaps: true,
+            last: None,
+            previous: None,
+            replaced: 0,
+        }
+    }
+
+    /// For refits that are only scored, and never delivered.
+    pub fn without_gaps(self) -> Self {
+        Self { needs_gaps: false, ..self }
     }
 
     /// Replaces the fits that the model has gained since the last call. If the monitor says stop, the
@@ -73,7 +89,7 @@ impl<'a> Refitter<'a> {
         model.relax_strength = Some(self.strength);
         while let Some(fit) = model.points.get_mut(self.replaced) {
             let is_at_limit = fit.status == Status::MemoryLimit;
-            *fit = self.refit(fit, model.null_loss, monitor)?;
+            *fit = self.refit(fit, None, model.null_loss, monitor)?;
             self.replaced += 1;
             if fit.status == Status::Stopped {
                 return model.truncate(self.replaced);
@@ -84,10 +100,12 @@ impl<'a> Refitter<'a> {
         Ok(())
     }
 
-    /// The refit keeps the fit's lambda. It has converged only if the fit has too.
+    /// The refit keeps the fit's lambda. It has converged only if the fit has too. A `guide` has just
+    /// refitted the same fits at another strength.
     pub fn refit(
         &mut self,
         fit: &Point,
+        guide: Option<&Self>,
         null_loss: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<Point> {
@@ -102,8 +120,10 @@ impl<'a> Refitter<'a> {
         let refit = match self.last.take() {
             Some((same, refit)) if same == support => refit,
             last => {
-                let earlier = last.as_ref().map(|last| &last.1);
-                self.solve(&support, (own, fit.loss), earlier, null_loss, monitor)?
+                self.previous = last.map(|last| last.1);
+                // A refit that is delivered must not depend on the other strengths.
+                let guess = self.guess(&support, guide.filter(|_| !self.needs_gaps))?;
+                self.solve(&support, guess, (&own, fit.loss), null_loss, monitor)?
             }
         };
         let is_first_fault = refit.status == Status::Converged || fit.status == Status::Stopped;
@@ -113,31 +133,60 @@ impl<'a> Refitter<'a> {
         Ok(result)
     }
 
-    /// Starts from the fit's `own` weights, or from the `earlier` refit's if those do better.
+    /// The previous refit, moved as the guide's has moved since.
+    fn guess(&self, support: &Support, guide: Option<&Self>) -> Result<Option<Iterate>> {
+        let (after, before) = guide.map_or((None, None), |guide| {
+            (guide.last.as_ref().map(|last| &last.1), guide.previous.as_ref())
+        });
+        let mut sum: Option<Iterate> = None;
+        for (sign, point) in [(1.0, self.previous.as_ref()), (1.0, after), (-1.0, before)] {
+            let Some(Point { weights, intercepts, .. }) = point else { continue };
+            let term = support.restrict(&Iterate::from_entries(
+                self.problem.view,
+                weights.iter(),
+                intercepts,
+            )?)?;
+            match &mut sum {
+                Some(sum) => {
+                    kernel::add_scaled(&mut sum.weights, sign, &term.weights);
+                    kernel::add_scaled(&mut sum.intercepts, sign, &term.intercepts);
+                }
+                None => sum = Some(term),
+            }
+        }
+        Ok(sum)
+    }
+
+    /// Starts from the guess, or from the fit's `own` weights if those do better.
     fn solve(
         &self,
         support: &Support,
-        (own, own_loss): (Iterate, f64),
-        earlier: Option<&Point>,
+        guess: Option<Iterate>,
+        (own, own_loss): (&Iterate, f64),
         null_loss: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<Point> {
         let AnyProblem { view: whole, loss, columns, .. } = self.problem;
         let view = &whole.restricted(&support.features, &support.flags)?;
         let ridge = Regulariser::new(Penalty::RIDGE.operator(), 1.0, columns);
-        let problem = AnyProblem::new(view, loss, ridge);
-        let penalty = |iterate: &Iterate| iterate.penalty(view, &ridge.times(self.strength));
-        let mut start = support.restrict(&own)?;
-        if let Some(Point { weights, intercepts, .. }) = earlier {
-            let other =
-                support.restrict(&Iterate::from_entries(whole, weights.iter(), intercepts)?)?;
-            let most = own_loss + penalty(&start)? - penalty(&other)?;
-            if loss_at(problem, &other)?.is_some_and(|loss| loss < most) {
-                start = other;
-            }
-        }
-        start.confine(view);
-        solver::solve_from(problem, self.options, (start, null_loss), self.strength, monitor)
+        let mut own = support.restrict(own)?;
+        own.confine(view);
+        let mut guess = guess.map_or_else(|| own.try_clone(), Ok)?;
+        guess.confine(view);
+        let objective = own_loss + own.penalty(view, &ridge.times(self.strength))?;
+        let start = NearbyStart {
+            guess,
+            fallback: (own, objective),
+            null_loss,
+            needs_gap: self.needs_gaps,
+        };
+        solve_nearby(
+            AnyProblem::new(view, loss, ridge),
+            self.options,
+            start,
+            self.strength,
+            monitor,
+        )
     }
 }
 

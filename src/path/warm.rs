@@ -80,7 +80,7 @@ fn positions_by_name(saved: &[String], given: &[String]) -> Result<Vec<Option<u3
 }
 
 /// The mean loss, unless a score overflows.
-pub(super) fn loss_at(problem: AnyProblem<'_>, iterate: &Iterate) -> Result<Option<f64>> {
+fn loss_at(problem: AnyProblem<'_>, iterate: &Iterate) -> Result<Option<f64>> {
     let (targets, mut scores) = (problem.targets, memory::zeros(problem.rows * problem.columns)?);
     problem.scores(iterate, &mut scores);
     if !scores.iter().all(|score| score.is_finite()) {

@@ -47,7 +47,7 @@ impl<'a> FoldFit<'a> {
         let view = view.insert(AnyProblem::view(design, &training, options)?);
         let problem = AnyProblem::from_options(view, options);
         let path = Path::start(problem, options, monitor)?;
-        let refitter = |&strength: &f64| Refitter::new(problem, options, strength);
+        let refitter = |&strength: &f64| Refitter::new(problem, options, strength).without_gaps();
         let refitters = memory::collect(folds.strengths.iter().map(refitter))?;
         let model = path.empty_model(&training)?;
         Ok(Self { folds, fold, training: Some(Training { path, model, held_out, refitters }) })

@@ -21,10 +21,12 @@ pub(super) fn gather(
 ) -> Result<()> {
     curves.points.clear();
     memory::push(&mut curves.points, fit)?;
+    let mut guide = None;
     for refitter in refitters {
         if !curves.was_stopped() {
-            let refit = refitter.refit(&curves.points[0], curves.null_loss, monitor)?;
+            let refit = refitter.refit(&curves.points[0], guide, curves.null_loss, monitor)?;
             memory::push(&mut curves.points, refit)?;
+            guide = Some(&*refitter);
         }
     }
     Ok(())

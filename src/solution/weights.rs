@@ -118,9 +118,31 @@ impl SparseWeights {
         )
     }
 
-    /// `scores += value·row`, for the feature `features()[slot]` and a score for each column.
+    /// `scores += value·row` for each `(slot, value)` in turn, with a score for each column.
+    #[inline]
+    pub fn add_rows(&self, entries: &[(usize, f64)], scores: &mut [f64]) {
+        let columns = scores.len();
+        if columns < kernel::LANES || self.values.len() != self.features.len() * columns {
+            return entries.iter().for_each(|&(slot, value)| self.add_row(slot, value, scores));
+        }
+        // Full rows need no index. Reading several at once overlaps their waits for memory.
+        vectorized!({
+            let row = |slot: usize| &self.values[slot * columns..][..columns];
+            let (fours, rest) = entries.as_chunks::<4>();
+            for &[(a, u), (b, v), (c, w), (d, x)] in fours {
+                let rows = row(a).iter().zip(row(b)).zip(row(c).iter().zip(row(d)));
+                for (score, ((a, b), (c, d))) in scores.iter_mut().zip(rows) {
+                    *score = *score + u * a + v * b + w * c + x * d;
+                }
+            }
+            for &(slot, value) in rest {
+                kernel::add_scaled(scores, value, row(slot));
+            }
+        });
+    }
+
     #[inline(always)]
-    pub fn add_row(&self, slot: usize, value: f64, scores: &mut [f64]) {
+    fn add_row(&self, slot: usize, value: f64, scores: &mut [f64]) {
         match &self.values[self.span(slot)] {
             row if row.len() == scores.len() && row.len() >= kernel::LANES => {
                 vectorized!(kernel::add_scaled(scores, value, row))

@@ -12,13 +12,12 @@ mod switching;
 mod unpenalised;
 
 pub(crate) use delivery::deliver;
+pub(crate) use newton::{NearbyStart, solve_nearby};
 
-use crate::error::error;
 use crate::memory::boxed;
 use crate::penalty::{Regulariser, Structure};
 use crate::problem::{AnyProblem, Iterate, Outcome, Side, check_workspace};
 use crate::progress::Monitor;
-use crate::solution::Point;
 use crate::{Options, Result, Solver};
 use alloc::boxed::Box;
 
@@ -90,20 +89,6 @@ impl Start {
             lambda_max_above: None,
         }
     }
-}
-
-/// The fit at one lambda by Newton's method, from a point near it. The loss must be smooth.
-pub(crate) fn solve_from(
-    problem: AnyProblem<'_>,
-    options: &Options,
-    (start, null_loss): (Iterate, f64),
-    lambda: f64,
-    monitor: &mut Monitor<'_>,
-) -> Result<Point> {
-    let smooth = problem.smooth().ok_or_else(|| error!(Unsupported, "the loss is not smooth"))?;
-    let mut newton = newton::Newton::new(smooth, options)?.starting_at(start, lambda, null_loss)?;
-    let outcome = newton.solve(lambda, monitor)?;
-    deliver(problem, options, lambda, outcome, newton.iterate())
 }
 
 /// The solver for a problem, by the smoothness of its loss and the structure of its regulariser.

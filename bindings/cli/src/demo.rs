@@ -1,10 +1,12 @@
-//! `proxfit demo`: two penalties on handwritten digits, and the pixels that they choose.
+//! `proxfit demo`: two penalties on handwritten digits, the pixels that they choose, and a small
+//! model that is ready to embed.
 
 use crate::failure::Outcome;
 use crate::grid::Grid;
 use crate::options::every_core;
 use crate::progress::with_bar;
 use crate::text::percent;
+use proxfit::export::{Export, Format};
 use proxfit::selection::{Selection, cross_validate_with_progress};
 use proxfit::{Classes, Dataset, Matrix, Model, Options, PathPoint, Penalty};
 use std::io::{self, IsTerminal, Write};
@@ -14,6 +16,8 @@ const SIDE: usize = 8;
 const PIXELS: usize = SIDE * SIDE;
 /// The sizes at which the penalties are compared. The last is drawn.
 const BUDGETS: [usize; 2] = [15, 60];
+/// The size of the model to embed.
+const EMBEDDED: usize = 40;
 
 #[derive(Default)]
 struct Images {
@@ -68,8 +72,36 @@ pub fn demo(out: &mut dyn Write) -> Outcome {
         draw(largest_within(model, BUDGETS[1]), &training, out)?;
     }
     writeln!(out, "\n++ ink here counts for the digit   -- against it   .. its usual shape")?;
-    writeln!(out, "\nOn your own data: proxfit cv train.svm -o model")?;
-    Ok(())
+    out.flush()?;
+    embed(&data, &test, out)
+}
+
+/// The whole job of a small model: a budget, a refit, and a header.
+fn embed(data: &Dataset<'_>, test: &Dataset<'_>, out: &mut dyn Write) -> Outcome {
+    writeln!(out, "\nA model to embed, with a budget of {EMBEDDED} weights:\n")?;
+    let budget = Options::new().with_max_nonzeros(EMBEDDED).with_threads(every_core());
+    let (mut table, mut header) = (Grid::new("<"), Vec::new());
+    table.row(["", "weights", "pixels to measure", "held-out accuracy"]);
+    for (name, relax) in [("as fitted", false), ("refitted", true)] {
+        let options = budget.clone().with_relax(relax);
+        let model = with_bar(name, |bar| {
+            cross_validate_with_progress(data, &options, &Selection::new(), bar)
+        })?;
+        let fit = model.default_point();
+        let accuracy = percent(fit.assess(test)?.accuracy());
+        table.row([name, &fit.nonzeros().to_string(), &fit.features_used().to_string(), &accuracy]);
+        header = Export::new(Format::C).with_prefix("digit").to_bytes(fit)?;
+    }
+    table.print(out)?;
+    let lines = header.iter().filter(|&&byte| byte == b'\n').count();
+    writeln!(
+        out,
+        "\nThe refit exports as {lines} lines of C, where digit_predict(pixels) gives the"
+    )?;
+    writeln!(out, "digit with no library and no allocation. On your own data:\n")?;
+    writeln!(out, "  proxfit cv train.svm --max-nonzeros {EMBEDDED} --relax -o model")?;
+    writeln!(out, "  proxfit assess model test.svm")?;
+    Ok(writeln!(out, "  proxfit export model --prefix digit -o digit.h")?)
 }
 
 fn largest_within(model: &Model, budget: usize) -> PathPoint<'_> {

@@ -2,11 +2,14 @@
 //! working set, each followed by a duality gap.
 
 mod continuation;
+mod nearby;
 mod polish;
 mod predictor;
 mod safeguard;
 mod step;
 mod working_set;
+
+pub(crate) use nearby::{NearbyStart, solve_nearby};
 
 use super::certificate::{Certifier, Request};
 use super::{Method, Start, null};
@@ -111,12 +114,6 @@ impl<'a> Newton<'a> {
         })
     }
 
-    /// In place of [`Method::start`], for one solve at `lambda` from a point near its solution.
-    pub fn starting_at(mut self, iterate: Iterate, lambda: f64, null_loss: f64) -> Result<Self> {
-        self.start_from(iterate, lambda)?;
-        Ok(Self { null_loss, ..self })
-    }
-
     fn objective(&self) -> f64 {
         self.position.loss + self.penalty
     }
@@ -148,6 +145,17 @@ impl<'a> Newton<'a> {
             && !self.regulariser.is_zero()
             && DouglasRachford::cost(self.problem).is_finite()
             && !(0..view.features()).any(escapes_prox)
+    }
+
+    /// After a stall, turns to another minimiser of the model if there is one. Under a weak ridge penalty
+    /// alone, a gap may need more digits than sweeps have.
+    fn change_minimiser(&mut self) -> bool {
+        if self.problem.view.has_partial_support() {
+            self.swept = f64::MAX;
+            return !self.steps_exactly;
+        }
+        self.splits ^= self.has_two_minimisers();
+        self.has_two_minimisers()
     }
 
     fn uses_sweeps(&self) -> bool {
@@ -217,8 +225,7 @@ impl<'a> Newton<'a> {
         let from = self.set_lambda(lambda, monitor)?;
         stopping.begin(self.objective())?;
         let (mut status, mut decrement) = self.descend(from, &mut stopping, monitor)?;
-        if status == Status::Stalled && self.has_two_minimisers() && !stopping.is_last() {
-            self.splits = !self.splits;
+        if status == Status::Stalled && !stopping.is_last() && self.change_minimiser() {
             self.safeguard.renew(self.problem);
             stopping = stopping.with_patience(PATIENCE, self.null_loss);
             (status, decrement) =
