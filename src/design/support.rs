@@ -3,7 +3,6 @@
 use super::{FeatureGroups, View};
 use crate::threads::Threads;
 use crate::{Result, memory};
-use alloc::vec::Vec;
 
 impl View<'_> {
     /// The view of some `features`, rising, among which are all the unpenalised ones. `support` has a row
@@ -20,14 +19,14 @@ impl View<'_> {
             groups: FeatureGroups::default(),
             bounds: memory::collect(places().filter_map(|at| self.bounds.get(at).copied()))?,
             lifted: memory::collect(self.lifted.iter().map(|&(at, bounds)| (slot_of(at), bounds)))?,
-            support: if support.contains(&false) { memory::copied(support)? } else { Vec::new() },
+            support: memory::copied(support)?,
             threads: Threads::new(self.threads.blocks_for(usize::MAX)),
             ..*self
         })
     }
 
-    /// Whether some weights of its features are held at 0.
-    pub fn has_partial_support(&self) -> bool {
+    /// Whether it is [restricted](Self::restricted) to some weights.
+    pub fn has_support(&self) -> bool {
         !self.support.is_empty()
     }
 
@@ -41,7 +40,7 @@ impl View<'_> {
     #[inline(always)]
     pub fn mask(&self, feature: usize, gradient: &mut [f64]) {
         self.bounds_of(feature).mask(gradient);
-        if self.has_partial_support() {
+        if self.has_support() {
             let entries = gradient.iter_mut().zip(&self.support[feature * self.targets.columns..]);
             entries.for_each(|(g, &is_in)| *g = if is_in { *g } else { 0.0 });
         }

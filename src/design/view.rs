@@ -33,7 +33,7 @@ pub(crate) struct View<'a> {
     pub bounds: Vec<Bounds>,
     /// The features whose bounds the solvers ignore, rising, with those bounds.
     pub(super) lifted: Vec<(u32, Bounds)>,
-    /// For each feature and column, whether its weight may be non-zero. Empty if all may.
+    /// For each feature and column, whether its weight may be non-zero. Only a refit has these.
     pub(super) support: Vec<bool>,
     pub threads: Threads,
 }

@@ -1,7 +1,7 @@
 //! `exp` and `ln` without branches or tables, so that loops over them vectorise.
 
 use super::Fma;
-use core::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+use core::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// ln 2 in two parts. The first has 32 significant bits, so its product with an exponent is exact.
 const LN_2_HIGH: f64 = f64::from_bits(0x3fe6_2e42_fee0_0000);
@@ -56,6 +56,21 @@ pub(crate) fn ln(fma: Fma, x: f64) -> f64 {
     // s·f = h − s·h with h = f²/2 keeps the division's rounding out of the leading terms.
     let h = 0.5 * f * f;
     fma.of(k, LN_2_HIGH, f - (h - fma.of(s, h + tail, k * LN_2_LOW)))
+}
+
+/// The most by which [`rough_ln`] is off.
+pub(crate) const ROUGH_LN_ERROR: f64 = 1e-3;
+
+/// `ln x` for normal positive `x`, with no division. Zero gives about −709.
+///
+/// With `x = 2ᵏ(1 + f)` and `0 ≤ f < 1`, a cubic in `f` meets `ln(1 + f)` at both ends.
+#[inline(always)]
+pub(crate) fn rough_ln(x: f64) -> f64 {
+    const FRACTION: u64 = (1 << 52) - 1;
+    const BENDS: [f64; 2] = [0.2931, -0.1103];
+    let k = f64::from_bits(ROUNDER.to_bits() + (x.to_bits() >> 52)) - (ROUNDER + 1023.0);
+    let f = f64::from_bits(x.to_bits() & FRACTION | 1.0f64.to_bits()) - 1.0;
+    LN_2 * (k + f) + f * (1.0 - f) * (BENDS[0] + BENDS[1] * f)
 }
 
 /// `ln(1 + x)` for `x > −1`, within 2 ULP: the second term restores what `1 + x` rounded away.

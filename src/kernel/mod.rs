@@ -21,7 +21,7 @@ pub(crate) use dense::{
     LANES, add_four, add_scaled, add_scaled_f32, dot, dot_f32, fold, largest,
     raise_to_column_maxima, short_sum_of, square_roots, sum, sum_of,
 };
-pub(crate) use elementary::{exp, ln, ln_1p};
+pub(crate) use elementary::{ROUGH_LN_ERROR, exp, ln, ln_1p, rough_ln};
 pub(crate) use float::Float;
 pub(crate) use fused::{Fma, dispatch_fused, fused};
 pub(crate) use rows::{GATHER_SLACK, SINGLE_LANES, combine_rows};

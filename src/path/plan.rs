@@ -10,6 +10,9 @@ use alloc::vec::Vec;
 /// The usual number of lambdas. Fewer will do where no feature ever leaves, or none of many groups.
 const SPARSE_COUNT: usize = 100;
 const DENSE_COUNT: usize = 20;
+/// Under `exclusive-lq`, a class's weights hold back its next, so a model grows slowly as lambda falls.
+/// With this many lambdas it grows by about as much at each step as a lasso's does with the usual number.
+const EXCLUSIVE_LQ_COUNT: usize = 40;
 /// The usual depth: below a lambda_max, and below a start where the weights are merely small.
 const DEPTH_BELOW_MAX: f64 = 1e-5;
 const DEPTH_BELOW_START: f64 = 1e-8;
@@ -59,6 +62,10 @@ impl Path<'_> {
             regulariser.structure == Structure::WithinGroups && view.groups.len() > SPARSE_COUNT;
         let usual_count = if regulariser.keeps_every_feature() || keeps_many_groups {
             DENSE_COUNT
+        } else if matches!(regulariser.structure, Structure::Concave { exclusive: true, .. })
+            && regulariser.columns > 1
+        {
+            EXCLUSIVE_LQ_COUNT
         } else {
             SPARSE_COUNT
         };

@@ -61,6 +61,8 @@ pub(crate) struct Refitter<'a> {
     last: Option<(Support, Point)>,
     /// The refit before the last that differs from it.
     previous: Option<Point>,
+    /// The fit that the last refit was made from.
+    source: Option<Point>,
     /// How many of a model's fits [`Self::catch_up`] has replaced.
     replaced: usize,
 }
@@ -74,6 +76,7 @@ impl<'a> Refitter<'a> {
             needs_gaps: true,
             last: None,
             previous: None,
+            source: None,
             replaced: 0,
         }
     }
@@ -122,7 +125,14 @@ impl<'a> Refitter<'a> {
             last => {
                 self.previous = last.map(|last| last.1);
                 // A refit that is delivered must not depend on the other strengths.
-                let guess = self.guess(&support, guide.filter(|_| !self.needs_gaps))?;
+                let step = match guide.filter(|_| !self.needs_gaps) {
+                    Some(Self { previous, last: Some((_, latest)), .. }) => {
+                        (previous.as_ref(), latest)
+                    }
+                    _ => (self.source.as_ref(), fit),
+                };
+                let guess = self.guess(&support, step)?;
+                self.source = Some(fit.try_clone()?);
                 self.solve(&support, guess, (&own, fit.loss), null_loss, monitor)?
             }
         };
@@ -133,25 +143,20 @@ impl<'a> Refitter<'a> {
         Ok(result)
     }
 
-    /// The previous refit, moved as the guide's has moved since.
-    fn guess(&self, support: &Support, guide: Option<&Self>) -> Result<Option<Iterate>> {
-        let (after, before) = guide.map_or((None, None), |guide| {
-            (guide.last.as_ref().map(|last| &last.1), guide.previous.as_ref())
-        });
-        let mut sum: Option<Iterate> = None;
-        for (sign, point) in [(1.0, self.previous.as_ref()), (1.0, after), (-1.0, before)] {
-            let Some(Point { weights, intercepts, .. }) = point else { continue };
-            let term = support.restrict(&Iterate::from_entries(
-                self.problem.view,
-                weights.iter(),
-                intercepts,
-            )?)?;
-            match &mut sum {
-                Some(sum) => {
-                    kernel::add_scaled(&mut sum.weights, sign, &term.weights);
-                    kernel::add_scaled(&mut sum.intercepts, sign, &term.intercepts);
-                }
-                None => sum = Some(term),
+    /// The previous refit, moved by the step that a guide has taken since.
+    fn guess(
+        &self,
+        support: &Support,
+        (before, after): (Option<&Point>, &Point),
+    ) -> Result<Iterate> {
+        let restricted = |Point { weights, intercepts, .. }: &Point| {
+            support.restrict(&Iterate::from_entries(self.problem.view, weights.iter(), intercepts)?)
+        };
+        let mut sum = restricted(after)?;
+        if let Some((previous, before)) = self.previous.as_ref().zip(before) {
+            for (sign, term) in [(1.0, restricted(previous)?), (-1.0, restricted(before)?)] {
+                kernel::add_scaled(&mut sum.weights, sign, &term.weights);
+                kernel::add_scaled(&mut sum.intercepts, sign, &term.intercepts);
             }
         }
         Ok(sum)
@@ -161,7 +166,7 @@ impl<'a> Refitter<'a> {
     fn solve(
         &self,
         support: &Support,
-        guess: Option<Iterate>,
+        mut guess: Iterate,
         (own, own_loss): (&Iterate, f64),
         null_loss: f64,
         monitor: &mut Monitor<'_>,
@@ -171,7 +176,6 @@ impl<'a> Refitter<'a> {
         let ridge = Regulariser::new(Penalty::RIDGE.operator(), 1.0, columns);
         let mut own = support.restrict(own)?;
         own.confine(view);
-        let mut guess = guess.map_or_else(|| own.try_clone(), Ok)?;
         guess.confine(view);
         let objective = own_loss + own.penalty(view, &ridge.times(self.strength))?;
         let start = NearbyStart {

@@ -19,6 +19,8 @@ pub(super) const PATIENCE: usize = 5;
 const WEIGHTS_PER_JUMP: usize = 30;
 /// A sweep moves a non-zero weight only for this share of the objective. Newton steps do the rest.
 const LEAST_REFINEMENT: f64 = 1e-6;
+/// Once the support has settled, sweeps wait while Newton steps cut the error to this share.
+const FAST_FALL: f64 = 0.5;
 /// The iterations and the tolerance of a rough fit.
 const ROUGH_ITERATIONS: usize = 2;
 const ROUGH_TOLERANCE: f64 = 0.05;
@@ -32,13 +34,14 @@ pub(super) fn descend(
 ) -> Result<Status> {
     let (lambda, mut patience) = (run.lambda, Patience::new(PATIENCE));
     let (mut candidates, mut jumps, mut jumps_since_survey) = (Vec::new(), 0, usize::MAX);
-    let mut gradient = Gradient::at(state, lambda)?;
+    let (mut gradient, mut newton_suffices) = (Gradient::at(state, lambda)?, false);
     loop {
         // A pass over all the data is worth its cost once the last candidates have settled.
         let (stationary, few) = (gradient.error <= run.tol, state.weights.len() / WEIGHTS_PER_JUMP);
         if stationary || (jumps <= few && jumps_since_survey > few) {
             run.monitor.should_stop(survey.update(state)?);
             (candidates, jumps_since_survey) = (survey.candidates(state, lambda)?, 0);
+            newton_suffices = false;
         }
         let ending = run.ending();
         if let Some(status) = ending.filter(|&status| !stationary || status == Status::Stopped) {
@@ -48,7 +51,12 @@ pub(super) fn descend(
         let least_refinement =
             if stationary { f64::INFINITY } else { LEAST_REFINEMENT * objective };
         let before = ending.map(|_| state.try_clone()).transpose()?;
-        jumps = sweep(state, lambda, &candidates, Moves { greedy, least_refinement }, run.monitor)?;
+        let moves = Moves { greedy, least_refinement };
+        jumps = if newton_suffices {
+            0
+        } else {
+            sweep(state, lambda, &candidates, moves, run.monitor)?
+        };
         jumps_since_survey += jumps;
         if stationary && jumps == 0 && !run.is_stopped() {
             return Ok(Status::Converged);
@@ -57,9 +65,12 @@ pub(super) fn descend(
             *state = before;
             return Ok(status);
         }
-        gradient = Gradient::at(state, lambda)?;
+        if !newton_suffices {
+            gradient = Gradient::at(state, lambda)?;
+        }
         SupportStep::free(lambda, &gradient).take(state, &gradient, run.monitor)?;
-        gradient = Gradient::at(state, lambda)?;
+        let error = core::mem::replace(&mut gradient, Gradient::at(state, lambda)?).error;
+        newton_suffices = jumps <= few && gradient.error <= FAST_FALL * error;
         run.record(state.objective(lambda))?;
         let unbounded = state.loss <= VANISHED_LOSS && state.objective(lambda) == state.loss;
         if unbounded || patience.has_run_out(state.objective(lambda), gradient.error) {

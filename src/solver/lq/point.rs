@@ -154,9 +154,11 @@ impl<'a> LqPoint<'a> {
 
     /// The loss's derivative in each score.
     pub fn residuals(&self) -> Result<Vec<f64>> {
-        let mut residuals = memory::copied(&self.slopes)?;
-        for column in residuals.chunks_mut(self.problem.rows) {
-            column.iter_mut().zip(&self.problem.targets.shares).for_each(|(r, share)| *r *= share);
+        let mut residuals = memory::with_capacity(self.slopes.len())?;
+        for column in self.slopes.chunks(self.problem.rows) {
+            residuals.extend(
+                column.iter().zip(&self.problem.targets.shares).map(|(r, share)| r * share),
+            );
         }
         Ok(residuals)
     }

@@ -14,6 +14,8 @@ use alloc::vec::Vec;
 
 /// Keeps the preconditioner finite.
 const LEAST_SCALE: f64 = 1e-300;
+/// Centring leaves a feature at least this share of its curvature, since the rest may be rounding.
+const LEAST_CENTRED: f64 = 1e-6;
 /// Conjugate gradients get twice the steps of exact arithmetic and some to spare, up to a limit.
 const SPARE_STEPS: usize = 10;
 const MOST_STEPS: usize = 250;
@@ -95,6 +97,9 @@ pub(super) struct SupportHessian<'s> {
     bends: Vec<f64>,
     /// Positive, and of the diagonal's size.
     scales: Vec<f64>,
+    /// Each weight's feature's mean, under its class's curvature. The scales are those of the centred
+    /// features, which no longer compete with the intercepts.
+    means: Vec<f64>,
     /// A unit vector to project out, for steps that keep `Σ|w|^q`; or nothing.
     normal: Vec<f64>,
     input: Vec<f64>,
@@ -114,7 +119,13 @@ impl<'s> SupportHessian<'s> {
         curvature.set(problem, &state.slopes)?;
         Curvature::diagonal(problem, &state.slopes, &mut diagonal);
         let (mut scales, mut bends) = (memory::zeros(count)?, memory::zeros(count)?);
+        let totals = memory::collect(
+            diagonal.chunks(problem.rows).map(|part| vectorized!(kernel::sum(part))),
+        )?;
+        let mut means =
+            memory::zeros(if problem.view.intercept { state.weights.len() } else { 0 })?;
         for j in 0..count {
+            let mut of_mean = 0.0;
             let curvature = match state.weights.get(j) {
                 Some(weight) => {
                     let Place { column, feature } = weight.place;
@@ -123,11 +134,18 @@ impl<'s> SupportHessian<'s> {
                         bends[j] =
                             (state.shape.q - 1.0) * strength * gradient.size[j] / weight.value;
                     }
-                    problem.view.column(feature).weighted_squares(problem.part(&diagonal, column))
+                    let (x, diagonal) =
+                        (problem.view.column(feature), problem.part(&diagonal, column));
+                    if let Some(mean) = means.get_mut(j).filter(|_| totals[column] > LEAST_SCALE) {
+                        *mean = x.dot(diagonal) / totals[column];
+                        of_mean = *mean * *mean * totals[column];
+                    }
+                    x.weighted_squares(diagonal)
                 }
-                None => kernel::sum(problem.part(&diagonal, j - state.weights.len())),
+                None => totals[j - state.weights.len()],
             };
-            scales[j] = (curvature + bends[j].abs()).max(LEAST_SCALE);
+            let centred = (curvature - of_mean).max(LEAST_CENTRED * curvature);
+            scales[j] = (centred + bends[j].abs()).max(LEAST_SCALE);
             bends[j] += Self::DAMPING * curvature;
         }
 
@@ -138,6 +156,7 @@ impl<'s> SupportHessian<'s> {
             curvature,
             bends,
             scales,
+            means,
             normal: Vec::new(),
             input: memory::zeros(count)?,
             changes: diagonal,
@@ -159,8 +178,7 @@ impl<'s> SupportHessian<'s> {
     fn step(&mut self, reduction: f64, monitor: &mut Monitor<'_>) -> Result<Vec<f64>> {
         let mut residual = memory::collect(self.gradient.total.iter().map(|slope| -slope))?;
         project(&self.normal, &mut residual);
-        let (mut step, diagonal) =
-            (memory::zeros(residual.len())?, core::mem::take(&mut self.scales));
+        let (mut step, diagonal) = (memory::zeros(residual.len())?, memory::copied(&self.scales)?);
         let most_steps = (2 * step.len() + SPARE_STEPS).min(MOST_STEPS);
         let solver = ConjugateGradients { diagonal: &diagonal, reduction, most_steps };
         if let Some(mut ray) = solver.improve(self, &mut step, &mut residual, monitor)? {
@@ -208,6 +226,15 @@ impl LinearMap for SupportHessian<'_> {
         }
         project(&self.normal, out);
         self.work
+    }
+
+    fn precondition_further(&self, residual: &[f64], out: &mut [f64]) {
+        let first_intercept = self.state.weights.len();
+        for (j, (weight, mean)) in self.state.weights.iter().zip(&self.means).enumerate() {
+            let intercept = first_intercept + weight.place.column;
+            out[j] -= mean * residual[intercept] / self.scales[j];
+            out[intercept] -= mean * out[j];
+        }
     }
 }
 

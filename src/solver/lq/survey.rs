@@ -7,7 +7,7 @@
 use super::line::OPTIMISM;
 use super::point::{LqPoint, Place};
 use crate::design::Residuals;
-use crate::kernel::{self, fused};
+use crate::kernel::{self, ROUGH_LN_ERROR, vectorized};
 use crate::penalty::lq;
 use crate::problem::{Curvature, Problem};
 use crate::{Result, memory};
@@ -15,13 +15,15 @@ use alloc::vec::Vec;
 
 /// Features in one block of parallel work.
 const BLOCK: usize = 512;
+/// The curvatures that are held at a time.
+const SCRATCH: usize = 1024;
+/// The rough logarithms in an entry have factors that add up to less than this.
+const ROUGH_TERMS: f64 = 3.0;
 
 #[derive(Default)]
 pub(super) struct Survey {
     /// The logarithm of each entry strength, features by columns.
     entries: Vec<f64>,
-    /// Scratch of the same shape.
-    curvatures: Vec<f64>,
     features: Vec<u32>,
     /// The point surveyed.
     slopes: Vec<f64>,
@@ -102,38 +104,46 @@ impl Survey {
         if self.features.len() != problem.view.features() {
             self.features = problem.view.all_features()?;
             self.entries = memory::zeros(memory::area(problem.view.features(), columns)?)?;
-            self.curvatures = memory::zeros(self.entries.len())?;
         }
         self.derivatives.set(state)?;
         self.slopes = memory::copied(&state.slopes)?;
         self.sizes = memory::copied(&state.sizes)?;
 
-        // Each entry's p and ln τ, for a whole block.
-        let powers = memory::collect((0..columns).map(|column| least_cost(state, 1.0, column).0))?;
-        let terms = memory::collect(powers.iter().map(|&p| (p, libm::log(lq::threshold(1.0, p)))))?;
-        let length = BLOCK.min(problem.view.features()) * columns;
-        let terms = memory::collect(terms.iter().copied().cycle().take(length))?;
-        let derivatives = &self.derivatives;
-        let outputs = self.entries.chunks_mut(BLOCK * columns);
-        let outputs = outputs.zip(self.curvatures.chunks_mut(BLOCK * columns));
-        let work = 2 * problem.view.entries() * columns;
-        let blocks = self.features.chunks(BLOCK).zip(outputs);
-        problem.view.threads.for_each(work, blocks, |(features, (entries, scratch))| {
-            derivatives.in_weights(problem, features, entries, scratch);
-            fused!(|fma| for (entry, (h, (p, tau))) in
-                entries.iter_mut().zip(scratch.iter().zip(&terms))
-            {
-                *entry = (2.0 - p) * (kernel::ln(fma, entry.abs()) - tau)
-                    - (1.0 - p) * kernel::ln(fma, *h);
-            });
-            let factors = &problem.view.factors[features[0] as usize..];
-            scratch.chunks_mut(columns).zip(factors).for_each(|(row, &factor)| row.fill(factor));
-            fused!(|fma| for (entry, (factor, (p, _))) in
-                entries.iter_mut().zip(scratch.iter().zip(&terms))
-            {
-                *entry -= p * kernel::ln(fma, *factor);
-            });
-        });
+        // For each entry of a batch of features: its `p`, and the part of its logarithm that `τ` gives.
+        let batch = (SCRATCH / columns).max(1);
+        let power = |at: usize| least_cost(state, 1.0, at % columns).0;
+        let powers = memory::collect((0..batch * columns).map(power))?;
+        let of_threshold = |&p: &f64| (2.0 - p) * libm::log(lq::threshold(1.0, p));
+        let mut constants = memory::collect(powers[..columns].iter().map(of_threshold))?;
+        constants = memory::collect(constants.iter().copied().cycle().take(powers.len()))?;
+        let (derivatives, work) = (&self.derivatives, 2 * problem.view.entries() * columns);
+        let mut rooms = memory::zeros(self.features.len().div_ceil(BLOCK) * powers.len())?;
+        let outputs = self.entries.chunks_mut(BLOCK * columns).zip(rooms.chunks_mut(powers.len()));
+        problem.view.threads.for_each(
+            work,
+            self.features.chunks(BLOCK).zip(outputs),
+            |(features, (entries, scratch))| {
+                for (features, entries) in
+                    features.chunks(batch).zip(entries.chunks_mut(batch * columns))
+                {
+                    let scratch = &mut scratch[..entries.len()];
+                    derivatives.in_weights(problem, features, entries, scratch);
+                    let terms = scratch.iter().zip(powers.iter().zip(&constants));
+                    vectorized!(for (entry, (h, (p, constant))) in entries.iter_mut().zip(terms) {
+                        *entry = (2.0 - p) * kernel::rough_ln(entry.abs())
+                            - (1.0 - p) * kernel::rough_ln(*h)
+                            - constant;
+                    });
+                    vectorized!(for (row, factor) in entries
+                        .chunks_mut(columns)
+                        .zip(&problem.view.factors[features[0] as usize..])
+                    {
+                        let of_factor = kernel::rough_ln(*factor);
+                        row.iter_mut().zip(&powers).for_each(|(entry, p)| *entry -= p * of_factor);
+                    });
+                }
+            },
+        );
         Ok(work)
     }
 
@@ -142,7 +152,7 @@ impl Survey {
     pub fn candidates(&self, state: &LqPoint<'_>, lambda: f64) -> Result<Vec<Place>> {
         let floors = memory::collect((0..state.problem.columns).map(|column| {
             let (p, strength) = least_cost(state, lambda, column);
-            libm::log(strength) + (1.0 - p) * libm::log(OPTIMISM)
+            libm::log(strength) + (1.0 - p) * libm::log(OPTIMISM) - ROUGH_TERMS * ROUGH_LN_ERROR
         }))?;
         let mut found = self.zeros_above(state, &floors)?;
         found.sort_unstable_by(|a, b| {
@@ -171,7 +181,12 @@ impl Survey {
 
     fn zeros_above(&self, state: &LqPoint<'_>, floors: &[f64]) -> Result<Vec<(f64, Place)>> {
         let mut found = Vec::new();
-        for (feature, row) in self.entries.chunks_exact(floors.len()).enumerate() {
+        let has_any = |row: &[f64]| {
+            row.iter().zip(floors).fold(false, |any, (entry, floor)| any | (entry > floor))
+        };
+        for (feature, row) in
+            self.entries.chunks_exact(floors.len()).enumerate().filter(|row| has_any(row.1))
+        {
             for (column, (&entry, &floor)) in row.iter().zip(floors).enumerate() {
                 let place = Place { column, feature };
                 if entry > floor && state.position(place).is_none() {

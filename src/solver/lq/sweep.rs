@@ -35,10 +35,14 @@ pub(super) fn sweep(
     let (mut line, mut rivals) = (Line::new(problem)?, Rivals::new(state)?);
     let (mut jumps, mut changes) = (0, Vec::new());
     'columns: for column in 0..problem.columns {
-        rivals.turn_to(column, state, &mut line);
         let held = in_column(&state.weights, column, |weight| weight.place);
-        let zeros = in_column(candidates, column, |&place| place).iter();
-        let zeros = zeros.filter(|&&place| state.position(place).is_none());
+        let zeros = in_column(candidates, column, |&place| place);
+        if held.is_empty() && zeros.is_empty() {
+            rivals.pass(column, state);
+            continue;
+        }
+        rivals.turn_to(column, state, &mut line);
+        let zeros = zeros.iter().filter(|&&place| state.position(place).is_none());
         let zeros = zeros.map(|&place| Weight::new(problem, place, 0.0));
         let mut size = state.sizes[column];
         for old in held.iter().copied().filter(Weight::is_penalised).chain(zeros) {
@@ -154,6 +158,12 @@ impl Rivals {
             write_logits(state, column, logits);
             kernel::add_scaled(logits, -1.0, &self.others);
         });
+    }
+
+    /// Takes in a column's logits with no visit.
+    fn pass(&mut self, column: usize, state: &LqPoint<'_>) {
+        write_logits(state, column, &mut self.others);
+        join(&mut self.earlier, &self.others);
     }
 
     /// Takes in the column's logits as `line` has left them.

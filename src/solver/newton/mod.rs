@@ -123,7 +123,7 @@ impl<'a> Newton<'a> {
             self.regulariser.structure,
             Structure::Entrywise { .. } | Structure::WithinGroups
         );
-        (is_entrywise && !self.regulariser.is_zero()) || self.problem.view.has_partial_support()
+        (is_entrywise && !self.regulariser.is_zero()) || self.problem.view.has_support()
     }
 
     fn uses_projection(&self) -> bool {
@@ -150,7 +150,7 @@ impl<'a> Newton<'a> {
     /// After a stall, turns to another minimiser of the model if there is one. Under a weak ridge penalty
     /// alone, a gap may need more digits than sweeps have.
     fn change_minimiser(&mut self) -> bool {
-        if self.problem.view.has_partial_support() {
+        if self.problem.view.has_support() {
             self.swept = f64::MAX;
             return !self.steps_exactly;
         }

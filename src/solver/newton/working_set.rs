@@ -48,7 +48,7 @@ fn admit(
 }
 
 /// For an entrywise regulariser. The set at most doubles in a step, since most of the violations that are
-/// seen far from a solution go away on their own. A view's partial support is its own set.
+/// seen far from a solution go away on their own. A refit's support is its own set.
 pub(super) fn choose_entries(
     problem: Problem<'_>,
     certifier: &Certifier,
@@ -57,7 +57,7 @@ pub(super) fn choose_entries(
     iterate: &mut Iterate,
     model: &mut CoordinateModel,
 ) -> Result<()> {
-    if problem.view.has_partial_support() {
+    if problem.view.has_support() {
         iterate.include(&problem.view.all_features()?)?;
         return model
             .select(problem, iterate, |slot, column, _| problem.view.is_in_support(slot, column));
