@@ -1,16 +1,6 @@
 # Fits a path with glmnet, or cross-validates if there are folds, and prints the best time.
-arguments <- commandArgs(TRUE)
-path <- function(name) file.path(arguments[1], name)
-read <- function(name) readBin(path(name), "double", file.size(path(name)) / 8)
+source(file.path(dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))), "inputs.R"))
 limits <- as.numeric(arguments[3:5])
-
-shape <- read("shape")
-x <- if (file.exists(path("starts"))) {
-  Matrix::sparseMatrix(i = read("rows"), p = read("starts"), x = read("values"), dims = shape, index1 = FALSE)
-} else {
-  matrix(read("values"), shape[1])
-}
-y <- factor(read("labels"))
 family <- if (nlevels(y) == 2) "binomial" else "multinomial"
 invisible(loadNamespace("glmnet"))
 
@@ -36,9 +26,5 @@ while (sum(times) < limits[2] && length(times) < limits[3]) {
 }
 
 coefficients <- if (nlevels(y) == 2) list(coef(fit)) else coef(fit)
-entries <- lapply(seq_along(coefficients), function(column) {
-  stored <- Matrix::summary(coefficients[[column]])
-  rbind(stored$j - 1, stored$i - 1, column - 1, stored$x)
-})
-writeBin(as.numeric(unlist(entries)), path("entries"))
+writeBin(as.numeric(entries_of(coefficients)), path("entries"))
 cat(min(times))

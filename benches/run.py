@@ -13,6 +13,7 @@ import compare
 import nonconvex
 import reading
 import scaling
+import small_models
 import support_vectors
 import validation
 import workflows
@@ -29,6 +30,8 @@ SUITES: dict[str, Callable[[Folder], None]] = {
     "multi-label": workflows.multi_label,
     "comparison": workflows.comparison,
     "warm-start": workflows.warm_start,
+    "small-models": small_models.against_peers,
+    "small-cv": small_models.cross_validated,
     "hinge": support_vectors.training,
     "predict": support_vectors.one_row,
     "lq": nonconvex.against_skglm,

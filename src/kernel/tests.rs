@@ -137,6 +137,15 @@ fn exp_is_within_one_ulp() {
 
 /// The relative error of `e` to the power of a logarithm is that logarithm's absolute error.
 #[test]
+fn the_rough_logarithm_is_within_its_error() {
+    let errors = (-70_000..70_000).map(|step| {
+        let exact = f64::from(step) / 100.0;
+        (super::rough_ln(libm::exp(exact)) - exact).abs()
+    });
+    assert!(errors.fold(0.0, f64::max) < super::ROUGH_LN_ERROR && super::rough_ln(0.0) < -700.0);
+}
+
+#[test]
 fn logarithms_are_within_one_and_two_ulp() {
     for fma in [Fma(false), Fma(true)] {
         let (ln, ln_1p) = (|x| ln(fma, x), |x| ln_1p(fma, x));

@@ -9,13 +9,16 @@ use crate::{Error, PenaltyKind, Result, Status};
 
 /// The most lambdas that are tried between a fit within the budget and one over it.
 const MOST_BISECTIONS: usize = 8;
-/// If the first fit is over the budget, lambda rises by this factor up to so many times.
-const RISE: f64 = 10.0;
-const MOST_RISES: usize = 6;
+/// If a path's first fit is over the budget, these multiples of its lambda are tried.
+const RISES: [f64; 4] = [1.0, 10.0, 100.0, 1000.0];
+/// Weights gain so little there that only a far smaller gap tells which are 0. The tolerance falls by this
+/// factor and by the rise, but stays above rounding.
+const TIGHTENING: f64 = 1e-4;
+const TIGHTEST: f64 = 1e-12;
 
 /// One of the options' limits, and what a fit uses of it.
 #[derive(Clone, Copy)]
-pub(super) struct Usage {
+pub(super) struct BudgetUse {
     option: &'static str,
     noun: &'static str,
     limit: usize,
@@ -29,7 +32,7 @@ impl Path<'_> {
     }
 
     /// An unpenalised feature counts with all its weights, since a refit may use them.
-    fn usage(&self, weights: &SparseWeights) -> impl Iterator<Item = Usage> {
+    fn usage(&self, weights: &SparseWeights) -> impl Iterator<Item = BudgetUse> {
         let (view, options) = (self.problem.view, self.options);
         let (mut nonzeros, mut features) =
             (view.free.len() * self.problem.columns, view.free.len());
@@ -42,18 +45,18 @@ impl Path<'_> {
             ("max-features", "features", options.max_features, features),
         ];
         limits.into_iter().filter_map(|(option, noun, limit, used)| {
-            Some(Usage { option, noun, limit: limit?, used })
+            Some(BudgetUse { option, noun, limit: limit?, used })
         })
     }
 
     /// The first limit that a fit is over.
-    pub(super) fn excess(&self, fit: &Point) -> Option<Usage> {
+    pub(super) fn excess(&self, fit: &Point) -> Option<BudgetUse> {
         self.usage(&fit.weights).find(|usage| usage.used > usage.limit)
     }
 
     /// Refuses a budget that the unpenalised features alone are over.
     pub(super) fn check_budget(&self) -> Result<()> {
-        for Usage { option, noun, limit, used } in self.usage(&SparseWeights::default()) {
+        for BudgetUse { option, noun, limit, used } in self.usage(&SparseWeights::default()) {
             ensure!(
                 used <= limit,
                 InvalidOption,
@@ -64,61 +67,93 @@ impl Path<'_> {
         Ok(())
     }
 
-    /// Given the path's `last` fit and a next one that is `over` the budget, looks between them for a
-    /// fit to end with. Listed lambdas get no others.
+    /// Given the path's `last` fit, and a next one at `lambda` that is over the budget, looks for a fit
+    /// to end with. Listed lambdas get no others. A path must end with some penalised weight.
     pub(super) fn approach_budget(
         &mut self,
         last: Option<&Point>,
-        (mut over, mut excess): (Point, Usage),
+        (lambda, mut excess): (f64, BudgetUse),
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<Point>> {
-        if self.options.lambdas.is_some() {
-            return last.map(|_| None).ok_or_else(|| excess.at_first_lambda(over.lambda));
+        let found = match last {
+            Some(_) if self.options.lambdas.is_some() => return Ok(None),
+            None if self.options.lambdas.is_some() => return Err(excess.at_first_lambda(lambda)),
+            Some(last) => self.bisect(last, lambda, &mut excess, monitor)?,
+            None => self.rise(lambda, &mut excess, monitor)?,
+        };
+        let is_of_use = |fit: &Point| {
+            fit.status == Status::Stopped
+                || fit.weights.features().iter().any(|&index| self.is_penalised(index))
+        };
+        match found.as_ref().or(last).is_some_and(is_of_use) {
+            true => Ok(found),
+            false => Err(excess.as_smallest(self.options.penalty.kind())),
         }
-        let (mut found, mut rises, mut bisections) = (None, 0, 0);
-        loop {
-            let lambda = match found.as_ref().or(last) {
-                Some(within) => {
-                    let is_full = self.usage(&within.weights).any(|own| own.is_spent(excess));
-                    if is_full || bisections == MOST_BISECTIONS {
-                        break;
-                    }
-                    bisections += 1;
-                    self.return_to(within, within.lambda)?;
-                    libm::sqrt(within.lambda) * libm::sqrt(over.lambda)
-                }
-                None if rises == MOST_RISES || (RISE * over.lambda).is_infinite() => break,
-                None => {
-                    rises += 1;
-                    self.return_to(&over, RISE * over.lambda)?;
-                    RISE * over.lambda
-                }
-            };
-            let fit = self.advance(lambda, monitor)?;
+    }
+
+    /// The fit within the budget at the lowest lambda tried, on the way from `last` to one that is `over`.
+    fn bisect(
+        &mut self,
+        last: &Point,
+        mut over: f64,
+        excess: &mut BudgetUse,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Option<Point>> {
+        let mut found = None;
+        for _ in 0..MOST_BISECTIONS {
+            let within = found.as_ref().unwrap_or(last);
+            if self.usage(&within.weights).any(|own| own.is_spent(*excess)) {
+                break;
+            }
+            let start = Iterate::from_entries(
+                self.problem.view,
+                within.weights.iter(),
+                &within.intercepts,
+            )?;
+            self.loss = within.loss;
+            self.start_from(start, within.lambda)?;
+            let fit = self.advance(libm::sqrt(within.lambda) * libm::sqrt(over), monitor)?;
             match self.excess(&fit) {
                 _ if fit.status == Status::Stopped => return Ok(Some(fit)),
-                Some(usage) => (over, excess) = (fit, usage),
+                Some(usage) => (over, *excess) = (fit.lambda, usage),
                 None => found = Some(fit),
             }
         }
-        match found.as_ref().or(last) {
-            Some(fit) if fit.weights.features().iter().any(|&index| self.is_penalised(index)) => {
-                Ok(found)
-            }
-            _ => Err(excess.as_smallest(self.options.penalty.kind())),
-        }
+        Ok(found)
     }
 
-    /// Makes the next fit start from an earlier one, as if that were for `lambda`.
-    fn return_to(&mut self, fit: &Point, lambda: f64) -> Result<()> {
-        self.loss = fit.loss;
-        let iterate =
-            Iterate::from_entries(self.problem.view, fit.weights.iter(), &fit.intercepts)?;
-        self.start_from(iterate, lambda)
+    /// A fit within the budget at the `first` lambda or above, for a penalty that is never all zero.
+    fn rise(
+        &self,
+        first: f64,
+        excess: &mut BudgetUse,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Option<Point>> {
+        let (tol, mut options) = (self.options.tolerance(), self.options.cold_copy()?);
+        for rise in RISES.into_iter().filter(|rise| (rise * first).is_finite()) {
+            if options.penalty.is_convex() {
+                options.tol = Some((tol * TIGHTENING / rise).max(TIGHTEST.min(tol)));
+            }
+            let mut fit =
+                Path::start(self.problem, &options, monitor)?.advance(rise * first, monitor)?;
+            match self.excess(&fit) {
+                _ if fit.status == Status::Stopped => {}
+                Some(usage) => {
+                    *excess = usage;
+                    continue;
+                }
+                None if fit.gap.is_some_and(|gap| gap <= tol * fit.objective) => {
+                    fit.status = Status::Converged
+                }
+                None => {}
+            }
+            return Ok(Some(fit));
+        }
+        Ok(None)
     }
 }
 
-impl Usage {
+impl BudgetUse {
     /// Whether this is all of the limit that another fit is over.
     fn is_spent(self, excess: Self) -> bool {
         self.option == excess.option && self.used == self.limit

@@ -31,6 +31,8 @@ pub(crate) struct Path<'a> {
     /// What the weights of the fits so far take.
     bytes: u64,
     has_ended: bool,
+    /// Under a budget, the latest fit. The model may hold its refit instead.
+    last: Option<Point>,
 }
 
 impl<'a> Path<'a> {
@@ -43,7 +45,8 @@ impl<'a> Path<'a> {
         let mut method = solver::choose(problem, options)?;
         let start = method.start(monitor)?;
         let (warm_start, loss) = (None, start.null_loss);
-        Ok(Self { problem, options, method, start, warm_start, loss, bytes: 0, has_ended: false })
+        let (bytes, has_ended, last) = (0, false, None);
+        Ok(Self { problem, options, method, start, warm_start, loss, bytes, has_ended, last })
     }
 
     /// Lets the fits use the options' warm start, if there is one.
@@ -117,7 +120,8 @@ impl<'a> Path<'a> {
         let mut point = self.advance(plan.lambdas[model.points.len()], monitor)?;
         if let Some(excess) = self.excess(&point).filter(|_| point.status != Status::Stopped) {
             (self.has_ended, model.ended_at_budget) = (true, true);
-            let nearer = self.approach_budget(model.points.last(), (point, excess), monitor)?;
+            let last = self.last.take();
+            let nearer = self.approach_budget(last.as_ref(), (point.lambda, excess), monitor)?;
             let Some(nearer) = nearer else { return Ok(()) };
             point = nearer;
         }
@@ -133,7 +137,9 @@ impl<'a> Path<'a> {
             return Ok(());
         }
         let (stopped, fitted) = (point.status == Status::Stopped, point.loss < plan.least_loss);
+        self.last = self.options.has_budget().then(|| point.try_clone()).transpose()?;
         memory::push(&mut model.points, point)?;
+        model.ended_at_budget &= !stopped;
         self.has_ended |= stopped || fitted || model.points.len() == plan.lambdas.len();
         monitor.progress.done += usize::from(!stopped);
         monitor.report();

@@ -47,7 +47,7 @@ fn in_units_of_data<const N: usize>(view: &View<'_>, mut strengths: [f64; N]) ->
 
 /// The weights that a refit may use: a row of flags for each of some features.
 #[derive(PartialEq)]
-struct Support {
+struct RefitSupport {
     features: Vec<u32>,
     flags: Vec<bool>,
 }
@@ -58,7 +58,7 @@ pub(crate) struct Refitter<'a> {
     options: &'a Options,
     strength: f64,
     needs_gaps: bool,
-    last: Option<(Support, Point)>,
+    last: Option<(RefitSupport, Point)>,
     /// The refit before the last that differs from it.
     previous: Option<Point>,
     /// The fit that the last refit was made from.
@@ -118,8 +118,10 @@ impl<'a> Refitter<'a> {
         let flags = own.rows().flat_map(|(feature, row)| {
             row.iter().map(move |&weight| weight != 0.0 || view.factors[feature] == 0.0)
         });
-        let support =
-            Support { flags: memory::collect(flags)?, features: memory::copied(&own.features)? };
+        let support = RefitSupport {
+            flags: memory::collect(flags)?,
+            features: memory::copied(&own.features)?,
+        };
         let refit = match self.last.take() {
             Some((same, refit)) if same == support => refit,
             last => {
@@ -146,7 +148,7 @@ impl<'a> Refitter<'a> {
     /// The previous refit, moved by the step that a guide has taken since.
     fn guess(
         &self,
-        support: &Support,
+        support: &RefitSupport,
         (before, after): (Option<&Point>, &Point),
     ) -> Result<Iterate> {
         let restricted = |Point { weights, intercepts, .. }: &Point| {
@@ -165,7 +167,7 @@ impl<'a> Refitter<'a> {
     /// Starts from the guess, or from the fit's `own` weights if those do better.
     fn solve(
         &self,
-        support: &Support,
+        support: &RefitSupport,
         mut guess: Iterate,
         (own, own_loss): (&Iterate, f64),
         null_loss: f64,
@@ -194,7 +196,7 @@ impl<'a> Refitter<'a> {
     }
 }
 
-impl Support {
+impl RefitSupport {
     /// A point's weights within the support, as a point of the restricted view.
     fn restrict(&self, iterate: &Iterate) -> Result<Iterate> {
         let columns = iterate.columns();

@@ -72,13 +72,14 @@ impl<'a> FoldFit<'a> {
         if model.was_stopped() {
             return Ok(());
         }
+        let mut own = (0.0, false);
         for fit in model.path() {
             let value = held_out.measure(folds.measure, fit)?.value;
             // A fit to one class has no finite minimum. It stalls once it predicts that class for certain.
             let has_converged =
                 fit.has_converged() || (fit.status() == Status::Stalled && is_trivial);
             match fit.index() {
-                0 => scores.push(value, has_converged)?,
+                0 => own = (value, has_converged),
                 _ => [value, has_converged.into()]
                     .into_iter()
                     .try_for_each(|count| memory::push(&mut scores.counts, count))?,
@@ -91,6 +92,8 @@ impl<'a> FoldFit<'a> {
                 memory::push(&mut scores.counts, held_out.loss(fit)?)?;
             }
         }
+        // Last, so that a lambda whose counts failed does not look finished.
+        scores.push(own.0, own.1)?;
         monitor.count_fit();
         Ok(())
     }

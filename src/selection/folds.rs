@@ -170,7 +170,7 @@ impl<'a> Folds<'a> {
         let is_open = Turning::new(&model.options, self.measure).is_some();
         let design = AnyProblem::design(data, self.options)?;
         let view = &AnyProblem::view(&design, data, self.options)?;
-        if self.options.relaxes() {
+        if self.options.relaxes() || model.options.relaxes() {
             model = self.without_refits(model)?;
         }
         if let Some(turning) = self.turning.filter(|_| is_open)
@@ -198,7 +198,7 @@ impl<'a> Folds<'a> {
         };
         let Model { points, converged_at_limit, .. } = crate::fit(data, &options)?;
         let lambda = |point: &Point| point.lambda;
-        let matches = model.options.relaxes()
+        let matches = model.options.relaxes() == self.options.relaxes()
             && points.iter().map(lambda).eq(model.points.iter().map(lambda));
         ensure!(matches, InvalidInput, "the model was fitted with other options");
         Ok(Model { points, converged_at_limit, relax_strength: None, ..model })

@@ -1,14 +1,16 @@
-//! Groups, sums of norms, bounds, the squared hinge, sets of labels, class weights, warm starts, and
-//! comparisons of settings.
+//! Groups, sums of norms, bounds, the squared hinge, sets of labels, class weights, warm starts,
+//! comparisons of settings, budgets and refits.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod budgets;
 mod class_weights;
 mod comparison;
 mod multi_label;
 mod paths;
 mod reference;
+mod refits;
 mod sample;
 mod saved;
 mod warm_start;

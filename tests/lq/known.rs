@@ -163,13 +163,18 @@ fn search_finds_a_minimum_far_out_on_barely_separable_data() {
 
 #[test]
 fn gamma_decides_which_minimum_the_smooth_method_finds() {
-    let problem = Problem { lambda: 0.01, q: 0.3, ..Problem::random(&mut seeded(3), 30, 40, 2) };
-    let objectives = [1e-10, 10.0].map(|gamma| {
-        let model = problem.fit_with(&problem.options(Solver::Smooth).with_gamma(gamma));
-        verify(&problem, model.default_point());
-        model.default_point().objective()
-    });
-    assert!((objectives[0] - objectives[1]).abs() > 1e-4, "{objectives:?}");
+    // On any one problem, the two may happen to end at the same minimum.
+    let differs = |&seed: &u64| {
+        let problem =
+            Problem { lambda: 0.01, q: 0.3, ..Problem::random(&mut seeded(seed), 30, 40, 2) };
+        let objectives = [1e-10, 10.0].map(|gamma| {
+            let model = problem.fit_with(&problem.options(Solver::Smooth).with_gamma(gamma));
+            verify(&problem, model.default_point());
+            model.default_point().objective()
+        });
+        (objectives[0] - objectives[1]).abs() > 1e-4
+    };
+    assert!((0..10).filter(differs).count() >= 3);
 }
 
 #[test]

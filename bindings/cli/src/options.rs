@@ -92,7 +92,7 @@ pub struct ModelOptions {
     #[arg(verbatim_doc_comment)]
     lambda: Option<Vec<f64>>,
     /// The length of the path
-    /// [default: 100, or 20 where solutions are dense;
+    /// [default: 100, or 20 where solutions are dense, or 40 for exclusive-lq;
     /// more if some features are far smaller]
     #[arg(long, value_name = "N", help_heading = "Path", verbatim_doc_comment)]
     n_lambda: Option<usize>,

@@ -36,7 +36,8 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
   a column for each class or label. Columns that are named after classes are matched by name.}
 \item{alpha}{fits \code{alpha} times the penalty plus \code{1 - alpha} times \code{"ridge"}.}
 \item{lambda}{the values to fit, in place of the default path.}
-\item{nlambda}{the length of the path: by default 100, or 20 where solutions are dense, and more if
+\item{nlambda}{the length of the path: by default 100, 20 where solutions are dense, 40 for
+\code{"exclusive-lq"} with more than two classes, and more if
   that is needed to reach features of a far smaller scale or a far larger penalty factor.}
 \item{lambda.min.ratio}{the last lambda over the first. Without it, the path ends once the training
   loss is nearly gone.}

@@ -70,7 +70,7 @@ pub(super) fn descend(
         }
         SupportStep::free(lambda, &gradient).take(state, &gradient, run.monitor)?;
         let error = core::mem::replace(&mut gradient, Gradient::at(state, lambda)?).error;
-        newton_suffices = jumps <= few && gradient.error <= FAST_FALL * error;
+        newton_suffices = greedy && jumps <= few && gradient.error <= FAST_FALL * error;
         run.record(state.objective(lambda))?;
         let unbounded = state.loss <= VANISHED_LOSS && state.objective(lambda) == state.loss;
         if unbounded || patience.has_run_out(state.objective(lambda), gradient.error) {

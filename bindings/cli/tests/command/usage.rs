@@ -40,7 +40,7 @@ fn the_manual_and_the_help_list_the_same_flags() {
             .collect()
     };
     let shell = Shell::with_data("");
-    let commands = ["", "fit", "cv", "predict", "coef", "assess", "demo"];
+    let commands = ["", "fit", "cv", "predict", "coef", "assess", "export", "demo"];
     let help = commands.map(|command| shell.ok(&format!("{command} --help"))).concat();
     assert_eq!(flags(&help), flags(include_str!("../../../../docs/command.md")));
     for penalty in proxfit::PenaltyKind::ALL {
@@ -68,7 +68,9 @@ fn the_demo_learns_the_digits_and_draws_each_chosen_pixel() {
         assert!(row[3].trim_end_matches('%').parse::<f64>().unwrap() > 94.0, "{shown}");
     }
     let drawn: usize = rows("at most 60").iter().map(|row| row[1].parse::<usize>().unwrap()).sum();
-    let in_legend = 2;
-    assert_eq!(shown.matches("++").count() + shown.matches("--").count(), drawn + in_legend);
+    let pictures = shown.split("++ ink here").next().unwrap();
+    assert_eq!(pictures.matches("++").count() + pictures.matches("--").count(), drawn);
+    let accuracy = |name| rows(name)[0][2].trim_end_matches('%').parse::<f64>().unwrap();
+    assert!(rows("refitted")[0][0] == "40" && accuracy("refitted") > accuracy("as fitted") + 3.0);
     assert!(shown.lines().all(|line| line.len() <= 80), "{shown}");
 }
