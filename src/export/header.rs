@@ -14,6 +14,8 @@ const DEFAULT_PREFIX: &str = "model";
 /// C99 tells names apart by their first 63 characters, and a string literal may have 4,095.
 const LONGEST_PREFIX: usize = 40;
 const LONGEST_LITERAL: usize = 4095;
+/// Beside a larger intercept, `float` rounds a score by over a thousandth.
+const LARGEST_FLOAT_INTERCEPT: f64 = 16384.0;
 /// The items on one line of an array.
 const INTEGERS_PER_LINE: usize = 12;
 const REALS_PER_LINE: usize = 4;
@@ -45,13 +47,20 @@ impl<'a> Header<'a> {
             TooLarge,
             "the fit has {features} features and {nonzeros} weights; a C header takes {most} of each"
         );
-        let fits_float = fit.weights().all(|weight| (weight.2 as f32).is_normal())
-            && fit.intercepts().iter().all(|&intercept| (intercept as f32).is_finite());
-        ensure!(
-            precision == Precision::Double || fits_float,
-            Unsupported,
-            "a coefficient is beyond the range of float; use precision double, or rescale its feature"
-        );
+        if precision == Precision::Float {
+            ensure!(
+                fit.weights().all(|weight| (weight.2 as f32).is_normal()),
+                Unsupported,
+                "a weight is beyond the range of float; use precision double, or rescale its feature"
+            );
+            let intercept = crate::kernel::largest(fit.intercepts());
+            ensure!(
+                intercept <= LARGEST_FLOAT_INTERCEPT,
+                Unsupported,
+                "float has too few digits for scores with an intercept of size {intercept:.1e}; use precision \
+                 double, or subtract a constant from each feature that lies far from 0"
+            );
+        }
         Ok(Self { fit, prefix: prefix.unwrap_or(DEFAULT_PREFIX).trim_end_matches('_'), precision })
     }
 
@@ -61,7 +70,7 @@ impl<'a> Header<'a> {
             "names" => model.feature_names().is_some() && self.fit.nonzeros() > 0,
             "offsets" => model.uses_offsets(),
             "one_class" => !model.classes().is_multi_label(),
-            _ => true,
+            end => end.is_empty(),
         }
     }
 
@@ -72,6 +81,13 @@ impl<'a> Header<'a> {
         match key {
             "p" => f.write_str(prefix),
             "P" => prefix.chars().try_for_each(|letter| f.write_char(letter.to_ascii_uppercase())),
+            // In the include guard, it makes two models with one prefix a compile error.
+            "checksum" => {
+                let mut checksum = crc32fast::Hasher::new();
+                let numbers = weights.values().iter().chain(fit.intercepts());
+                numbers.for_each(|number| checksum.update(&number.to_le_bytes()));
+                write!(f, "{:08X}", checksum.finalize())
+            }
             "notes" => self.write_notes(f),
             "classes" => classes.fmt(f),
             "columns" => (classes - first).fmt(f),
@@ -102,10 +118,11 @@ impl<'a> Header<'a> {
                 let names = model.feature_names().unwrap_or_default();
                 write_texts(f, weights.features().iter().map(|&at| names[at as usize].as_bytes()))
             }
-            _ if !model.uses_offsets() => Ok(()),
+            "offsets" | "offsets_parameter" | "last_parameter" if !model.uses_offsets() => Ok(()),
             "offsets" => f.write_str("offsets, "),
             "offsets_parameter" => write!(f, "const {prefix}_real *offsets, "),
-            _ => write!(f, ", const {prefix}_real *offsets"),
+            "last_parameter" => write!(f, ", const {prefix}_real *offsets"),
+            _ => Err(fmt::Error),
         }
     }
 

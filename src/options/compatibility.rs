@@ -216,11 +216,13 @@ impl Options {
         let Some((_, option, noun)) = conflicts.iter().find(|conflict| conflict.0) else {
             return Ok(());
         };
-        let (penalty, circumstance) = match columns {
-            _ if self.alpha == 0.0 => (self.penalty, " at alpha 0"),
-            1 => (self.penalty, " for two classes"),
-            _ => (self.penalty, ""),
-        };
+        ensure!(
+            self.alpha > 0.0,
+            Unsupported,
+            "{option} does not go with alpha 0, which keeps every {noun}; raise alpha"
+        );
+        let (penalty, circumstance) =
+            (self.penalty, if columns == 1 { " for two classes" } else { "" });
         Err(error!(
             Unsupported,
             "{option} does not go with penalty {penalty}, which{circumstance} keeps every {noun}; use \

@@ -10,6 +10,7 @@ pub(crate) use warm_start::{SavedFit, WarmStart};
 use crate::design::Bounds;
 use crate::names::named_enum;
 use crate::penalty::Regulariser;
+use crate::solution::SparseWeights;
 use crate::{Loss, LossKind, Penalty, Result, memory};
 use alloc::vec::Vec;
 
@@ -239,6 +240,13 @@ impl Options {
 
     pub(crate) fn relaxes(&self) -> bool {
         self.relax || self.relax_strength.is_some()
+    }
+
+    /// Whether one of these weights has a penalty factor above 0.
+    pub(crate) fn penalises_any(&self, weights: &SparseWeights) -> bool {
+        let factor =
+            |&feature: &u32| self.penalty_factors().map_or(1.0, |all| all[feature as usize]);
+        weights.features().iter().any(|feature| factor(feature) > 0.0)
     }
 
     /// Whether some weight has a finite bound.

@@ -5,7 +5,7 @@ use crate::error::{ensure, error};
 use crate::problem::Iterate;
 use crate::progress::Monitor;
 use crate::solution::{Point, SparseWeights};
-use crate::{Error, PenaltyKind, Result, Status};
+use crate::{Error, Loss, Options, PenaltyKind, Result, Status};
 
 /// The most lambdas that are tried between a fit within the budget and one over it.
 const MOST_BISECTIONS: usize = 8;
@@ -37,7 +37,7 @@ impl Path<'_> {
         let (mut nonzeros, mut features) =
             (view.free.len() * self.problem.columns, view.free.len());
         let rows = weights.features().iter().zip(weights.row_lengths());
-        for (_, length) in rows.filter(|row| options.has_budget() && self.is_penalised(*row.0)) {
+        for (_, length) in rows.filter(|row| self.is_penalised(*row.0)) {
             (nonzeros, features) = (nonzeros + length, features + 1);
         }
         let limits = [
@@ -51,7 +51,10 @@ impl Path<'_> {
 
     /// The first limit that a fit is over.
     pub(super) fn excess(&self, fit: &Point) -> Option<BudgetUse> {
-        self.usage(&fit.weights).find(|usage| usage.used > usage.limit)
+        self.options
+            .has_budget()
+            .then(|| self.usage(&fit.weights))?
+            .find(|usage| usage.used > usage.limit)
     }
 
     /// Refuses a budget that the unpenalised features alone are over.
@@ -76,18 +79,16 @@ impl Path<'_> {
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<Point>> {
         let found = match last {
-            Some(_) if self.options.lambdas.is_some() => return Ok(None),
-            None if self.options.lambdas.is_some() => return Err(excess.at_first_lambda(lambda)),
+            _ if self.options.lambdas.is_some() => None,
             Some(last) => self.bisect(last, lambda, &mut excess, monitor)?,
             None => self.rise(lambda, &mut excess, monitor)?,
         };
-        let is_of_use = |fit: &Point| {
-            fit.status == Status::Stopped
-                || fit.weights.features().iter().any(|&index| self.is_penalised(index))
-        };
+        let is_of_use =
+            |fit: &Point| fit.status == Status::Stopped || self.options.penalises_any(&fit.weights);
         match found.as_ref().or(last).is_some_and(is_of_use) {
             true => Ok(found),
-            false => Err(excess.as_smallest(self.options.penalty.kind())),
+            false if self.options.lambdas.is_some() => Err(excess.at_listed_lambda(lambda)),
+            false => Err(excess.as_smallest(self.options)),
         }
     }
 
@@ -130,22 +131,25 @@ impl Path<'_> {
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<Point>> {
         let (tol, mut options) = (self.options.tolerance(), self.options.cold_copy()?);
+        let mut over = None;
         for rise in RISES.into_iter().filter(|rise| (rise * first).is_finite()) {
             if options.penalty.is_convex() {
                 options.tol = Some((tol * TIGHTENING / rise).max(TIGHTEST.min(tol)));
             }
-            let mut fit =
-                Path::start(self.problem, &options, monitor)?.advance(rise * first, monitor)?;
-            match self.excess(&fit) {
-                _ if fit.status == Status::Stopped => {}
-                Some(usage) => {
-                    *excess = usage;
-                    continue;
-                }
-                None if fit.gap.is_some_and(|gap| gap <= tol * fit.objective) => {
-                    fit.status = Status::Converged
-                }
-                None => {}
+            let mut strict = Path::start(self.problem, &options, monitor)?;
+            let mut fit = strict.advance(rise * first, monitor)?;
+            if fit.status == Status::Stopped {
+                return Ok(Some(fit));
+            } else if let Some(usage) = self.excess(&fit) {
+                (over, *excess) = (Some(fit.lambda), usage);
+                continue;
+            } else if let Some(over) = over {
+                fit = strict.bisect(&fit, over, excess, monitor)?.unwrap_or(fit);
+            }
+            if fit.status != Status::Stopped
+                && fit.gap.is_some_and(|gap| gap <= tol * fit.objective)
+            {
+                fit.status = Status::Converged;
             }
             return Ok(Some(fit));
         }
@@ -159,20 +163,23 @@ impl BudgetUse {
         self.option == excess.option && self.used == self.limit
     }
 
-    fn at_first_lambda(self, lambda: f64) -> Error {
+    fn at_listed_lambda(self, lambda: f64) -> Error {
         let Self { option, noun, limit, used } = self;
         error!(
             InvalidOption,
-            "no fit meets {option} {limit}: that at the largest lambda, {lambda:e}, has {used} {noun}; \
-             give a larger lambda, or none"
+            "no fit meets {option} {limit}: the first with weights, at lambda {lambda:e}, has {used} \
+             {noun}; give a larger lambda, or none"
         )
     }
 
-    fn as_smallest(self, penalty: PenaltyKind) -> Error {
-        let Self { option, noun, limit, used } = self;
+    fn as_smallest(self, options: &Options) -> Error {
+        let (Self { option, noun, limit, used }, penalty) = (self, options.penalty.kind());
         let other = match penalty {
+            _ if options.loss == Loss::HINGE => {
+                ", or use the log loss or squared-hinge, whose fits start smaller"
+            }
             PenaltyKind::Lasso | PenaltyKind::Lq => "",
-            _ => ", or use penalty lasso or lq, which can take in one weight at a time",
+            _ => ", or use penalty lasso, which can take in one weight at a time",
         };
         error!(
             InvalidOption,

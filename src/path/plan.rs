@@ -88,6 +88,17 @@ impl Path<'_> {
         Ok(Plan { lambdas, least_loss })
     }
 
+    /// What a fold fits for the first lambda of all the data. A default Lq path starts with the empty model,
+    /// just where a weight would jump in at full size. That model must not get the score of a fold in which it has.
+    pub fn first_of_fold(&self, lambda: f64) -> f64 {
+        let is_empty = self.start.is_lambda_max && self.options.lambdas.is_none();
+        let own = self
+            .start
+            .lambda
+            .filter(|own| is_empty && own.is_finite() && !self.options.penalty.is_convex());
+        own.map_or(lambda, |own| own.max(lambda))
+    }
+
     /// The last lambda over the first, for features of usual sizes.
     /// Where the features' scales are widely spread they enter over a wider range, which it covers.
     fn usual_ratio(&self) -> Result<f64> {

@@ -138,8 +138,9 @@ impl<'a> Refitter<'a> {
                 self.solve(&support, guess, (&own, fit.loss), null_loss, monitor)?
             }
         };
-        let is_first_fault = refit.status == Status::Converged || fit.status == Status::Stopped;
-        let status = if is_first_fault { fit.status } else { refit.status };
+        let status = match (fit.status, refit.status) {
+            (status @ Status::Stopped, _) | (status, Status::Converged) | (_, status) => status,
+        };
         let result = Point { lambda: fit.lambda, status, ..refit.try_clone()? };
         self.last = Some((support, refit));
         Ok(result)

@@ -3,8 +3,9 @@
 use super::choice::rounding_error;
 use super::{Selection, Setting, cross_validate_with_progress};
 use crate::error::{ensure, error};
+use crate::penalty::Regulariser;
 use crate::progress::Callback;
-use crate::{Dataset, Model, Options, Penalty, PenaltyKind, Progress, Result, memory};
+use crate::{Classes, Dataset, Model, Options, Penalty, PenaltyKind, Progress, Result, memory};
 use alloc::vec::Vec;
 
 /// The options that differ between settings.
@@ -14,6 +15,7 @@ struct Combination {
     alpha: f64,
     group_ratio: Option<f64>,
     uses_groups: bool,
+    uses_relax: bool,
 }
 
 impl Combination {
@@ -23,8 +25,14 @@ impl Combination {
             penalty: self.penalty,
             alpha: self.alpha,
             group_ratio: self.group_ratio,
+            relax: options.relax && self.uses_relax,
+            relax_strength: options.relax_strength.filter(|_| self.uses_relax),
             ..options
         }
+    }
+
+    fn is_sparse(&self, columns: usize) -> bool {
+        !Regulariser::new(self.penalty.operator(), self.alpha, columns).keeps_every_weight()
     }
 }
 
@@ -36,11 +44,11 @@ impl Selection<'_> {
     #[doc(hidden)]
     pub fn validate(&self, options: &Options) -> Result<()> {
         let validate = |each: &Combination| each.apply_to(options.cold_copy()?).validate();
-        self.combinations(options)?.iter().try_for_each(validate)
+        self.combinations(options, Classes::MAX)?.iter().try_for_each(validate)
     }
 
     /// Without repeats, and with the last list changing fastest.
-    fn combinations(&self, options: &Options) -> Result<Vec<Combination>> {
+    fn combinations(&self, options: &Options, columns: usize) -> Result<Vec<Combination>> {
         let penalties = self.penalties.unwrap_or(core::slice::from_ref(&options.penalty));
         let alphas = self.alphas.unwrap_or(core::slice::from_ref(&options.alpha));
         let ratios = self.group_ratios.unwrap_or(options.group_ratio.as_slice());
@@ -65,12 +73,16 @@ impl Selection<'_> {
             let ratios = if applies(&Options::takes_group_ratio) { ratios } else { &[] };
             for &alpha in if uses_alpha { alphas } else { &[1.0] } {
                 for group_ratio in (0..ratios.len().max(1)).map(|at| ratios.get(at).copied()) {
-                    let combination = Combination { penalty, alpha, group_ratio, uses_groups };
+                    let combination =
+                        Combination { penalty, alpha, group_ratio, uses_groups, uses_relax: true };
                     if !all.contains(&combination) {
                         memory::push(&mut all, combination)?;
                     }
                 }
             }
+        }
+        if all.iter().any(|each| each.is_sparse(columns)) {
+            all.iter_mut().for_each(|each| each.uses_relax = each.is_sparse(columns));
         }
         Ok(all)
     }
@@ -83,7 +95,7 @@ pub(super) fn run(
     selection: &Selection<'_>,
     callback: &mut Callback<'_>,
 ) -> Result<Model> {
-    let combinations = selection.combinations(options)?;
+    let combinations = selection.combinations(options, data.classes.columns())?;
     let selection = &Selection { penalties: None, alphas: None, group_ratios: None, ..*selection };
     for combination in &combinations {
         selection.check(data, &combination.apply_to(options.cold_copy()?))?;

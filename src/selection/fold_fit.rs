@@ -67,7 +67,9 @@ impl<'a> FoldFit<'a> {
             monitor.count_fit();
             return Ok(());
         };
-        let fit = path.advance(lambda, monitor)?;
+        let is_first = scores.values().is_empty();
+        let fit =
+            path.advance(if is_first { path.first_of_fold(lambda) } else { lambda }, monitor)?;
         refits::gather(fit, refitters, model, monitor)?;
         if model.was_stopped() {
             return Ok(());

@@ -168,11 +168,11 @@ impl<'a> Folds<'a> {
             recounted.iter().zip(scores).map(|(again, given)| again.as_ref().unwrap_or(given));
         let scores = &memory::collect(scores)?;
         let is_open = Turning::new(&model.options, self.measure).is_some();
-        let design = AnyProblem::design(data, self.options)?;
-        let view = &AnyProblem::view(&design, data, self.options)?;
         if self.options.relaxes() || model.options.relaxes() {
             model = self.without_refits(model)?;
         }
+        let design = AnyProblem::design(data, self.options)?;
+        let view = &AnyProblem::view(&design, data, self.options)?;
         if let Some(turning) = self.turning.filter(|_| is_open)
             && let Turn::After(length) =
                 turning.first_turn(&self.marks(scores, model.points.len())?)

@@ -33,7 +33,7 @@ use core::ops::ControlFlow;
 ///
 /// With lists of penalties, alphas or group ratios, up to 1,000 combinations are judged on the same examples,
 /// and the model is that of the best. A list takes the place of the option of that name. An alpha, a
-/// group ratio or groups apply only to the penalties that take them, if any of the list does.
+/// group ratio, groups or refits apply only to the penalties that take them, if any of the list does.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Selection<'a> {
     folds: Option<usize>,

@@ -42,8 +42,10 @@ pub(super) fn choose(
 ) -> Result<(CrossValidation, usize)> {
     let results_of = |curve: usize| {
         let mut estimates = memory::with_capacity(model.points.len())?;
-        for index in 0..model.points.len() {
-            estimates.push(estimate(curve, index)?);
+        for (index, fit) in model.points.iter().enumerate() {
+            // Where the model has nothing to refit, a fold may have a trace of a weight, and refit it to full size.
+            let has_refit = model.options.penalises_any(&fit.weights);
+            estimates.push(estimate(if has_refit { curve } else { 0 }, index)?);
         }
         let means = memory::collect(estimates.iter().map(|estimate| estimate.value))?;
         let errors = memory::collect(estimates.iter().map(|estimate| estimate.standard_error))?;

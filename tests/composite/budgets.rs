@@ -67,11 +67,13 @@ fn listed_lambdas_get_no_others() {
     let sample = Sample::new(120, 3, false);
     let options = with(Penalty::LASSO).with_max_nonzeros(12);
     assert_eq!(lambdas(&sample.fit(&options.clone().with_lambdas([0.2, 0.1, 1e-4]))), [0.2, 0.1]);
-    refused(
-        proxfit::fit(&sample.data(), &options.with_lambdas([1e-4])),
-        InvalidOption,
-        "give a larger lambda",
-    );
+    for listed in [&[1e-4][..], &[9.0, 1e-4]] {
+        refused(
+            proxfit::fit(&sample.data(), &options.clone().with_lambdas(listed)),
+            InvalidOption,
+            "give a larger lambda",
+        );
+    }
 }
 
 #[test]
@@ -159,7 +161,7 @@ fn an_impossible_budget_says_what_to_use() {
             &three,
             with(Penalty::LASSO).with_alpha(0.0).with_max_nonzeros(9),
             Unsupported,
-            "at alpha 0",
+            "raise alpha",
         ),
         (
             &three,

@@ -228,6 +228,39 @@ fn where_a_refit_only_overfits_none_is_kept() {
 }
 
 #[test]
+fn the_empty_model_never_gets_the_score_of_a_folds_refit() {
+    let (sample, lasso) = (Sample::new(60, 2, false), Options::new().with_penalty(Penalty::LASSO));
+    let [plain, relaxed] = [lasso.clone(), lasso.with_relax_strength(1e-3)].map(|options| {
+        cross_validate(&sample.data(), &options.with_max_nonzeros(1), &Selection::new()).unwrap()
+    });
+    assert_eq!((relaxed.point(0).unwrap().nonzeros(), means(&relaxed)[0]), (0, means(&plain)[0]));
+    assert_ne!(means(&relaxed)[1], means(&plain)[1]);
+}
+
+#[test]
+fn the_empty_first_fit_of_an_lq_path_is_scored_as_empty() {
+    let (sample, lq) =
+        (Sample::new(60, 2, false), Options::new().with_penalty(Penalty::lq(0.5).unwrap()));
+    let run = |options| cross_validate(&sample.data(), &options, &Selection::new()).unwrap();
+    let model = run(lq.clone().with_max_nonzeros(1));
+    let [empty, at_first] = [1e9, model.point(0).unwrap().lambda()]
+        .map(|at| means(&run(lq.clone().with_lambdas([at])))[0]);
+    assert!(means(&model)[0] == empty && at_first != empty);
+}
+
+#[test]
+fn in_a_comparison_only_the_sparse_penalties_are_refitted() {
+    let (sample, options) = (Sample::new(60, 3, false), Options::new().with_relax(true));
+    let selection = Selection::new().with_penalties(&[Penalty::RIDGE, Penalty::LASSO]);
+    let model = cross_validate(&sample.data(), &options, &selection).unwrap();
+    let alone = [Options::new().with_penalty(Penalty::RIDGE), options.with_penalty(Penalty::LASSO)];
+    for (setting, options) in model.cross_validation().unwrap().settings().iter().zip(alone) {
+        let alone = cross_validate(&sample.data(), &options, &Selection::new()).unwrap();
+        assert_eq!(setting.mean, means(&alone)[alone.default_point().index()]);
+    }
+}
+
+#[test]
 fn steps_and_threads_give_the_same_bits() {
     let sample = Sample::new(90, 3, false);
     let (data, plain) = (&sample.data(), Options::new().with_balanced_classes(true));

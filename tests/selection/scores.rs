@@ -32,7 +32,10 @@ fn check_against_refits(sample: &Sample, options: &Options, measure: Measure) {
     let model = model.unwrap();
     let results = model.cross_validation().unwrap();
     let ids = results.fold_ids().unwrap();
-    let listed = options.clone().with_lambdas(Vec::from_iter(model.path().map(|fit| fit.lambda())));
+    let mut lambdas = Vec::from_iter(model.path().map(|fit| fit.lambda()));
+    // The first fit of an Lq path is the empty model in every fold.
+    lambdas[0] *= if options.penalty().is_convex() { 1.0 } else { 1e6 };
+    let listed = options.clone().with_lambdas(lambdas);
     let folds = [0, 1, 2].map(|fold| {
         let refit = fit(&sample.subset(|row| ids[row] != fold).data(), &listed).unwrap();
         let held_out = sample.subset(|row| ids[row] == fold);

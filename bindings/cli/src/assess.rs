@@ -132,7 +132,12 @@ impl Report<'_> {
     fn print_summary(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { fit, metrics, sparsity, .. } = self;
         let (penalty, lambda) = (fit.model().options().penalty(), text::lambda(fit.lambda()));
-        writeln!(out, "{}; penalty {penalty}, lambda {lambda}\n", counted(self.rows, "example"))?;
+        let refit = if fit.model().relax_strength().is_some() { ", refitted" } else { "" };
+        writeln!(
+            out,
+            "{}; penalty {penalty}, lambda {lambda}{refit}\n",
+            counted(self.rows, "example")
+        )?;
         let (mut table, micro) = (Grid::new("<<"), self.is_multi_label().then(|| metrics.micro()));
         for (name, value) in [
             (

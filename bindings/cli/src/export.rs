@@ -38,7 +38,7 @@ pub fn export(arguments: &ExportFit, out: &mut dyn Write) -> Outcome {
 
 fn format_named_by(path: &Path) -> Format {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("h" | "hh" | "hpp" | "c") => Format::C,
+        Some("h" | "hh" | "hpp" | "hxx" | "c" | "cc" | "cpp" | "cxx") => Format::C,
         Some("json") => Format::Json,
         _ => Format::Model,
     }

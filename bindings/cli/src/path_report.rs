@@ -125,7 +125,14 @@ pub fn print(model: &Model, rows: usize, seconds: f64, out: &mut dyn Write) -> i
         writeln!(out, "lambda_max = {}: from there up, no feature is chosen", lambda(largest))?;
     }
     if model.ended_at_budget() {
-        writeln!(out, "The path ends at its budget.")?;
+        let is_shrunk =
+            !options.relax() && model.relax_strength().is_none() && loss != LossKind::Hinge;
+        let hint = if is_shrunk {
+            " So small a fit usually predicts far better with --relax."
+        } else {
+            ""
+        };
+        writeln!(out, "The path ends at its budget.{hint}")?;
     } else if options.max_nonzeros().or(options.max_features()).is_some() {
         writeln!(out, "The path ends before it reaches its budget.")?;
     }
@@ -275,8 +282,9 @@ pub fn warnings(model: &Model, separating: &[usize]) -> Vec<String> {
             _ => "",
         };
         let (count, all) = (affected().count(), counted(model.path().len(), "lambda"));
+        let stage = if model.relax_strength().is_some() { " in the fit or its refit" } else { "" };
         warnings.push(format!(
-            "{count} of {all} did not converge ({status}), the first at {first}{advice}"
+            "{count} of {all} did not converge{stage} ({status}), the first at {first}{advice}"
         ));
     }
     let last = model.path().next_back();

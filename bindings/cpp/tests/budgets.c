@@ -71,7 +71,7 @@ static void impossible_budgets_say_what_to_use(void) {
   REFUSED("max-nonzeros is 0; it must be at least 1", proxfit_options_set, options, PROXFIT_OPTION_MAX_NONZEROS, 0);
   OK(proxfit_options_set, options, PROXFIT_OPTION_MAX_NONZEROS, 2);
   REFUSED("no fit meets max-nonzeros 2: the smallest found under penalty exclusive has 3 non-zero weights; raise "
-          "it to at least that, or use penalty lasso or lq, which can take in one weight at a time",
+          "it to at least that, or use penalty lasso, which can take in one weight at a time",
           proxfit_fit, data, options, &model);
   OK(proxfit_options_set, options, PROXFIT_OPTION_PENALTY, PROXFIT_PENALTY_RIDGE);
   REFUSED("max-nonzeros does not go with penalty ridge, which keeps every weight; use exclusive, lasso, group, "

@@ -35,7 +35,7 @@ vectors, every setting is judged on the same folds, and the result is that of th
 mean. A parameter applies only to the penalties that take it.
 
 With \code{max.nonzeros} or \code{dfmax}, the fit to all the data fixes the lambdas, and a fold may go
-over the budget. With \code{relax = TRUE} and no \code{relax.strength}, refits at four strengths are
+over the budget. With \code{relax = TRUE} and no \code{relax.strength}, refits at three strengths are
 compared with no refit. The result has the fits and the scores of the best, and \code{lambda.1se} is
 taken among those.
 

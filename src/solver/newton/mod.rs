@@ -151,6 +151,7 @@ impl<'a> Newton<'a> {
     /// alone, a gap may need more digits than sweeps have.
     fn change_minimiser(&mut self) -> bool {
         if self.problem.view.has_support() {
+            // As if sweeps had cost more than any exact steps that are possible.
             self.swept = f64::MAX;
             return !self.steps_exactly;
         }

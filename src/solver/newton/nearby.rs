@@ -23,7 +23,7 @@ pub(crate) struct NearbyStart {
     pub needs_gap: bool,
 }
 
-/// The fit at `lambda`. The loss must be smooth, and so must the regulariser.
+/// Minimises the loss plus `lambda` times the regulariser. Both must be smooth.
 pub(crate) fn solve_nearby(
     problem: AnyProblem<'_>,
     options: &Options,

@@ -212,6 +212,25 @@ fn a_row_that_is_not_finite_has_no_class() {
 }
 
 #[test]
+fn two_models_need_two_prefixes() {
+    let shell = Shell::with_data(&noisy(3));
+    shell.ok("fit data --lambda 0.1,0.01 -o model");
+    shell.ok("export model --lambda 0.1 -o a.h");
+    shell.write("both.c", "#include \"a.h\"\n#include \"b.h\"\n");
+    for (prefix, verdict) in [("model", "clash\n"), ("other", "")] {
+        shell.ok(&format!("export model --prefix {prefix} -o b.h"));
+        assert_eq!(sh(&shell, "cc -c both.c || echo clash"), verdict);
+    }
+}
+
+#[test]
+fn float_is_refused_where_it_would_lose_the_scores() {
+    let shell = Shell::with_data("1 1:1700000001\n0 1:1700000000\n");
+    shell.ok(&format!("fit data {LASSO} -o model"));
+    shell.fails("export model --format c --precision float", 1, "float has too few digits");
+}
+
+#[test]
 fn a_model_or_json_holds_the_chosen_fit_alone() {
     let shell = Shell::with_data(&noisy_table(3));
     let report = shell.json("cv data --label y --relax -o model");

@@ -17,7 +17,7 @@ fn a_fit_that_reaches_its_budget_can_be_used_at_once() {
         shell.ok("fit data --max-nonzeros 99 -o model").contains("before it reaches its budget")
     );
     shell.fails("coef model", 1, "no lambda was chosen");
-    shell.fails("fit data --max-nonzeros 2", 1, "use penalty lasso or lq");
+    shell.fails("fit data --max-nonzeros 2", 1, "use penalty lasso");
     shell.fails("fit absent --penalty ridge --max-nonzeros 2", 2, "use exclusive, lasso");
 }
 
