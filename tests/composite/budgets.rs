@@ -35,11 +35,10 @@ fn a_path_is_the_free_one_up_to_its_budget_and_at_most_one_fit_more() {
     let sample = Sample::new(120, 3, false);
     for options in sparse_settings().map(|options| options.with_n_lambda(25)) {
         let free = sample.fit(&options);
-        let cases: [(Options, fn(&PathPoint<'_>) -> bool); 2] = [
-            (options.clone().with_max_nonzeros(13), |fit| fit.nonzeros() <= 13),
-            (options.clone().with_max_features(7), |fit| fit.features_used() <= 7),
-        ];
-        for (options, is_within) in cases {
+        for (nonzeros, features) in [(13, 99), (99, 7)] {
+            let options = options.clone().with_max_nonzeros(nonzeros).with_max_features(features);
+            let is_within =
+                |fit: &PathPoint<'_>| fit.nonzeros() <= nonzeros && fit.features_used() <= features;
             let (model, shared) = (sample.fit(&options), free.path().take_while(is_within).count());
             assert!(model.ended_at_budget() && model.check_default_point().is_ok(), "{options:?}");
             assert!(model.path().all(|fit| is_within(&fit) && fit.has_converged()), "{options:?}");
