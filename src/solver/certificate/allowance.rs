@@ -175,14 +175,6 @@ impl Allowance {
                 *error = 0.0;
             }
         }
-        // A ridge term's conjugate grows with each entry's size alone, so the errors can go into those.
-        if view.has_support() && view.bounds.is_empty() {
-            for (&feature, row) in features.iter().zip(gradient.chunks_mut(problem.columns)) {
-                let error = core::mem::take(&mut errors[feature as usize]);
-                row.iter_mut().for_each(|g| *g += error.copysign(*g));
-                view.mask(feature as usize, row);
-            }
-        }
         problem.regulariser.error_norms(&errors)
     }
 }

@@ -147,18 +147,6 @@ impl<'a> Newton<'a> {
             && !(0..view.features()).any(escapes_prox)
     }
 
-    /// After a stall, turns to another minimiser of the model if there is one. Under a weak ridge penalty
-    /// alone, a gap may need more digits than sweeps have.
-    fn change_minimiser(&mut self) -> bool {
-        if self.problem.view.has_support() {
-            // As if sweeps had cost more than any exact steps that are possible.
-            self.swept = f64::MAX;
-            return !self.steps_exactly;
-        }
-        self.splits ^= self.has_two_minimisers();
-        self.has_two_minimisers()
-    }
-
     fn uses_sweeps(&self) -> bool {
         self.uses_coordinates() && !self.steps_exactly
     }
@@ -226,7 +214,8 @@ impl<'a> Newton<'a> {
         let from = self.set_lambda(lambda, monitor)?;
         stopping.begin(self.objective())?;
         let (mut status, mut decrement) = self.descend(from, &mut stopping, monitor)?;
-        if status == Status::Stalled && !stopping.is_last() && self.change_minimiser() {
+        if status == Status::Stalled && self.has_two_minimisers() && !stopping.is_last() {
+            self.splits = !self.splits;
             self.safeguard.renew(self.problem);
             stopping = stopping.with_patience(PATIENCE, self.null_loss);
             (status, decrement) =
