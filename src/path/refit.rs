@@ -165,7 +165,7 @@ impl<'a> Refitter<'a> {
         Ok(sum)
     }
 
-    /// Starts from the guess, or from the fit's `own` weights if those do better.
+    /// Starts from the guess, or from the fit's `own` weights or none if those do better.
     fn solve(
         &self,
         support: &RefitSupport,
@@ -181,12 +181,13 @@ impl<'a> Refitter<'a> {
         own.confine(view);
         guess.confine(view);
         let objective = own_loss + own.penalty(view, &ridge.times(self.strength))?;
-        let start = NearbyStart {
-            guess,
-            fallback: (own, objective),
-            null_loss,
-            needs_gap: self.needs_gaps,
+        // A deep fit's weights can be far too large for this ridge term.
+        let fallback = if objective <= null_loss {
+            (own, objective)
+        } else {
+            (Iterate::zero(columns)?, null_loss)
         };
+        let start = NearbyStart { guess, fallback, null_loss, needs_gap: self.needs_gaps };
         solve_nearby(
             AnyProblem::new(view, loss, ridge),
             self.options,

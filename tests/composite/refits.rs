@@ -153,6 +153,16 @@ fn the_default_strength_follows_the_scale_of_the_data() {
 }
 
 #[test]
+fn a_strong_refit_of_huge_weights_takes_few_steps() {
+    let mut sample = Sample::new(60, 3, false);
+    sample.x.chunks_mut(FEATURES).for_each(|row| row[0] *= 1e-40);
+    let options = Options::new().with_penalty(Penalty::LASSO).with_lambdas([1e-3, 1e-43]);
+    assert!(sample.fit(&options).default_point().weights().any(|weight| weight.2.abs() > 1e30));
+    let model = sample.fit(&options.with_relax_strength(1e3));
+    assert!(model.path().all(|fit| fit.objective() < model.null_loss() && fit.iterations() < 8));
+}
+
+#[test]
 fn refits_converge_beside_a_column_of_timestamps() {
     let mut sample = Sample::new(150, 3, false);
     sample.x.chunks_mut(FEATURES).for_each(|row| row[5] = 1.7e12 + 1e10 * (row[5] + 0.3 * row[1]));
