@@ -42,7 +42,7 @@ fn exports_a_header(fit: PathPoint<'_>, precision: Precision) {
             assert_eq!(error.kind(), ErrorKind::TooLarge)
         }
         Err(error) => assert!(
-            precision == Precision::Float && error.message().contains("range of float"),
+            precision == Precision::Float && error.message().contains("use precision double"),
             "{error}"
         ),
     }
