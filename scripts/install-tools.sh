@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 packages=(
     build-essential cmake pkg-config libeigen3-dev mpich libmpich-dev valgrind shellcheck locales
     r-base-dev r-cran-matrix r-cran-tinytest r-cran-glmnet r-cran-lintr r-cran-remotes
-    r-cran-bit64 r-cran-magrittr r-cran-knitr r-cran-rmarkdown pandoc qpdf
+    r-cran-bit64 r-cran-magrittr r-cran-knitr r-cran-rmarkdown r-cran-jsonlite pandoc qpdf
 )
 missing=()
 for package in "${packages[@]}"; do

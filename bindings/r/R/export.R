@@ -17,7 +17,7 @@ format_named_by <- function(file) {
   ends_in <- function(endings) {
     grepl(sprintf("[.](%s)$", endings), file, ignore.case = TRUE, useBytes = TRUE)
   }
-  if (ends_in("h|hh|hpp|c")) "c" else if (ends_in("json")) "json" else "model"
+  if (ends_in("h|hh|hpp|hxx|c|cc|cpp|cxx")) "c" else if (ends_in("json")) "json" else "model"
 }
 
 as_prefix <- function(prefix) {

@@ -16,7 +16,7 @@ export_proxfit(object, file, s = NULL, format = NULL, prefix = NULL,
   cross-validation's \code{default}, or the last lambda of a fit that was given \code{lambda} or
   \code{lambda.min.ratio}, or that ended at its budget. Any other path needs \code{s}.}
 \item{format}{\code{"model"}, \code{"c"} or \code{"json"}. The default is \code{"c"} for a file that
-  ends in \file{.h}, \file{.hh}, \file{.hpp} or \file{.c}, \code{"json"} for \file{.json}, and otherwise
+  ends in \file{.h} or another ending of C or C++, \code{"json"} for \file{.json}, and otherwise
   \code{"model"}.}
 \item{prefix}{for a header, what every name in it starts with: up to 40 ASCII letters, digits and
   underscores, of which the first is a letter. The default is \code{"model"}.}
