@@ -55,12 +55,17 @@ static void a_budget_that_is_not_reached_chooses_no_lambda(const proxfit_data *d
 
 static void listed_lambdas_get_no_others(const proxfit_data *data) {
   proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_MAX_NONZEROS, 2);
+  proxfit_model *path = fitted(data, options), *model = NULL;
+  const double within = point_of(path, summary_of(path).lambdas - 1).lambda;
+  proxfit_model_free(path);
   OK(proxfit_options_unset, options, PROXFIT_OPTION_N_LAMBDA);
   OK(proxfit_options_unset, options, PROXFIT_OPTION_LAMBDA_MIN_RATIO);
-  SET_LIST(options, PROXFIT_OPTION_LAMBDA, 10, 5, 0.001);
-  OK(proxfit_options_set, options, PROXFIT_OPTION_MAX_NONZEROS, 2);
-  proxfit_model *model = fitted(data, options);
-  CHECK(summary_of(model).ended_at_budget && summary_of(model).lambdas == 2 && point_of(model, 1).lambda == 5);
+  SET_LIST(options, PROXFIT_OPTION_LAMBDA, 10, 0.001);
+  CHECK(proxfit_fit(data, options, &model, NULL) == PROXFIT_ERROR_OPTION);
+  SET_LIST(options, PROXFIT_OPTION_LAMBDA, 10, within, 0.001);
+  model = fitted(data, options);
+  CHECK(summary_of(model).ended_at_budget && summary_of(model).lambdas == 2 && point_of(model, 1).lambda == within);
   release(NULL, options, model);
 }
 
