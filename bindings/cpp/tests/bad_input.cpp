@@ -238,7 +238,7 @@ void of_refits() {
         count(4, "count", "count"), new_model());
   Argument with_refits = pointer("model", compared);
   with_refits.faults.push_back({refitted, "has 0 refits"});
-  PROBE(proxfit_model_refit, with_refits, position("item", 5), out_struct<proxfit_refit>("refit"));
+  PROBE(proxfit_model_refit, with_refits, position("item", 4), out_struct<proxfit_refit>("refit"));
   OK(proxfit_options_set, relaxed, PROXFIT_OPTION_RELAX_STRENGTH, 0.1);
   PROBE(proxfit_cross_validate, the_data(), handle, selection(), new_model());
   proxfit_model_free(refitted);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { ROWS = 30, FEATURES = 5, CLASSES = 3, FOLDS = 3, REFITS = 5 };
+enum { ROWS = 30, FEATURES = 5, CLASSES = 3, FOLDS = 3, REFITS = 4 };
 
 static proxfit_model *validated(const proxfit_data *data, const proxfit_options *options, int measure) {
   const proxfit_selection selection = {.size = sizeof selection, .folds = FOLDS, .measure = measure};
@@ -69,12 +69,15 @@ static void each_strength_scores_as_it_does_alone(const proxfit_data *data) {
     proxfit_model *alone = validated(data, options, 0);
     const proxfit_point best = point_of(alone, summary_of(alone).best);
     CHECK(summary_of(alone).refits == 0 && refit.lambda == best.lambda && refit.nonzeros == best.nonzeros);
-    CHECK(refit.cv_mean == best.cv_mean && refit.cv_se == best.cv_se && refit.cv_mean >= chosen.cv_mean);
+    // In a fold, a refit starts from the stronger one's, if there is one. So scores agree to the root of tol.
+    NEAR(refit.cv_mean, best.cv_mean, 1e-6);
+    NEAR(refit.cv_se, best.cv_se, 1e-6);
+    CHECK(refit.cv_mean >= chosen.cv_mean);
     matches += refit.strength == summary.relax_strength && best.objective == chosen.objective;
     proxfit_model_free(alone);
   }
   CHECK(matches == 1);
-  REFUSED("item is 5, but the model has 5 refits", proxfit_model_refit, model, REFITS, &refit);
+  REFUSED("item is 4, but the model has 4 refits", proxfit_model_refit, model, REFITS, &refit);
   proxfit_model_free(original);
   release(NULL, options, model);
 }

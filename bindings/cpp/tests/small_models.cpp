@@ -23,7 +23,7 @@ void a_budget_chooses_the_fit(const Data &data) {
 
 void refits_are_listed(const Model &model) {
   const auto refits = model.refits();
-  CHECK(refits.size() == 5 && std::isnan(refits[0].strength));
+  CHECK(refits.size() == 4 && std::isnan(refits[0].strength));
   const proxfit_refit *best = &refits[0];
   for (const proxfit_refit &refit : refits) best = refit.cv_mean < best->cv_mean ? &refit : best;
   CHECK(best->strength == model.summary().relax_strength && best->cv_mean == model.best().point().cv_mean);
