@@ -52,6 +52,7 @@ static void the_default_strength_can_be_given_again(const proxfit_data *data) {
 
 static void each_strength_scores_as_it_does_alone(const proxfit_data *data) {
   proxfit_options *options = choose(PROXFIT_PENALTY_LASSO, 0);
+  OK(proxfit_options_set, options, PROXFIT_OPTION_TOL, 1e-12);
   OK(proxfit_options_set, options, PROXFIT_OPTION_MAX_NONZEROS, 3);
   OK(proxfit_options_set, options, PROXFIT_OPTION_RELAX, 1);
   proxfit_model *original = validated(data, options, 0), *model = reloaded(original);

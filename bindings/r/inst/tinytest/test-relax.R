@@ -42,7 +42,7 @@ refits <- cv$refits
 alone <- lapply(refits$relax.strength, function(strength) {
   judged(max.nonzeros = 6, relax.strength = if (!is.na(strength)) strength)
 })
-expect_identical(is.na(refits$relax.strength), 1:5 == 1)
+expect_identical(is.na(refits$relax.strength), 1:4 == 1)
 expect_equal(refits$cvm, vapply(alone, function(one) min(one$cvm), 0), tolerance = 1e-4)
 expect_equal(refits$cvsd, vapply(alone, function(one) one$cvsd[one$index[1]], 0), tolerance = 1e-3)
 expect_identical(which(refits$chosen), which.min(refits$cvm))
@@ -60,7 +60,7 @@ set.seed(3)
 noise <- sample(y)
 none <- judged(lambda = c(0.07, 0.06), relax = TRUE, labels = noise)
 expect_null(none$proxfit.fit$relax.strength)
-expect_identical(none$refits$chosen, 1:5 == 1)
+expect_identical(none$refits$chosen, 1:4 == 1)
 default <- proxfit(x, y, lambda = 1, relax = TRUE)$relax.strength
 expect_true(cv$proxfit.fit$relax.strength != default)
 for (case in list(list(cv, y), list(read, y), list(none, noise))) {
