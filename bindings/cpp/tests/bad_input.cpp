@@ -230,11 +230,11 @@ void of_refits() {
   const Argument handle = pointer("options", relaxed);
   PROBE(proxfit_fit, the_data(), handle, new_model());
   PROBE(proxfit_folds_width, the_data(), handle, selection(), out<size_t>("width"));
-  // The measure, and two numbers for each of four strengths.
+  // The measure, and two numbers for each of three strengths.
   proxfit_selection wide = *selection().good.as<proxfit_selection *>();
-  wide.width = 9;
+  wide.width = 7;
   PROBE(proxfit_folds_combine, the_data(), handle, pointer("selection", &wide), pointer("fitted", refitted),
-        numbers("scores", std::vector<double>(4 * 9)), pointer("converged", keep(std::vector<int>(4))),
+        numbers("scores", std::vector<double>(4 * 7)), pointer("converged", keep(std::vector<int>(4))),
         count(4, "count", "count"), new_model());
   Argument with_refits = pointer("model", compared);
   with_refits.faults.push_back({refitted, "has 0 refits"});
