@@ -229,6 +229,38 @@ fn the_prox_holds_at_any_scale() {
     }
 }
 
+/// Tied entries under a huge strength leave weights that are 10¹³ times smaller than themselves.
+#[test]
+fn a_stiff_exclusive_term_leaves_tiny_weights() {
+    let (huge, strength) = (8.125e12, 8.125e12);
+    let sparse = [
+        huge, huge, huge, huge, huge, 8.125, 0.0, 0.0, 0.0, 0.8125, huge, huge, huge, huge, huge,
+        0.0,
+    ];
+    let mut full = [huge; 12];
+    full[4] = 0.0;
+    for (v, groups, ratio) in [(&sparse[..], &[1; 8][..], 0.01), (&full, &[0, 1, 1, 1, 1, 1], 0.99)]
+    {
+        let (options, mut w) =
+            (Options::new().with_groups(groups).with_group_ratio(ratio), v.to_vec());
+        CompositePenalty::new(&options).unwrap().prox(&mut w, 2, strength).unwrap();
+        // No threshold is above the largest entry, and it is the exclusive strength times a class's l1 norm.
+        for class in 0..2 {
+            let norm: f64 = w[class..].iter().step_by(2).sum();
+            assert!((1.0 - ratio) * strength * norm <= huge, "{w:?}");
+        }
+    }
+}
+
+#[test]
+fn a_subnormal_entry_does_not_empty_its_group() {
+    let options = Options::new().with_penalty(Penalty::GROUP).with_alpha(0.5).with_groups([0]);
+    let mut w = [7.0, 5e-323];
+    CompositePenalty::new(&options).unwrap().prox(&mut w, 2, 8.0).unwrap();
+    // (7 − 4)/(1 + 4)
+    Allowed(4.0 * allowed::ULP).all_equal(&w, &[0.6, 0.0], 1.0, "the prox");
+}
+
 #[test]
 fn the_elastic_net_has_its_closed_forms() {
     let options = Options::new().with_penalty(Penalty::LASSO).with_alpha(0.25);

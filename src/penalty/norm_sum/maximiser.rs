@@ -24,6 +24,8 @@ const LENT_CURVATURES: [f64; 5] = [1.0, 1e-2, 1e-4, 1e-6, 1e-8];
 /// It crawls where the curvature is far below the exclusive strength, so it goes there through these
 /// multiples of that strength.
 const STAGES: [f64; 7] = [1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14];
+/// An exclusive strength of so many times the curvature is stiff.
+const STIFF: f64 = 1e6;
 
 /// The problem, in magnitudes.
 struct Maximiser<'a> {
@@ -45,7 +47,20 @@ impl NormSum {
     pub fn prox(&self, w: &mut [f64], bounds: &[Bounds]) -> Result<()> {
         let mut problem = Maximiser::new(self, w, bounds, 1.0)?;
         let thresholds = problem.thresholds()?;
-        let Response { x, .. } = problem.respond(&thresholds)?;
+        let Response { mut x, .. } = problem.respond(&thresholds)?;
+        if self.exclusive > STIFF * problem.curvature {
+            // A weight is then a tiny difference of its size and its threshold, and has lost digits that the
+            // threshold itself still has.
+            let implied = self.thresholds(&x)?;
+            for (at, size) in x.iter_mut().enumerate() {
+                let set = self.set_of(at / self.columns, at % self.columns);
+                *size *= if implied[set] > thresholds[set] {
+                    thresholds[set] / implied[set]
+                } else {
+                    1.0
+                };
+            }
+        }
         w.iter_mut().zip(x).for_each(|(w, size)| *w = signed(size.min(w.abs()), *w));
         Ok(())
     }
@@ -90,7 +105,9 @@ impl<'a> Maximiser<'a> {
 
     fn pull(&self, at: usize, threshold: f64) -> Option<Pull> {
         let force = self.sizes[at] - threshold;
-        (force > 0.0).then(|| Pull { force, reach: force / self.curvature, cap: self.caps[at] })
+        // A force whose reach underflows moves nothing.
+        let reach = force / self.curvature;
+        (reach > 0.0).then(|| Pull { force, reach, cap: self.caps[at] })
     }
 
     fn respond(&self, thresholds: &[f64]) -> Result<Response> {
