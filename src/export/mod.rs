@@ -73,6 +73,7 @@ impl<'a> Export<'a> {
     }
 
     /// Checks the prefix, and that the options go with the format.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<()> {
         let format = self.format;
         for (name, is_given) in

@@ -173,8 +173,8 @@ impl Options {
         /// Coefficients come back on the original scale. The default is not to.
         with_standardize, standardize: bool => bool;
         /// The length of the path. The default is 100, or 20 where solutions are dense, or 40 for
-        /// `exclusive-lq` on more than two classes. It is more
-        /// where that is needed to reach features of a far smaller scale.
+        /// `exclusive-lq` on more than two classes. It is more where that is needed to reach
+        /// features of a far smaller scale.
         with_n_lambda, n_lambda: usize => Option<usize>;
         /// The last lambda of the path over its first. With it the path never ends early.
         with_lambda_min_ratio, lambda_min_ratio: f64 => Option<f64>;

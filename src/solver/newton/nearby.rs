@@ -19,7 +19,7 @@ pub(crate) struct NearbyStart {
     /// A point and its objective, which takes the guess's place if that is higher.
     pub fallback: (Iterate, f64),
     pub null_loss: f64,
-    /// Without a gap the solve takes about half as long.
+    /// Without a gap the solve skips its certificates, and ends sooner.
     pub needs_gap: bool,
 }
 
