@@ -140,6 +140,10 @@ typedef enum proxfit_option {
   PROXFIT_OPTION_RELAX = 32,
   // Refit with a ridge penalty at this lambda, whatever RELAX says.
   PROXFIT_OPTION_RELAX_STRENGTH = 33,
+  // As MAX_FEATURES, for the features that have been in use anywhere on the path so far.
+  PROXFIT_OPTION_MAX_PATH_FEATURES = 34,
+  // List: features to leave out, counted from 0. Their weights are 0.
+  PROXFIT_OPTION_EXCLUDED = 35,
 } proxfit_option;
 
 typedef enum proxfit_penalty {
@@ -201,6 +205,8 @@ typedef enum proxfit_status {
   // The path ends here, because its next fit would pass the memory limit. The point's `converged`
   // tells whether this fit met its tolerance.
   PROXFIT_STATUS_MEMORY_LIMIT = 4,
+  // proxfit_model_interpolate made the fit from others, which converged.
+  PROXFIT_STATUS_INTERPOLATED = 5,
 } proxfit_status;
 
 // How held-out predictions are judged. AUTO is LOG_LOSS, or ERROR for the hinge losses.
@@ -212,6 +218,9 @@ typedef enum proxfit_measure {
   // For two classes.
   PROXFIT_MEASURE_AUC = 4,
   PROXFIT_MEASURE_MICRO_F1 = 5,
+  // The squared and the absolute errors of the probabilities, added up over the classes.
+  PROXFIT_MEASURE_MSE = 6,
+  PROXFIT_MEASURE_MAE = 7,
 } proxfit_measure;
 
 // Which lambda a cross-validated model uses when none is named: that of the best mean, or the
@@ -285,8 +294,8 @@ typedef enum proxfit_precision {
   PROXFIT_PRECISION_FLOAT = 1,
 } proxfit_precision;
 
-// Labelled examples. It borrows the arrays of x, the labels and their starts, the weights and the
-// offsets, which must stay alive and unchanged for as long as it is used. It copies names.
+// Labelled examples. It borrows the arrays of x, the labels and their starts, the weights, the
+// offsets and the observations, which must stay alive and unchanged for as long as it is used. It copies names.
 typedef struct proxfit_data proxfit_data;
 
 // Why a call failed.
@@ -345,6 +354,22 @@ typedef struct proxfit_schema {
   int multi_label;
 } proxfit_schema;
 
+// What was read from svmlight text. The arrays last as long as the data.
+typedef struct proxfit_contents {
+  size_t size;
+  // x as compressed sparse rows, with `count` values. `starts` has one more than there are examples.
+  const size_t *starts;
+  const uint32_t *indices;
+  const double *values;
+  size_t count;
+  // The class of each example, or NULL if there are no labels.
+  const uint32_t *labels;
+  // For sets of labels, where each example's begin, and then their end. Otherwise it is NULL.
+  const size_t *label_starts;
+  // Flag: the labels are numbers.
+  int numeric;
+} proxfit_contents;
+
 // Which examples to hold out, and how to judge them. With every field but `size` at 0: five
 // stratified folds.
 typedef struct proxfit_selection {
@@ -361,6 +386,14 @@ typedef struct proxfit_selection {
   const struct proxfit_data *validation;
   // For the steps of a cross-validation: what proxfit_folds_width gives. 0 stands for 1.
   uint64_t width;
+  // Features that each fold's fits leave out, in place of the option EXCLUDED. Those of fold k are from
+  // excluded[excluded_starts[k]] up to excluded[excluded_starts[k + 1]]. `excluded_lists` is the number of
+  // folds, or 0 for no lists.
+  const int32_t *excluded;
+  const size_t *excluded_starts;
+  size_t excluded_lists;
+  // Flag: keep what proxfit_model_held_out_scores gives. proxfit_folds_combine then fits every fold again.
+  int keep_scores;
 } proxfit_selection;
 
 // A model as a whole.
@@ -404,7 +437,7 @@ typedef struct proxfit_summary {
   size_t settings;
   // Flag: an example may have any number of the classes as labels, each with its own column.
   int multi_label;
-  // Flag: the path ended because its next fit was over MAX_NONZEROS or MAX_FEATURES.
+  // Flag: the path ended because its next fit was over MAX_NONZEROS, MAX_FEATURES or MAX_PATH_FEATURES.
   int ended_at_budget;
   // If the fits are refits, the strength of their ridge penalty. Otherwise it is NaN.
   double relax_strength;
@@ -502,6 +535,11 @@ typedef struct proxfit_metrics {
   double micro_recall;
   double micro_f1;
   double hamming_loss;
+  // As in glmnet: twice the log loss, with probabilities of at least 1e-5; and their squared and absolute
+  // errors, added up over the classes.
+  double deviance;
+  double mse;
+  double mae;
 } proxfit_metrics;
 
 // How a fit's non-zero weights are spread.
@@ -639,6 +677,12 @@ int proxfit_data_set_weights(proxfit_data *data, const double *weights, size_t c
 int proxfit_data_set_offsets(proxfit_data *data, const double *offsets, size_t count,
                              proxfit_error **error);
 
+// For a response of counts or proportions. An observation has a row for each of its classes, with the
+// count as the weight. Rows that follow one another with the same number >= 0 here are one observation.
+// Stratified folds keep it together, and probabilities are judged against its proportions.
+int proxfit_data_set_observations(proxfit_data *data, const int32_t *observations, size_t count,
+                                  proxfit_error **error);
+
 // A distinct name for each class, in place of "0", "1"... Data with names is matched to a
 // model's classes by name (by value, with the flag `numeric`), and other data by number.
 int proxfit_data_set_class_names(proxfit_data *data, const char *const *names, size_t count,
@@ -674,6 +718,14 @@ int proxfit_data_read_shard(const char *path, const proxfit_schema *schema, prox
 // The same from `count` bytes in memory.
 int proxfit_data_parse_shard(const char *text, size_t count, const proxfit_schema *schema,
                              proxfit_data **data, proxfit_error **error);
+
+// Lends the arrays of data that was read from svmlight text.
+int proxfit_data_contents(const proxfit_data *data, proxfit_contents *contents,
+                          proxfit_error **error);
+
+// Lends the name of a class: `length` bytes, with no NUL after them.
+int proxfit_data_class_name(const proxfit_data *data, size_t item, const char **name,
+                            size_t *length, proxfit_error **error);
 
 // ---- Fitting ------------------------------------------------------------------------------------
 
@@ -746,6 +798,12 @@ int proxfit_model_set_choice(proxfit_model *model, int choice, proxfit_error **e
 int proxfit_model_find(const proxfit_model *model, double lambda, size_t *index,
                        proxfit_error **error);
 
+// Makes a model with a fit at each of `count` lambdas, from the largest down. A lambda of the path keeps
+// its fit. Between two, the coefficients of a convex fit are linear in lambda, and have no gap. From
+// lambda_max up, the fit is the empty model. Any other lambda is an error.
+int proxfit_model_interpolate(const proxfit_model *model, const double *lambdas, size_t count,
+                              proxfit_model **interpolated, proxfit_error **error);
+
 // Makes a copy of the options of the fit, with one thread, no warm start and no callback.
 int proxfit_model_options(const proxfit_model *model, proxfit_options **options,
                           proxfit_error **error);
@@ -781,6 +839,18 @@ int proxfit_model_trace(const proxfit_model *model, size_t index, double *trace,
 // labels away, so a model's file and bytes leave them out.
 int proxfit_model_fold_ids(const proxfit_model *model, int32_t *fold_ids, size_t capacity,
                            proxfit_error **error);
+
+// Writes each example's scores from the fit that held it out: examples by columns. Only a cross-validation
+// with `keep_scores` has them, and a model's file and bytes leave them out.
+int proxfit_model_held_out_scores(const proxfit_model *model, size_t index, double *scores,
+                                  size_t capacity, proxfit_error **error);
+
+// Records that the model was fitted to a table, so that the command can code another in the same way.
+// `label` names the column of labels, or is empty. Each of the `count` rising `features` is 1 where the
+// text column of that name has that level. The model must have feature names.
+int proxfit_model_set_indicators(proxfit_model *model, const char *label, const size_t *features,
+                                 const char *const *columns, const char *const *levels,
+                                 size_t count, proxfit_error **error);
 
 // Describes one of the summary's `settings`.
 int proxfit_model_setting(const proxfit_model *model, size_t item, proxfit_setting *setting,
@@ -853,6 +923,11 @@ int proxfit_assess_classes(const proxfit_model *model, size_t index, const proxf
 // Writes the confusion matrix: true classes by predicted classes. A multi-label model has none.
 int proxfit_assess_confusion(const proxfit_model *model, size_t index, const proxfit_data *data,
                              double *table, size_t capacity, proxfit_error **error);
+
+// For two classes, writes `points` pairs: the rates of false and of true positives, for a threshold at each
+// distinct score from the highest down. A capacity of twice the examples is enough.
+int proxfit_assess_roc(const proxfit_model *model, size_t index, const proxfit_data *data,
+                       double *rates, size_t capacity, size_t *points, proxfit_error **error);
 
 // `kept` gets the number of features that each column keeps, unless it is NULL with capacity 0.
 int proxfit_model_sparsity(const proxfit_model *model, size_t index, proxfit_sparsity *sparsity,

@@ -428,6 +428,12 @@ public:
     offsets_ = offsets.storage_;
     return *this;
   }
+  // Rows that follow one another with the same number are the classes of one observation of counts.
+  Data &set_observations(Borrowed<int32_t> observations) {
+    call(proxfit_data_set_observations, get(), observations.data(), observations.size());
+    observations_ = observations.storage_;
+    return *this;
+  }
   Data &set_class_names(const std::vector<std::string> &names, bool numeric = false) {
     call(proxfit_data_set_class_names, get(), detail::pointers(names).data(), names.size(), numeric);
     return *this;
@@ -450,7 +456,7 @@ public:
   // A bare handle cannot take copies with it.
   proxfit_data *release() {
     if ((x_ && (x_->storage_ || x_->view_.starts64 == x_->vector_starts_)) || starts_ || labels_ ||
-        weights_ || offsets_)
+        weights_ || offsets_ || observations_)
       throw Error(PROXFIT_ERROR_INPUT,
                   "this Data owns arrays that its handle needs; use get(), or make it from named matrices");
     return Owner::release();
@@ -458,7 +464,7 @@ public:
 
 private:
   std::unique_ptr<const Matrix> x_;
-  std::shared_ptr<const void> starts_, labels_, weights_, offsets_;
+  std::shared_ptr<const void> starts_, labels_, weights_, offsets_, observations_;
 };
 
 struct Progress {
@@ -652,6 +658,15 @@ public:
     const size_t classes = assess(data).classes;
     return many(classes * classes, proxfit_assess_confusion, data.get());
   }
+  // For two classes, a pair for each distinct score: the rates of false and of true positives.
+  std::vector<double> roc(const Data &data) const {
+    size_t examples = 0, features = 0, classes = 0, points = 0;
+    call(proxfit_data_shape, data.get(), &examples, &features, &classes);
+    std::vector<double> rates(2 * examples);
+    call(proxfit_assess_roc, model_, index_, data.get(), rates.data(), rates.size(), &points);
+    rates.resize(2 * points);
+    return rates;
+  }
   std::vector<double> certified_radii(const Examples &examples, proxfit_noise noise,
                                       Span<const double> offsets = {}) const {
     const Matrix x = by_row(examples);
@@ -768,6 +783,10 @@ public:
   // A feature's standard deviation in the training data, or NaN.
   double deviation(size_t feature) const {
     return detail::value<double>(proxfit_model_deviations, get(), &feature, 1u);
+  }
+  // A model with a fit at each of these lambdas, as for proxfit_model_interpolate.
+  Model interpolated(const std::vector<double> &lambdas) const {
+    return from(proxfit_model_interpolate, get(), lambdas.data(), lambdas.size());
   }
   // Sets what best() gives for a cross-validated model.
   Model &set_choice(proxfit_choice choice) & {

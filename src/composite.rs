@@ -23,12 +23,13 @@ use alloc::vec::Vec;
 pub struct CompositePenalty<'a>(&'a Options);
 
 impl<'a> CompositePenalty<'a> {
-    /// Penalty factors and standardising are refused, since they belong to a fit.
+    /// Penalty factors, exclusions and standardising are refused, since they belong to a fit.
     pub fn new(options: &'a Options) -> Result<Self> {
         options.check_ranges()?;
         options.check_penalty_parts()?;
         for (name, is_given) in [
             ("penalty-factors", options.penalty_factors.is_some()),
+            ("excluded", options.excluded.is_some()),
             ("standardize", options.standardize),
         ] {
             ensure!(!is_given, Unsupported, "{name} goes with a fit, not with a kernel");
@@ -139,8 +140,11 @@ impl<'a> CompositePenalty<'a> {
 
     fn norm_sum(&self, regulariser: &Regulariser<'_>, matrix: &[f64]) -> Result<NormSum> {
         let rows = 0..(matrix.len() / regulariser.columns) as u32;
-        let groups =
-            self.0.groups().map(|labels| FeatureGroups::new(labels, rows.clone())).transpose()?;
+        let groups = self
+            .0
+            .groups()
+            .map(|labels| FeatureGroups::new(labels, |_| true, rows.clone()))
+            .transpose()?;
         NormSum::new(regulariser, &groups.unwrap_or_default(), &memory::collect(rows)?)
     }
 

@@ -1,7 +1,7 @@
 //! Unpenalised features that separate classes alone, and so have no best weight.
 
 use crate::data::Columns;
-use crate::design::Bounds;
+use crate::design::{Bounds, included};
 use crate::options::Reweighted;
 use crate::{Dataset, LossKind, Options, Result, memory};
 use alloc::vec::Vec;
@@ -26,8 +26,12 @@ pub fn separating_features(data: &Dataset<'_>, options: &Options) -> Result<Vec<
     let rows = memory::collect((0..data.x.rows() as u32).filter(is_counted))?;
     let (columns, mut values) = (Columns::new(&data.x, &rows)?, memory::zeros(rows.len())?);
     let (mut found, mut ranges) = (Vec::new(), Vec::new());
-    let is_unlimited =
-        |feature: usize| factors[feature] == 0.0 && options.bounds_of(feature) == Bounds::NONE;
+    let is_included = included(options.excluded().unwrap_or_default())?;
+    let is_unlimited = |feature: usize| {
+        factors[feature] == 0.0
+            && options.bounds_of(feature) == Bounds::NONE
+            && is_included(feature as u32)
+    };
     // Each label splits the examples in its own way, into two classes.
     let is_multi_label = data.classes.is_multi_label();
     let (splits, classes) =

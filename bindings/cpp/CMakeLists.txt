@@ -45,6 +45,7 @@ foreach(name composite multi_label comparison budgets refits kernels)
 endforeach()
 programs(wrapper SOURCES tests/wrapper.cpp LIBRARIES proxfit static)
 programs(small_models SOURCES tests/small_models.cpp LIBRARIES proxfit)
+programs(held_out SOURCES tests/held_out.cpp LIBRARIES proxfit)
 programs(threads SOURCES tests/threads.c LIBRARIES static
   OPTIONS -Wl,--wrap=pthread_create,--wrap=pthread_join)
 programs(released SOURCES tests/released.c LIBRARIES proxfit static)

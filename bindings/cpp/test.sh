@@ -68,7 +68,7 @@ quietly cmake -S "$here" -B bin -DCMAKE_PREFIX_PATH="$prefix"
 quietly cmake --build bin
 for test in {models,options,selection,files,sharing,exports,released}_{proxfit,static} \
     {composite,multi_label,comparison,budgets,refits}_{proxfit,no_std} \
-    kernels_no_std wrapper_static small_models_proxfit eigen threads_static; do
+    kernels_no_std wrapper_static {small_models,held_out}_proxfit eigen threads_static; do
     quietly "bin/$test"
 done
 localedef -i de_DE -f ISO-8859-1 ./comma
@@ -87,7 +87,7 @@ grep -vE '_free$|_version$|_error_message$' declared | diff - <(grep '^proxfit_'
 
 echo "valgrind"
 for test in {models,options,selection,files,sharing,exports,released,kernels,wrapper}_proxfit \
-    {composite,multi_label,comparison,budgets,refits,small_models}_proxfit \
+    {composite,multi_label,comparison,budgets,refits,small_models,held_out}_proxfit \
     eigen bad_input_static example_fit example_own_loop; do
     quietly valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions="$here/valgrind.supp" "bin/$test"
 done

@@ -5,6 +5,7 @@ use crate::error::{check_finite, check_length, ensure, error};
 use crate::kernel::Sum;
 use crate::{Result, memory};
 use alloc::string::String;
+use core::ops::Range;
 
 /// Examples and their classes, all borrowed.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,7 @@ pub struct Dataset<'a> {
     pub(crate) classes: &'a Classes,
     pub(crate) weights: Option<&'a [f64]>,
     pub(crate) offsets: Option<&'a [f64]>,
+    pub(crate) observations: Option<&'a [u32]>,
     pub(crate) feature_names: Option<&'a [String]>,
     pub(crate) zero_based: bool,
 }
@@ -73,8 +75,18 @@ impl<'a> Dataset<'a> {
                 "labels[{at}] is {label}, but there are {count} classes, counted from 0"
             ));
         }
-        let (weights, offsets, feature_names) = (None, None, None);
-        Ok(Self { x, labels, starts, classes, weights, offsets, feature_names, zero_based: false })
+        let (weights, offsets, observations, feature_names) = (None, None, None, None);
+        Ok(Self {
+            x,
+            labels,
+            starts,
+            classes,
+            weights,
+            offsets,
+            observations,
+            feature_names,
+            zero_based: false,
+        })
     }
 
     /// One weight for each example. Only their ratios matter, and 0 leaves an example out.
@@ -95,6 +107,45 @@ impl<'a> Dataset<'a> {
         check_length("offsets", offsets.len(), expected)?;
         check_finite("offsets", offsets)?;
         Ok(Self { offsets: Some(offsets), ..self })
+    }
+
+    /// For a response of counts or proportions. Give an *observation* a row for each class that it has, with
+    /// the same features, and with the count as the weight. Rows that follow one another with the same number
+    /// here are one observation, and must be of different classes.
+    ///
+    /// This changes no fit. Stratified folds keep an observation together, and probabilities are judged
+    /// against its proportions.
+    pub fn with_observations(self, observations: &'a [u32]) -> Result<Self> {
+        ensure!(
+            !self.classes.is_multi_label(),
+            Unsupported,
+            "observations do not go with multi-label"
+        );
+        check_length("observations", observations.len(), self.x.rows())?;
+        let data = Self { observations: Some(observations), ..self };
+        let mut last_rows = memory::filled(self.classes.len(), None)?;
+        for rows in data.observations() {
+            for row in rows.clone() {
+                let earlier = last_rows[self.labels[row] as usize].replace(row);
+                ensure!(
+                    earlier < Some(rows.start),
+                    InvalidInput,
+                    "row {row} (counting from 0) repeats a class of its observation"
+                );
+            }
+        }
+        Ok(data)
+    }
+
+    /// The rows of each observation. Usually each is one row.
+    pub(crate) fn observations(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let (ids, rows, mut start) = (self.observations.unwrap_or_default(), self.x.rows(), 0);
+        core::iter::from_fn(move || {
+            let further = ids.iter().skip(start + 1).take_while(|&&id| id == ids[start]).count();
+            let observation = start..start + 1 + further;
+            start = observation.end;
+            (observation.start < rows).then_some(observation)
+        })
     }
 
     /// One name for each feature, for the model to keep.

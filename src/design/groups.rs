@@ -16,8 +16,13 @@ pub(crate) struct FeatureGroups {
 
 impl FeatureGroups {
     /// `labels` has one for each of the caller's columns, and `indices` gives each feature's column.
-    pub fn new(labels: &[u32], indices: impl Iterator<Item = u32>) -> Result<Self> {
-        let mut sorted = memory::copied(labels)?;
+    pub fn new(
+        labels: &[u32],
+        is_included: impl Fn(u32) -> bool,
+        indices: impl Iterator<Item = u32>,
+    ) -> Result<Self> {
+        let included = (0..).zip(labels).filter(|column| is_included(column.0));
+        let mut sorted = memory::collect(included.map(|column| *column.1))?;
         sorted.sort_unstable();
         let sizes = sorted.chunk_by(|a, b| a == b).map(<[u32]>::len);
         let weights = memory::collect(sizes.map(|size| libm::sqrt(size as f64)))?;
@@ -42,7 +47,7 @@ impl FeatureGroups {
         self.ids.get(feature as usize).copied().unwrap_or(feature)
     }
 
-    /// The root of the number of the caller's columns in a group, whether or not they are features.
+    /// The root of the number of the caller's included columns in a group, whether or not they are features.
     pub fn weight(&self, group: u32) -> f64 {
         self.weights.get(group as usize).copied().unwrap_or(1.0)
     }

@@ -31,7 +31,7 @@ pub(crate) use residuals::Residuals;
 pub(crate) use row_major::RowMajor;
 pub(crate) use submatrix::Submatrix;
 pub(crate) use targets::{ROW_BLOCK, Targets};
-pub(crate) use view::View;
+pub(crate) use view::{View, included};
 
 use crate::data::Columns;
 use crate::{Matrix, Result, memory};

@@ -14,6 +14,13 @@ const LEAST_IN_STRIP: usize = 2;
 /// On dense data a matrix product beats one class at a time, if one in so many weights is not zero.
 const SPARSEST_MATRIX: usize = 6;
 
+/// The test of whether a caller's index is not among the `excluded`.
+pub(crate) fn included(excluded: &[u32]) -> Result<impl Fn(u32) -> bool + use<>> {
+    let mut sorted = memory::copied(excluded)?;
+    sorted.sort_unstable();
+    Ok(move |index| sorted.binary_search(&index).is_err())
+}
+
 /// A *feature* is a position among the view's columns. The position after the last is the
 /// intercept's column of ones.
 pub(crate) struct View<'a> {
@@ -39,16 +46,20 @@ pub(crate) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    /// `data` is what the design was made from. Columns that only repeat the intercept are left out.
+    /// `data` is what the design was made from. Columns that only repeat the intercept are left out, and
+    /// so are those whose index is not [`included`].
     pub fn new(
         design: &'a Design,
         data: &Dataset<'_>,
+        is_included: impl Fn(u32) -> bool,
         penalty_factors: Option<&[f64]>,
         standardize: bool,
         threads: usize,
     ) -> Result<Self> {
-        let is_wanted =
-            |&column: &u32| !(design.intercept && design.scalings[column as usize].is_constant);
+        let is_wanted = |&column: &u32| {
+            let repeats = design.intercept && design.scalings[column as usize].is_constant;
+            !repeats && is_included(design.columns.features()[column as usize])
+        };
         let subset = memory::collect((0..design.columns.len() as u32).filter(is_wanted))?;
         let mut view = Self {
             design,
@@ -76,8 +87,9 @@ impl<'a> View<'a> {
     }
 
     /// `labels` has a group label for each of the caller's columns.
-    pub fn set_groups(&mut self, labels: &[u32]) -> Result<()> {
-        self.groups = FeatureGroups::new(labels, (0..self.features()).map(|t| self.index_of(t)))?;
+    pub fn set_groups(&mut self, labels: &[u32], is_included: impl Fn(u32) -> bool) -> Result<()> {
+        let indices = (0..self.features()).map(|feature| self.index_of(feature));
+        self.groups = FeatureGroups::new(labels, is_included, indices)?;
         Ok(())
     }
 

@@ -3,8 +3,9 @@
 use super::lists::{LabelLists, Mention};
 use super::tally::{ClassMetrics, Tally};
 use crate::error::ensure;
-use crate::{Classes, Dataset, Loss, Result, memory};
+use crate::{Classes, Dataset, Result, memory};
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// A measure, and its standard error over the examples.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +32,8 @@ pub(crate) struct Examples {
     pub weights: Vec<f64>,
     pub unit: f64,
     pub classes: usize,
+    /// The first row of each example's observation. It is empty if every row stands alone.
+    observations: Vec<u32>,
 }
 
 impl Examples {
@@ -43,7 +46,16 @@ impl Examples {
         let mut labels = LabelLists::new(data.classes.is_multi_label());
         rows.iter()
             .try_for_each(|&row| labels.push(data.labels_of(row as usize).iter().copied()))?;
+        let mut observations = Vec::new();
+        if data.observations.is_some() {
+            let firsts = data
+                .observations()
+                .flat_map(|rows| core::iter::repeat_n(rows.start as u32, rows.len()));
+            let firsts = memory::collect(firsts)?;
+            observations = memory::collect(rows.iter().map(|&row| firsts[row as usize]))?;
+        }
         Ok(Self {
+            observations,
             labels,
             weights: memory::collect(rows.iter().map(|&row| given(row) / unit))?,
             rows,
@@ -108,37 +120,12 @@ impl Examples {
         Estimate::new(mean, pairs.map(|(value, weight)| weight / total * (value - mean)))
     }
 
-    /// A probability counts as at least `floor`. It uses up the scores.
-    pub fn log_loss(&self, loss: Loss, scores: &mut [f64], floor: f64) -> Result<Estimate> {
-        let mut losses = memory::with_capacity(self.rows.len())?;
-        for (at, row) in scores.chunks_mut(scores.len() / self.rows.len()).enumerate() {
-            losses.push(self.log_loss_of(at, loss, row, floor)?);
-        }
-        Ok(self.mean(losses.iter().copied()))
-    }
-
-    /// One example's part of [`Self::log_loss`]. That of a set of labels is the sum over all labels.
-    pub fn log_loss_of(
-        &self,
-        example: usize,
-        loss: Loss,
-        scores: &mut [f64],
-        floor: f64,
-    ) -> Result<f64> {
-        let surprise = |probability: f64| -libm::log(probability.clamp(floor, 1.0 - f64::EPSILON));
-        let mut labels = self.labels.of(example).iter().map(|&label| label as usize).peekable();
-        let mut total = 0.0;
-        if self.labels.is_multi_label() {
-            for (label, &score) in scores.iter().enumerate() {
-                let is_present = labels.next_if_eq(&label).is_some();
-                total += surprise(loss.probabilities_of_label(score)?[usize::from(is_present)]);
-            }
-        } else {
-            loss.probabilities(scores)?;
-        }
-        Ok(labels.fold(total, |total, label| {
-            total + surprise(scores.get(label).copied().unwrap_or(0.0))
-        }))
+    /// The examples that make one observation with this one.
+    pub fn observation_of(&self, example: usize) -> Range<usize> {
+        let Some(own) = self.observations.get(example) else { return example..example + 1 };
+        let before = self.observations[..example].iter().rev().take_while(|&id| id == own).count();
+        example - before
+            ..example + self.observations[example..].iter().take_while(|&id| id == own).count()
     }
 
     /// The share of the examples whose class, or whole set of labels, was predicted.
@@ -174,18 +161,29 @@ impl Examples {
         Ok(Estimate::new(value, influences))
     }
 
+    /// The examples of classes 0 and 1, by rising score. Scores come in pairs `(0, z)`.
+    pub fn ranked(&self, scores: &[f64]) -> Result<Vec<usize>> {
+        let mut order =
+            memory::collect((0..self.rows.len()).filter(|&at| self.labels.all[at] < 2))?;
+        order.sort_unstable_by(|&a, &b| {
+            scores[2 * a + 1].total_cmp(&scores[2 * b + 1]).then(a.cmp(&b))
+        });
+        Ok(order)
+    }
+
+    /// The weights of classes 0 and 1 among some of those examples.
+    pub fn weights_of_two(&self, members: &[usize]) -> [f64; 2] {
+        let mut sums = [0.0; 2];
+        members.iter().for_each(|&at| sums[self.labels.all[at] as usize] += self.weights[at]);
+        sums
+    }
+
     /// The chance that an example of class 1 outscores one of class 0, with ties counting a half.
     /// Scores come in pairs `(0, z)`. Without both classes there is none.
     pub fn auc(&self, scores: &[f64]) -> Result<Option<Estimate>> {
         let (score, class) =
             (|at: usize| scores[2 * at + 1], |at: usize| self.labels.all[at] as usize);
-        let mut order = memory::collect((0..self.rows.len()).filter(|&at| class(at) < 2))?;
-        order.sort_unstable_by(|&a, &b| score(a).total_cmp(&score(b)).then(a.cmp(&b)));
-        let sums = |members: &[usize]| {
-            let mut sums = [0.0; 2];
-            members.iter().for_each(|&at| sums[class(at)] += self.weights[at]);
-            sums
-        };
+        let (order, sums) = (self.ranked(scores)?, |members| self.weights_of_two(members));
         let totals = sums(&order);
         if totals.contains(&0.0) {
             return Ok(None);

@@ -2,6 +2,8 @@
 
 mod examples;
 mod lists;
+mod probabilities;
+mod roc;
 mod sparsity;
 mod tally;
 
@@ -14,6 +16,7 @@ use crate::{Dataset, Error, LossKind, PathPoint, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 use lists::LabelLists;
+use probabilities::Misfit;
 
 /// A fit's performance on labelled examples, as scikit-learn defines each figure.
 ///
@@ -27,7 +30,8 @@ pub struct Metrics {
     cells: Vec<((u32, u32), f64)>,
     accuracy: f64,
     hamming_loss: f64,
-    log_loss: Option<f64>,
+    /// The means, for a model that gives probabilities.
+    misfit: Option<Misfit>,
     auc: Option<f64>,
 }
 
@@ -40,7 +44,7 @@ impl PathPoint<'_> {
         let (examples, unknown) = Examples::for_model(data, known)?;
         let (has_probabilities, has_two_classes) =
             (loss.kind() == LossKind::Log, known.columns() < known.len());
-        let (mut losses, mut pairs) = (Vec::new(), Vec::new());
+        let (mut misfits, mut pairs) = (Vec::new(), Vec::new());
         let mut predicted = LabelLists::new(known.is_multi_label());
         let mut rows = 0..;
         self.scores_in_blocks(&data.x, data.offsets, |scores| {
@@ -54,10 +58,7 @@ impl PathPoint<'_> {
                     memory::push(&mut pairs, [scores[0], scores[1]])?;
                 }
                 if has_probabilities {
-                    memory::push(
-                        &mut losses,
-                        examples.log_loss_of(at, loss, scores, f64::EPSILON)?,
-                    )?;
+                    memory::push(&mut misfits, examples.misfit(at, loss, scores)?)?;
                 }
             }
             Ok::<(), Error>(())
@@ -67,13 +68,20 @@ impl PathPoint<'_> {
         for name in known.names().iter().map(String::as_str).chain(unknown) {
             names.push(memory::text(name)?);
         }
+        let mean =
+            |part: fn(&Misfit) -> f64| examples.mean(misfits.iter().map(part)).value.max(0.0);
         Ok(Metrics {
             names,
             tally: Tally::new(&examples, &predicted)?,
             cells: confusion_cells(&examples, &predicted)?,
             accuracy: examples.accuracy(&predicted),
             hamming_loss: examples.error(&predicted).value,
-            log_loss: has_probabilities.then(|| examples.mean(losses.iter().copied()).value),
+            misfit: has_probabilities.then(|| Misfit {
+                log_loss: mean(|misfit| misfit.log_loss),
+                half_deviance: mean(|misfit| misfit.half_deviance),
+                squared_error: mean(|misfit| misfit.squared_error),
+                absolute_error: mean(|misfit| misfit.absolute_error),
+            }),
             auc: auc.map(|estimate| estimate.value),
         })
     }
@@ -136,7 +144,25 @@ impl Metrics {
     /// The mean of `−ln p`, where `p` is the true class's probability, kept from 2⁻⁵² to 1 − 2⁻⁵².
     /// For sets of labels it adds up over all the labels. A model with a hinge loss has none.
     pub fn log_loss(&self) -> Option<f64> {
-        self.log_loss
+        self.misfit.map(|means| means.log_loss)
+    }
+
+    /// Twice the log loss, where a probability counts as at least 10⁻⁵, as in glmnet. For
+    /// [observations](Dataset::with_observations) it leaves out what their own proportions would score.
+    pub fn deviance(&self) -> Option<f64> {
+        self.misfit.map(|means| 2.0 * means.half_deviance)
+    }
+
+    /// The mean of `Σ (t − p)²` over the classes, the Brier score, where `t` is 1 for the true class and
+    /// otherwise 0, or the observation's proportion. For sets of labels it adds up over all the labels, each
+    /// as two classes.
+    pub fn squared_error(&self) -> Option<f64> {
+        self.misfit.map(|means| means.squared_error)
+    }
+
+    /// The same for `Σ |t − p|`.
+    pub fn absolute_error(&self) -> Option<f64> {
+        self.misfit.map(|means| means.absolute_error)
     }
 
     /// The area under the ROC curve, for a model of two classes when both occur.

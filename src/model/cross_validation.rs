@@ -22,6 +22,10 @@ named_enum! {
         /// The F1 of all the labels' predictions together. With one class for each example, it is
         /// the accuracy.
         MicroF1 = "micro-f1",
+        /// The mean of the squared errors of the probabilities, added up over the classes: the Brier score.
+        SquaredError = "mse",
+        /// The same for their absolute errors.
+        AbsoluteError = "mae",
     }
 }
 
@@ -29,6 +33,12 @@ impl Measure {
     /// Whether a larger value means a better model.
     pub fn is_maximised(self) -> bool {
         matches!(self, Self::MacroF1 | Self::MicroF1 | Self::Auc)
+    }
+
+    /// Whether it needs probabilities, which only the log loss gives.
+    #[doc(hidden)]
+    pub fn needs_probabilities(self) -> bool {
+        matches!(self, Self::LogLoss | Self::SquaredError | Self::AbsoluteError)
     }
 
     /// How much better one value is than another.
@@ -48,6 +58,8 @@ pub struct CrossValidation {
     pub(crate) measure: Measure,
     pub(crate) folds: usize,
     pub(crate) fold_ids: Option<Vec<u32>>,
+    /// Lambdas by examples by columns.
+    pub(crate) held_out_scores: Option<Vec<f64>>,
     pub(crate) means: Vec<f64>,
     pub(crate) standard_errors: Vec<f64>,
     pub(crate) best: usize,
@@ -72,6 +84,14 @@ impl CrossValidation {
     /// model's file leaves them out, because they can give the labels away.
     pub fn fold_ids(&self) -> Option<&[u32]> {
         self.fold_ids.as_deref()
+    }
+
+    /// Each example's scores at a position on the path, from the fit that held it out: examples by
+    /// [columns](crate::Classes::columns), row after row. They are there only if
+    /// [asked for](crate::selection::Selection::with_held_out_scores), and a model's file leaves them out.
+    pub fn held_out_scores(&self, index: usize) -> Option<&[f64]> {
+        let all = self.held_out_scores.as_deref()?;
+        all.chunks(all.len() / self.means.len()).nth(index)
     }
 
     /// For each lambda of the path, the mean over the folds, each counted by its weight. An F1

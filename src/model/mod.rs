@@ -4,6 +4,7 @@ mod choice;
 mod cross_validation;
 mod deviations;
 mod file;
+mod interpolation;
 mod point;
 mod predict;
 mod table_coding;
@@ -17,8 +18,8 @@ pub use table_coding::{Indicator, TableCoding};
 
 use crate::error::{ensure, error};
 use crate::options::{SavedFit, WarmStart};
-use crate::solution::Point;
-use crate::{Classes, Options, Result, Status};
+use crate::solution::{NullFit, Point};
+use crate::{Classes, Options, Result, Status, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -34,6 +35,8 @@ pub struct Model {
     pub(crate) uses_offsets: bool,
     pub(crate) lambda_max: Option<f64>,
     pub(crate) null_loss: f64,
+    /// The fit from `lambda_max` up, if the path starts below it.
+    pub(crate) null_fit: Option<NullFit>,
     pub(crate) points: Vec<Point>,
     /// If the path ended at the memory limit, whether its last fit converged.
     pub(crate) converged_at_limit: Option<bool>,
@@ -72,6 +75,25 @@ impl Model {
         }
         self.deviations = self.deviations.as_ref().map(|all| all.of(&self.points)).transpose()?;
         Ok(())
+    }
+
+    /// A model that holds these fits in place of its own, without any results of cross-validation.
+    fn with_points(&self, points: Vec<Point>) -> Result<Self> {
+        let at_limit = points.last().is_some_and(|last| last.status == Status::MemoryLimit);
+        Ok(Self {
+            classes: self.classes.try_clone()?,
+            feature_names: self.feature_names().map(memory::texts).transpose()?,
+            table_coding: self.table_coding.as_ref().map(TableCoding::try_clone).transpose()?,
+            options: self.options.cold_copy()?,
+            null_fit: None,
+            converged_at_limit: at_limit.then_some(false),
+            ended_at_budget: false,
+            deviations: self.deviations.as_ref().map(|all| all.of(&points)).transpose()?,
+            points,
+            cross_validation: None,
+            default_choice: DefaultChoice::Best,
+            ..*self
+        })
     }
 
     pub(crate) fn was_stopped(&self) -> bool {
@@ -124,8 +146,8 @@ impl Model {
         self.converged_at_limit.is_some()
     }
 
-    /// Whether the path ended because its next fit was over [`Options::with_max_nonzeros`] or
-    /// [`Options::with_max_features`].
+    /// Whether the path ended because its next fit was over [`Options::with_max_nonzeros`],
+    /// [`Options::with_max_features`] or [`Options::with_max_path_features`].
     pub fn ended_at_budget(&self) -> bool {
         self.ended_at_budget
     }
@@ -166,21 +188,32 @@ impl Model {
         Ok(PathPoint::new(self, index))
     }
 
+    /// The positions of the fits on either side of `lambda`, or of the two at that end of the path.
+    fn neighbours(&self, lambda: f64) -> [usize; 2] {
+        let below = self
+            .points
+            .partition_point(|point| point.lambda > lambda)
+            .max(1)
+            .min(self.points.len() - 1);
+        [below.saturating_sub(1), below]
+    }
+
+    fn position_of(&self, lambda: f64) -> Option<usize> {
+        let [above, below] = self.neighbours(lambda);
+        let distance = |index: usize| (self.points[index].lambda - lambda).abs();
+        let nearest = if distance(above) <= distance(below) { above } else { below };
+        (distance(nearest) <= 1e-6 * self.points[nearest].lambda).then_some(nearest)
+    }
+
     /// The fit at `lambda`, to a relative 10⁻⁶. The error names the nearest two that it holds.
     pub fn at(&self, lambda: f64) -> Result<PathPoint<'_>> {
         ensure!(lambda.is_finite(), InvalidInput, "lambda is {lambda}; it must be finite");
-        let held = |index: usize| self.points[index].lambda;
-        let last = self.points.len() - 1;
-        let below = self.points.partition_point(|point| point.lambda > lambda).max(1).min(last);
-        let above = below.saturating_sub(1);
-        let distance = |index: usize| (held(index) - lambda).abs();
-        let nearest = if distance(above) <= distance(below) { above } else { below };
-        if distance(nearest) <= 1e-6 * held(nearest) {
-            return Ok(PathPoint::new(self, nearest));
+        if let Some(index) = self.position_of(lambda) {
+            return Ok(PathPoint::new(self, index));
         }
-        let (above, below) = (held(above), held(below));
-        Err(match last {
-            0 => {
+        let [above, below] = self.neighbours(lambda).map(|index| self.points[index].lambda);
+        Err(match self.points.len() {
+            1 => {
                 error!(InvalidInput, "the model has no lambda {lambda:e}; it holds only {above:e}")
             }
             _ => error!(

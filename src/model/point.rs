@@ -1,6 +1,6 @@
 //! The fit at one lambda: its coefficients, and how good it is.
 
-use super::{DefaultChoice, Model, TableCoding};
+use super::Model;
 use crate::error::check_length;
 use crate::solution::Point;
 use crate::{LocalCertificate, Result, Status, memory};
@@ -45,7 +45,7 @@ impl<'a> PathPoint<'a> {
 
     /// For a convex fit, a bound on how far the objective of these coefficients is above its
     /// minimum. It allows for rounding, and holds whatever the status. For a refit, that is the minimum
-    /// on its support.
+    /// on its support. An interpolated fit has none.
     pub fn gap(&self) -> Option<f64> {
         self.point.gap
     }
@@ -60,11 +60,12 @@ impl<'a> PathPoint<'a> {
         self.point.status
     }
 
-    /// Whether the fit met its tolerance. That includes one at which the memory limit ended the path.
+    /// Whether the fit met its tolerance. That includes one at which the memory limit ended the path, and
+    /// one that is interpolated from such fits.
     pub fn has_converged(&self) -> bool {
         match self.point.status {
             Status::MemoryLimit => self.model.converged_at_limit == Some(true),
-            status => status == Status::Converged,
+            status => matches!(status, Status::Converged | Status::Interpolated),
         }
     }
 
@@ -99,25 +100,16 @@ impl<'a> PathPoint<'a> {
         self.point.weights.iter()
     }
 
+    /// A copy of the point, whose status says nothing of where its path ended.
+    pub(super) fn alone(self) -> Result<Point> {
+        let is_end = self.status() == Status::MemoryLimit && self.has_converged();
+        let status = if is_end { Status::Converged } else { self.status() };
+        Ok(Point { status, ..self.point.try_clone()? })
+    }
+
     /// A model that holds this fit alone, without any results of cross-validation.
     pub(crate) fn to_model(self) -> Result<Model> {
-        let model = self.model;
-        let status = if self.has_converged() { Status::Converged } else { self.status() };
-        let mut points = memory::with_capacity(1)?;
-        points.push(Point { status, ..self.point.try_clone()? });
-        Ok(Model {
-            classes: model.classes.try_clone()?,
-            feature_names: model.feature_names().map(memory::texts).transpose()?,
-            table_coding: model.table_coding.as_ref().map(TableCoding::try_clone).transpose()?,
-            options: model.options.cold_copy()?,
-            converged_at_limit: (status == Status::MemoryLimit).then_some(false),
-            ended_at_budget: false,
-            deviations: model.deviations.as_ref().map(|all| all.of(&points)).transpose()?,
-            points,
-            cross_validation: None,
-            default_choice: DefaultChoice::Best,
-            ..*model
-        })
+        self.model.with_points(memory::collect([self.alone()?])?)
     }
 
     /// Writes every weight: features by columns, row after row.

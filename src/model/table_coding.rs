@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 /// A feature that is not an indicator is the column of numbers that has the feature's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TableCoding {
-    /// The name of the column of labels.
+    /// The name of the column of labels, or empty if they came from elsewhere.
     pub label: String,
     /// The features that stand for levels of text columns, in rising order.
     pub indicators: Vec<Indicator>,
@@ -47,7 +47,8 @@ impl TableCoding {
         Ok(Self { label: memory::text(&self.label)?, indicators })
     }
 
-    pub(super) fn check_for(&self, model: &Model) -> Result<()> {
+    /// Whether [`Model::set_table_coding`] would take it.
+    pub fn check_for(&self, model: &Model) -> Result<()> {
         let (indicators, features) = (&self.indicators, model.features);
         ensure!(
             model.feature_names.is_some(),

@@ -107,7 +107,7 @@ impl Options {
                 "there are {count} {noun} for {features} features"
             );
         }
-        Ok(())
+        check_excluded(self.excluded().unwrap_or_default(), features)
     }
 
     pub(crate) fn check_ranges(&self) -> Result<()> {
@@ -136,6 +136,7 @@ impl Options {
             ("max-iter", self.max_iter),
             ("max-nonzeros", self.max_nonzeros),
             ("max-features", self.max_features),
+            ("max-path-features", self.max_path_features),
         ] {
             ensure!(count != Some(0), InvalidOption, "{name} is 0; it must be at least 1");
         }
@@ -211,6 +212,7 @@ impl Options {
         let conflicts = [
             (self.max_nonzeros.is_some() && is_dense, "max-nonzeros", "weight"),
             (self.max_features.is_some() && keeps_features, "max-features", "feature"),
+            (self.max_path_features.is_some() && keeps_features, "max-path-features", "feature"),
             (self.relaxes() && is_dense, "relax", "weight"),
         ];
         let Some((_, option, noun)) = conflicts.iter().find(|conflict| conflict.0) else {
@@ -253,6 +255,7 @@ impl Options {
             (self.warm_start.is_some() && bounded, "warm-start", ("", "norm-bound")),
             (self.max_nonzeros.is_some() && bounded, "max-nonzeros", ("", "norm-bound")),
             (self.max_features.is_some() && bounded, "max-features", ("", "norm-bound")),
+            (self.max_path_features.is_some() && bounded, "max-path-features", ("", "norm-bound")),
             (self.relaxes() && bounded, "relax", ("", "norm-bound")),
             (self.relaxes() && self.check_curvature, "relax", ("", "check-curvature")),
             (self.relaxes() && is_hinge, "relax", hinge),
@@ -266,6 +269,16 @@ impl Options {
             (self.alpha != 1.0 && bounded, "alpha", ("", "norm-bound")),
             (self.check_curvature && convex, "check-curvature", penalty),
         ])
+    }
+}
+
+pub(crate) fn check_excluded(excluded: &[u32], features: usize) -> Result<()> {
+    match excluded.iter().find(|&&feature| feature as usize >= features) {
+        Some(feature) => Err(error!(
+            InvalidOption,
+            "excluded has the feature {feature}, but there are {features}, counted from 0"
+        )),
+        None => Ok(()),
     }
 }
 

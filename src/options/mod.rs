@@ -5,6 +5,7 @@ mod compatibility;
 mod warm_start;
 
 pub(crate) use class_weights::Reweighted;
+pub(crate) use compatibility::check_excluded;
 pub(crate) use warm_start::{SavedFit, WarmStart};
 
 use crate::design::Bounds;
@@ -74,6 +75,8 @@ pub struct Options {
     pub(crate) warm_start: Option<WarmStart>,
     pub(crate) max_nonzeros: Option<usize>,
     pub(crate) max_features: Option<usize>,
+    pub(crate) max_path_features: Option<usize>,
+    pub(crate) excluded: Option<Vec<u32>>,
     pub(crate) relax: bool,
     pub(crate) relax_strength: Option<f64>,
 }
@@ -108,6 +111,8 @@ impl Default for Options {
             warm_start: None,
             max_nonzeros: None,
             max_features: None,
+            max_path_features: None,
+            excluded: None,
             relax: false,
             relax_strength: None,
         }
@@ -207,6 +212,8 @@ impl Options {
         with_max_nonzeros, max_nonzeros: usize => Option<usize>;
         /// The same for the number of features that have a non-zero weight.
         with_max_features, max_features: usize => Option<usize>;
+        /// The same for the features that have had a non-zero weight anywhere on the path so far.
+        with_max_path_features, max_path_features: usize => Option<usize>;
         /// Whether to replace each fit by a *refit*: its non-zero weights alone, fitted again under a weak
         /// ridge penalty, which undoes their shrinkage. Cross-validation chooses whether, and how strongly.
         with_relax, relax: bool => bool;
@@ -220,6 +227,8 @@ impl Options {
         with_lambdas, lambdas: f64;
         /// One factor `f ≥ 0` for each feature: the penalty sees `f·w`. 0 leaves a feature unpenalised.
         with_penalty_factors, penalty_factors: f64;
+        /// Features to leave out, counted from 0. The fit is that of the other columns, with 0 for these.
+        with_excluded, excluded: u32;
         /// A number for each feature. Those with the same number form a group.
         ///
         /// `group` is then the sum over the groups of `√(features in it)` times the Euclidean norm of
@@ -235,7 +244,7 @@ impl Options {
     }
 
     pub(crate) fn has_budget(&self) -> bool {
-        self.max_nonzeros.is_some() || self.max_features.is_some()
+        self.max_nonzeros.or(self.max_features).or(self.max_path_features).is_some()
     }
 
     pub(crate) fn relaxes(&self) -> bool {
@@ -284,6 +293,7 @@ impl Options {
             lambdas: copy(self.lambdas())?,
             penalty_factors: copy(self.penalty_factors())?,
             groups: self.groups().map(memory::copied).transpose()?,
+            excluded: self.excluded().map(memory::copied).transpose()?,
             lower: copy(self.lower())?,
             upper: copy(self.upper())?,
             class_weights: copy(self.class_weights())?,

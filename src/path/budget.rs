@@ -5,7 +5,8 @@ use crate::error::{ensure, error};
 use crate::problem::Iterate;
 use crate::progress::Monitor;
 use crate::solution::{Point, SparseWeights};
-use crate::{Error, Loss, Options, PenaltyKind, Result, Status};
+use crate::{Error, Loss, Options, PenaltyKind, Result, Status, memory};
+use alloc::vec::Vec;
 
 /// The most lambdas that are tried between a fit within the budget and one over it.
 const MOST_BISECTIONS: usize = 8;
@@ -36,17 +37,30 @@ impl Path<'_> {
         let (view, options) = (self.problem.view, self.options);
         let (mut nonzeros, mut features) =
             (view.free.len() * self.problem.columns, view.free.len());
+        let mut ever = features + self.entered.len();
         let rows = weights.features().iter().zip(weights.row_lengths());
-        for (_, length) in rows.filter(|row| self.is_penalised(*row.0)) {
+        for (index, length) in rows.filter(|row| self.is_penalised(*row.0)) {
             (nonzeros, features) = (nonzeros + length, features + 1);
+            ever += usize::from(self.entered.binary_search(index).is_err());
         }
         let limits = [
             ("max-nonzeros", "non-zero weights", options.max_nonzeros, nonzeros),
             ("max-features", "features", options.max_features, features),
+            ("max-path-features", "features", options.max_path_features, ever),
         ];
         limits.into_iter().filter_map(|(option, noun, limit, used)| {
             Some(BudgetUse { option, noun, limit: limit?, used })
         })
+    }
+
+    /// Notes a fit that joins the path.
+    pub(super) fn spend(&mut self, fit: &Point) -> Result<()> {
+        let is_new =
+            |index: &u32| self.is_penalised(*index) && self.entered.binary_search(index).is_err();
+        let new = memory::collect(fit.weights.features().iter().copied().filter(is_new))?;
+        memory::insert_rows(&mut self.entered, &mut Vec::new(), &new, 0, |_, _| ())?;
+        self.last = Some(fit.try_clone()?);
+        Ok(())
     }
 
     /// The first limit that a fit is over.

@@ -33,6 +33,8 @@ pub(crate) struct Path<'a> {
     has_ended: bool,
     /// Under a budget, the latest fit. The model may hold its refit instead.
     last: Option<Point>,
+    /// Under a budget, the penalised features of all the fits so far, rising.
+    entered: Vec<u32>,
 }
 
 impl<'a> Path<'a> {
@@ -45,8 +47,19 @@ impl<'a> Path<'a> {
         let mut method = solver::choose(problem, options)?;
         let start = method.start(monitor)?;
         let (warm_start, loss) = (None, start.null_loss);
-        let (bytes, has_ended, last) = (0, false, None);
-        Ok(Self { problem, options, method, start, warm_start, loss, bytes, has_ended, last })
+        let (bytes, has_ended, last, entered) = (0, false, None, Vec::new());
+        Ok(Self {
+            problem,
+            options,
+            method,
+            start,
+            warm_start,
+            loss,
+            bytes,
+            has_ended,
+            last,
+            entered,
+        })
     }
 
     /// Lets the fits use the options' warm start, if there is one.
@@ -70,6 +83,7 @@ impl<'a> Path<'a> {
                 own.or(self.start.lambda_max_above).filter(|lambda| lambda.is_finite())
             }),
             null_loss: self.start.null_loss,
+            null_fit: None,
             points: Vec::new(),
             converged_at_limit: None,
             ended_at_budget: false,
@@ -117,7 +131,12 @@ impl<'a> Path<'a> {
         plan: &Plan,
         monitor: &mut Monitor<'_>,
     ) -> Result<()> {
-        let mut point = self.advance(plan.lambdas[model.points.len()], monitor)?;
+        let lambda = plan.lambdas[model.points.len()];
+        if model.points.is_empty() && model.lambda_max.is_some_and(|max| lambda < max) {
+            model.null_fit =
+                Some(solver::deliver_null(self.problem, self.options, self.method.iterate())?);
+        }
+        let mut point = self.advance(lambda, monitor)?;
         if let Some(excess) = self.excess(&point).filter(|_| point.status != Status::Stopped) {
             (self.has_ended, model.ended_at_budget) = (true, true);
             let last = self.last.take();
@@ -137,7 +156,9 @@ impl<'a> Path<'a> {
             return Ok(());
         }
         let (stopped, fitted) = (point.status == Status::Stopped, point.loss < plan.least_loss);
-        self.last = self.options.has_budget().then(|| point.try_clone()).transpose()?;
+        if self.options.has_budget() {
+            self.spend(&point)?;
+        }
         memory::push(&mut model.points, point)?;
         model.ended_at_budget &= !stopped;
         self.has_ended |= stopped || fitted || model.points.len() == plan.lambdas.len();

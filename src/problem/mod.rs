@@ -14,7 +14,7 @@ pub(crate) use position::Position;
 pub(crate) use stopping::{Outcome, Patience, Stopping, VANISHED_LOSS};
 pub(crate) use workspace::{Side, bytes_of_fit, check_workspace};
 
-use crate::design::{Design, Targets, View};
+use crate::design::{Design, Targets, View, included};
 use crate::loss::{ScoreLoss, SmoothLoss};
 use crate::penalty::Regulariser;
 use crate::{Dataset, Options, Result};
@@ -83,14 +83,26 @@ impl<'a> AnyProblem<'a> {
 
     /// The view that the options ask for, of a design made from `data`.
     pub fn view(design: &'a Design, data: &Dataset<'_>, options: &Options) -> Result<View<'a>> {
+        Self::view_without(design, data, options, options.excluded().unwrap_or_default())
+    }
+
+    /// The same, with these features `excluded` in place of the options' own.
+    pub fn view_without(
+        design: &'a Design,
+        data: &Dataset<'_>,
+        options: &Options,
+        excluded: &[u32],
+    ) -> Result<View<'a>> {
+        let is_included = &included(excluded)?;
         let mut view = View::new(
             design,
             data,
+            is_included,
             options.penalty_factors(),
             options.standardize,
             options.threads,
         )?;
-        options.groups().into_iter().try_for_each(|labels| view.set_groups(labels))?;
+        options.groups().into_iter().try_for_each(|labels| view.set_groups(labels, is_included))?;
         if options.has_bounds() {
             view.set_bounds(|index| options.bounds_of(index))?;
             if AnyProblem::from_options(&view, options).is_coupled() {

@@ -1,11 +1,13 @@
 //! Which fold holds out each example.
 
 use crate::error::{check_length, ensure};
+use crate::kernel::first_largest;
 use crate::random::Random;
 use crate::{Dataset, Result, memory};
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
+use core::ops::Range;
 
 const DEFAULT_FOLDS: usize = 5;
 
@@ -17,14 +19,16 @@ pub(super) struct Assignment {
 impl Assignment {
     /// Shuffles each class, then deals the classes out in turn like one pack of cards. Folds differ
     /// by at most one example, overall and in each class. Rows of weight 0 are dealt last, and do
-    /// not change the others' folds. Sets of labels are dealt by [`spread_labels`].
+    /// not change the others' folds. Sets of labels are dealt by [`spread_labels`]. An observation of
+    /// several rows goes with its heaviest.
     pub fn stratified(
         data: &Dataset<'_>,
         shares: &[f64],
         count: Option<usize>,
         seed: u64,
     ) -> Result<Self> {
-        let (labels, rows) = (data.labels, || 0..shares.len());
+        let heaviest = |rows: Range<usize>| rows.start + first_largest(&shares[rows]);
+        let (labels, rows) = (data.labels, || data.observations().map(heaviest));
         let mut order = memory::collect(rows().filter(|&row| shares[row] > 0.0))?;
         let examples = order.len();
         let count = count.unwrap_or(DEFAULT_FOLDS.min(examples));
@@ -46,6 +50,10 @@ impl Assignment {
         let mut ids = memory::filled(shares.len(), 0)?;
         let pack = order.into_iter().chain(rows().filter(|&row| shares[row] == 0.0));
         pack.enumerate().for_each(|(place, row)| ids[row] = (place % count) as u32);
+        for members in data.observations() {
+            let fold = ids[heaviest(members.clone())];
+            ids[members].fill(fold);
+        }
         Ok(Self { count, ids })
     }
 

@@ -29,6 +29,7 @@ impl CrossValidation {
             measure,
             folds: 1,
             fold_ids: None,
+            held_out_scores: None,
             means,
             standard_errors,
             best,

@@ -77,6 +77,8 @@ impl Folds<'_> {
         let (mut results, curve) =
             refits::choose(model, (self.measure, self.examples), &self.strengths, estimate)?;
         (results.folds, results.fold_ids) = (self.count(), Some(memory::copied(self.ids())?));
+        results.held_out_scores =
+            self.keeps_scores.then(|| self.gather_kept(model, scores, curve)).transpose()?;
         let failures =
             |index| scores.iter().filter(|fold| !self.outcome(fold, curve, index).1).count();
         let warnings = [

@@ -1,6 +1,7 @@
 //! One fold on its way down a path.
 
 use super::held_out::HeldOut;
+use super::kept::FoldRows;
 use super::{FoldScores, Folds, refits};
 use crate::design::{Design, View};
 use crate::metrics::Examples;
@@ -13,7 +14,7 @@ use alloc::vec::Vec;
 pub(super) struct FoldFit<'a> {
     folds: &'a Folds<'a>,
     fold: usize,
-    /// `None` for a fold that does not count, which is not fitted.
+    /// `None` for a fold that is not fitted: it does not count, and no scores are kept.
     training: Option<Training<'a>>,
 }
 
@@ -22,6 +23,7 @@ struct Training<'a> {
     /// It holds the latest fit, and then its refits.
     model: Model,
     held_out: HeldOut,
+    kept_rows: Option<FoldRows>,
     refitters: Vec<Refitter<'a>>,
 }
 
@@ -34,7 +36,7 @@ impl<'a> FoldFit<'a> {
         (design, view): (&'d mut Option<Design>, &'a mut Option<View<'d>>),
         monitor: &mut Monitor<'_>,
     ) -> Result<Self> {
-        if !folds.counts(fold) {
+        if !folds.counts(fold) && !folds.keeps_scores {
             return Ok(Self { folds, fold, training: None });
         }
         let (data, is_held) =
@@ -44,13 +46,23 @@ impl<'a> FoldFit<'a> {
         let training = Dataset { weights: Some(&weights), feature_names: None, ..*data };
         let held_out = HeldOut::new(data, Examples::new(data, is_held)?)?;
         let design = design.insert(AnyProblem::design(&training, options)?);
-        let view = view.insert(AnyProblem::view(design, &training, options)?);
+        let view = view.insert(AnyProblem::view_without(
+            design,
+            &training,
+            options,
+            folds.excluded(fold),
+        )?);
         let problem = AnyProblem::from_options(view, options);
         let path = Path::start(problem, options, monitor)?;
         let refitter = |&strength: &f64| Refitter::new(problem, options, strength).without_gaps();
         let refitters = memory::collect(folds.strengths.iter().map(refitter))?;
         let model = path.empty_model(&training)?;
-        Ok(Self { folds, fold, training: Some(Training { path, model, held_out, refitters }) })
+        let kept_rows = folds.keeps_scores.then(|| folds.rows_of(fold)).transpose()?;
+        Ok(Self {
+            folds,
+            fold,
+            training: Some(Training { path, model, held_out, kept_rows, refitters }),
+        })
     }
 
     /// Adds the scores at the next lambda, unless the monitor says stop.
@@ -60,20 +72,31 @@ impl<'a> FoldFit<'a> {
         lambda: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<()> {
-        let folds = self.folds;
-        let is_trivial = folds.trained_classes(self.fold) == 1;
-        let Some(Training { path, model, held_out, refitters }) = &mut self.training else {
-            folds.append_blank(scores)?;
-            monitor.count_fit();
-            return Ok(());
-        };
-        let is_first = scores.values().is_empty();
-        let fit =
-            path.advance(if is_first { path.first_of_fold(lambda) } else { lambda }, monitor)?;
-        refits::gather(fit, refitters, model, monitor)?;
-        if model.was_stopped() {
-            return Ok(());
+        if let Some(Training { path, model, kept_rows, refitters, .. }) = &mut self.training {
+            let is_first = scores.values().is_empty();
+            let fit =
+                path.advance(if is_first { path.first_of_fold(lambda) } else { lambda }, monitor)?;
+            refits::gather(fit, refitters, model, monitor)?;
+            if model.was_stopped() {
+                return Ok(());
+            }
+            if let Some(rows) = kept_rows {
+                model.path().try_for_each(|fit| rows.record(fit, &mut scores.kept))?;
+            }
         }
+        match self.training.as_mut().filter(|_| self.folds.counts(self.fold)) {
+            Some(training) => training.judge(self.folds, self.fold, scores)?,
+            None => self.folds.append_blank(scores)?,
+        }
+        monitor.count_fit();
+        Ok(())
+    }
+}
+
+impl Training<'_> {
+    /// Adds the measures and the counts of the latest fit and its refits.
+    fn judge(&mut self, folds: &Folds<'_>, fold: usize, scores: &mut FoldScores) -> Result<()> {
+        let (Self { model, held_out, .. }, is_trivial) = (self, folds.trained_classes(fold) == 1);
         let mut own = (0.0, false);
         for fit in model.path() {
             let value = held_out.measure(folds.measure, fit)?.value;
@@ -95,8 +118,6 @@ impl<'a> FoldFit<'a> {
             }
         }
         // Last, so that a lambda whose counts failed does not look finished.
-        scores.push(own.0, own.1)?;
-        monitor.count_fit();
-        Ok(())
+        scores.push(own.0, own.1)
     }
 }

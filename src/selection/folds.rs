@@ -6,7 +6,7 @@ use super::pooled::Pool;
 use super::turning::{Turn, Turning};
 use super::{FoldScores, Measure, Selection, refits, signal};
 use crate::error::{check_finite, check_length, ensure};
-use crate::options::Reweighted;
+use crate::options::{Reweighted, check_excluded};
 use crate::path::compared_strengths;
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
@@ -36,6 +36,9 @@ pub struct Folds<'a> {
     pub(super) pool: Option<Pool>,
     /// Of the refits that are scored beside each fit.
     pub(super) strengths: Vec<f64>,
+    /// The features that each fold leaves out. It is empty if they follow the options.
+    exclusions: Vec<Vec<u32>>,
+    pub(super) keeps_scores: bool,
 }
 
 impl<'a> Folds<'a> {
@@ -80,7 +83,17 @@ impl<'a> Folds<'a> {
             let design = AnyProblem::design(data, options)?;
             strengths = compared_strengths(&AnyProblem::view(&design, data, options)?, options)?;
         }
+        let mut exclusions = Vec::new();
+        if let Some(lists) = selection.fold_exclusions {
+            check_length("the list of the folds' exclusions", lists.len(), assignment.count)?;
+            for list in lists {
+                check_excluded(list, data.x.columns())?;
+                memory::push(&mut exclusions, memory::copied(list)?)?;
+            }
+        }
         Ok(Self {
+            exclusions,
+            keeps_scores: selection.keeps_scores,
             strengths,
             data: reweighted,
             options,
@@ -113,6 +126,11 @@ impl<'a> Folds<'a> {
     /// Whether the measure is defined in a fold.
     pub(super) fn counts(&self, fold: usize) -> bool {
         self.weights[fold] > 0.0
+    }
+
+    /// The features that a fold's fits leave out.
+    pub(super) fn excluded(&self, fold: usize) -> &[u32] {
+        self.exclusions.get(fold).map_or(self.options.excluded().unwrap_or_default(), Vec::as_slice)
     }
 
     /// The number of classes that the other folds have.
@@ -153,8 +171,8 @@ impl<'a> Folds<'a> {
     /// Adds the folds' scores, in fold order, to the model that was fitted to all the data. A default
     /// path is cut where the single call would have ended it.
     ///
-    /// A fold whose scores have lost their [`FoldScores::counts`] is fitted again here. So is all the data, if the
-    /// options ask for refits.
+    /// A fold whose scores have lost their [`FoldScores::counts`] is fitted again here, and so is one that was
+    /// rebuilt if the selection keeps held-out scores. So is all the data, if the options ask for refits.
     pub fn combine(&self, mut model: Model, scores: &[FoldScores]) -> Result<Model> {
         let data = &self.data.dataset();
         let matches = (&model.classes, model.features) == (data.classes, data.x.columns());
@@ -204,7 +222,7 @@ impl<'a> Folds<'a> {
         Ok(Model { points, converged_at_limit, relax_strength: None, ..model })
     }
 
-    /// Checks a fold's scores. If they have lost their counts, returns a copy that has them.
+    /// Checks a fold's scores. If they have lost their counts or kept scores, returns a copy that has them.
     fn recounted(
         &self,
         fold: usize,
@@ -218,15 +236,15 @@ impl<'a> Folds<'a> {
             InvalidInput,
             "fold {fold} has {found} scores for {lambdas} lambdas"
         );
-        if width == 0 {
-            return Ok(None);
-        }
-        if given.counts.is_empty() {
+        if (width > 0 && given.counts.is_empty()) || !self.has_kept(fold, given)? {
             let lambdas = memory::collect(model.points.iter().map(|point| point.lambda))?;
             let again = self.score(fold, &lambdas, &mut |_| ControlFlow::Continue(()))?;
-            return FoldScores::new(given.values(), given.converged())?
-                .with_counts(&again.counts)
-                .map(Some);
+            let mut scores = FoldScores::new(given.values(), given.converged())?;
+            (scores.counts, scores.kept) = (again.counts, again.kept);
+            return Ok(Some(scores));
+        }
+        if width == 0 {
+            return Ok(None);
         }
         let is_possible = |pool: &Pool| {
             let curves = (0..found)

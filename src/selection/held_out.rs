@@ -7,10 +7,6 @@ use crate::metrics::{Estimate, Examples, Tally};
 use crate::{Classes, Dataset, Loss, LossKind, PathPoint, Result, memory};
 use alloc::vec::Vec;
 
-/// A held-out probability counts as at least this, as in glmnet. Otherwise one confident mistake
-/// outweighs all the other examples, and chooses lambda alone.
-const PROBABILITY_FLOOR: f64 = 1e-5;
-
 impl Measure {
     /// The chosen measure, if it suits the loss and the number of classes, or else the default.
     pub(super) fn resolve(chosen: Option<Self>, loss: Loss, classes: &Classes) -> Result<Self> {
@@ -23,7 +19,7 @@ impl Measure {
         let (loss, has_probabilities) = (loss.kind(), loss.kind() == LossKind::Log);
         let measure = chosen.unwrap_or(if has_probabilities { Self::LogLoss } else { Self::Error });
         ensure!(
-            measure != Self::LogLoss || has_probabilities,
+            !measure.needs_probabilities() || has_probabilities,
             Unsupported,
             "measure {measure} does not go with the {loss} loss, which gives no probabilities"
         );
@@ -56,10 +52,13 @@ impl HeldOut {
         memory::resize(scores, memory::area(x.height(), fit.model.classes.len())?, 0.0)?;
         fit.scores_of_columns(x, offsets.as_deref(), scores)
             .map_err(|cause| error!(InvalidInput, "among the held-out examples, {cause}"))?;
+        let loss = fit.model.options.loss;
+        // These leave the scores for `Self::loss`.
+        let error = |part| examples.mean_misfit(loss, &mut memory::copied(scores)?, part);
         match measure {
-            Measure::LogLoss => {
-                examples.log_loss(fit.model.options.loss, scores, PROBABILITY_FLOOR)
-            }
+            Measure::LogLoss => examples.mean_misfit(loss, scores, |misfit| misfit.half_deviance),
+            Measure::SquaredError => error(|misfit| misfit.squared_error),
+            Measure::AbsoluteError => error(|misfit| misfit.absolute_error),
             Measure::Error => Ok(examples.error(&examples.predictions(scores)?)),
             Measure::MacroF1 | Measure::MicroF1 => {
                 examples.f1(&examples.predictions(scores)?, measure == Measure::MicroF1)
@@ -75,7 +74,7 @@ impl HeldOut {
     pub fn loss(&mut self, fit: PathPoint<'_>) -> Result<f64> {
         let (Self { examples, scores, .. }, loss) = (self, fit.model.options.loss);
         if loss.kind() == LossKind::Log {
-            return Ok(examples.log_loss(loss, scores, PROBABILITY_FLOOR)?.value);
+            return Ok(examples.mean_misfit(loss, scores, |misfit| misfit.half_deviance)?.value);
         }
         let (classes, columns) = (fit.model.classes.len(), fit.model.classes.columns());
         let (labels, mut slopes) = (&examples.labels, memory::zeros(columns)?);

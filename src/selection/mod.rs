@@ -9,6 +9,7 @@ mod fold_fit;
 mod fold_warnings;
 mod folds;
 mod held_out;
+mod kept;
 mod pooled;
 mod refits;
 mod schedule;
@@ -41,6 +42,8 @@ pub struct Selection<'a> {
     measure: Option<Measure>,
     fold_ids: Option<&'a [u32]>,
     validation: Option<Dataset<'a>>,
+    fold_exclusions: Option<&'a [&'a [u32]]>,
+    keeps_scores: bool,
     penalties: Option<&'a [Penalty]>,
     alphas: Option<&'a [f64]>,
     group_ratios: Option<&'a [f64]>,
@@ -83,6 +86,20 @@ impl<'a> Selection<'a> {
         Self { validation: Some(validation), ..self }
     }
 
+    /// For each fold, the features that its fits leave out in place of [the options'](Options::with_excluded).
+    /// A filter that looks at the labels must choose them without the fold, or the scores flatter it.
+    /// [`Folds::ids`] gives the folds beforehand.
+    #[must_use]
+    pub fn with_fold_exclusions(self, exclusions: &'a [&'a [u32]]) -> Self {
+        Self { fold_exclusions: Some(exclusions), ..self }
+    }
+
+    /// Whether to keep [each example's scores](CrossValidation::held_out_scores) at every lambda.
+    #[must_use]
+    pub fn with_held_out_scores(self, keeps_scores: bool) -> Self {
+        Self { keeps_scores, ..self }
+    }
+
     /// Compares these penalties.
     #[must_use]
     pub fn with_penalties(self, penalties: &'a [Penalty]) -> Self {
@@ -121,6 +138,8 @@ impl<'a> Selection<'a> {
             ("folds", self.folds.is_some() && (ids || validation)),
             ("seed", self.seed.is_some() && (ids || validation)),
             ("fold-ids", ids && validation),
+            ("a list of exclusions for each fold", self.fold_exclusions.is_some() && validation),
+            ("keeping the held-out scores", self.keeps_scores && validation),
         ];
         match ignored.iter().find(|option| option.1) {
             Some((option, _)) => Err(error!(Unsupported, "{option} does not go with {other}")),

@@ -32,6 +32,12 @@ pub(super) fn gather(
     Ok(())
 }
 
+/// The curve that stands for `curve` at one lambda. Where the model has nothing to refit, a fold may have a
+/// trace of a weight, and refit it to full size.
+pub(super) fn curve_at(model: &Model, index: usize, curve: usize) -> usize {
+    if model.options.penalises_any(&model.points[index].weights) { curve } else { 0 }
+}
+
 /// The results of the best curve, and its number. The first wins a tie, and a strength that the
 /// options give has no rival.
 pub(super) fn choose(
@@ -42,10 +48,8 @@ pub(super) fn choose(
 ) -> Result<(CrossValidation, usize)> {
     let results_of = |curve: usize| {
         let mut estimates = memory::with_capacity(model.points.len())?;
-        for (index, fit) in model.points.iter().enumerate() {
-            // Where the model has nothing to refit, a fold may have a trace of a weight, and refit it to full size.
-            let has_refit = model.options.penalises_any(&fit.weights);
-            estimates.push(estimate(if has_refit { curve } else { 0 }, index)?);
+        for index in 0..model.points.len() {
+            estimates.push(estimate(curve_at(model, index, curve), index)?);
         }
         let means = memory::collect(estimates.iter().map(|estimate| estimate.value))?;
         let errors = memory::collect(estimates.iter().map(|estimate| estimate.standard_error))?;

@@ -11,6 +11,8 @@ pub struct FoldScores {
     values: Vec<f64>,
     converged: Vec<bool>,
     pub(super) counts: Vec<f64>,
+    /// The held-out examples' own scores, by lambda and then by curve. They do not travel.
+    pub(super) kept: Vec<f64>,
 }
 
 fn checked_copy(name: &str, numbers: &[f64]) -> Result<Vec<f64>> {
@@ -28,7 +30,7 @@ impl FoldScores {
     pub fn new(values: &[f64], converged: &[bool]) -> Result<Self> {
         check_length("converged", converged.len(), values.len())?;
         let (values, converged) = (checked_copy("values", values)?, memory::copied(converged)?);
-        Ok(Self { values, converged, counts: Vec::new() })
+        Ok(Self { values, converged, ..Self::default() })
     }
 
     /// Puts back the [`Self::counts`]. [`Folds::combine`](super::Folds::combine) has to fit a fold

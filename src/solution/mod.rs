@@ -25,6 +25,13 @@ pub(crate) struct Point {
     pub weights: SparseWeights,
 }
 
+/// The model with no penalised weights.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NullFit {
+    pub intercepts: Vec<f64>,
+    pub weights: SparseWeights,
+}
+
 impl Point {
     pub fn try_clone(&self) -> Result<Self> {
         Ok(Self {

@@ -17,5 +17,8 @@ named_enum! {
         /// converged keeps its own status, except in older files: see
         /// [`PathPoint::has_converged`](crate::PathPoint::has_converged).
         MemoryLimit = "memory-limit",
+        /// No solver ran at this lambda: the fit is [made from](crate::Model::interpolated) others, which
+        /// converged.
+        Interpolated = "interpolated",
     }
 }

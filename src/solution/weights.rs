@@ -73,6 +73,24 @@ impl SparseWeights {
         memory::push(&mut self.ends, self.values.len())
     }
 
+    /// `mix(own, other's)` at each place where either has a weight.
+    pub fn merged(&self, other: &Self, mix: impl Fn(f64, f64) -> f64) -> Result<Self> {
+        let (mut sides, mut merged) =
+            ([self, other].map(|side| side.iter().peekable()), Self::default());
+        while let Some(place) =
+            sides.iter_mut().filter_map(|side| side.peek().map(|w| (w.0, w.1))).min()
+        {
+            let [own, others] = sides
+                .each_mut()
+                .map(|side| side.next_if(|w| (w.0, w.1) == place).map_or(0.0, |w| w.2));
+            let value = mix(own, others);
+            if value != 0.0 {
+                merged.push(place.0 as u32, place.1, value)?;
+            }
+        }
+        Ok(merged)
+    }
+
     pub fn len(&self) -> usize {
         self.values.len()
     }

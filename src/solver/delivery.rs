@@ -8,7 +8,7 @@ use crate::error::ensure;
 use crate::kernel::{self, Sum};
 use crate::problem::{AnyProblem, Coefficients, Iterate, Outcome};
 use crate::rounding::{self, ROUNDINGS_SHARE, UNIT};
-use crate::solution::Point;
+use crate::solution::{NullFit, Point};
 use crate::{Options, Result, Status, memory};
 use alloc::vec::Vec;
 
@@ -78,6 +78,16 @@ pub(crate) fn deliver(
         intercepts,
         weights,
     })
+}
+
+/// The intercepts and the unpenalised weights of the `null` model.
+pub(crate) fn deliver_null(
+    problem: AnyProblem<'_>,
+    options: &Options,
+    null: &Iterate,
+) -> Result<NullFit> {
+    let Coefficients { intercepts, weights, .. } = Coefficients::new(problem, null)?;
+    Ok(NullFit { intercepts: with_constant_labels(problem.targets, options, intercepts)?, weights })
 }
 
 /// Adds an intercept for each label that the examples all have, or all lack: its log-odds, as if half

@@ -11,7 +11,7 @@ mod null;
 mod switching;
 mod unpenalised;
 
-pub(crate) use delivery::deliver;
+pub(crate) use delivery::{deliver, deliver_null};
 pub(crate) use newton::{NearbyStart, solve_nearby};
 
 use crate::memory::boxed;
@@ -38,7 +38,7 @@ pub(crate) trait Method: Send {
         Ok(())
     }
 
-    /// The point that the last solve reached.
+    /// The point that the last solve reached, or before any the null model.
     fn iterate(&self) -> &Iterate;
 }
 

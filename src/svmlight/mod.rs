@@ -77,6 +77,12 @@ impl Data {
         Matrix::csr(self.rows(), self.columns, &self.starts, &self.indices, &self.values)
     }
 
+    /// The arrays of [`Self::matrix`]: starts, indices and values.
+    #[doc(hidden)]
+    pub fn arrays(&self) -> (&[usize], &[u32], &[f64]) {
+        (&self.starts, &self.indices, &self.values)
+    }
+
     /// The examples with their labels.
     pub fn dataset(&self) -> Result<Dataset<'_>> {
         let (x, classes) = (self.matrix()?, self.classes()?);

@@ -180,3 +180,26 @@ fn an_impossible_budget_says_what_to_use() {
         refused(cross_validate(&sample.data(), &options, &Selection::new()), kind, words);
     }
 }
+
+#[test]
+fn a_budget_for_the_whole_path_counts_the_features_that_have_left_it() {
+    // The third feature is a noisy sum of the two that matter, so it enters first and then leaves.
+    let mut sample = Sample::new(200, 2, false);
+    for row in sample.x.chunks_mut(FEATURES) {
+        (row[2], row[6]) = (row[1] - row[0] - 0.3 * row[6], 0.0);
+    }
+    let mut lower = [f64::NEG_INFINITY; FEATURES];
+    lower[2] = 0.0;
+    let options = with(Penalty::LASSO).with_lower(lower).with_tol(1e-9);
+    let (free, mut entered) = (sample.fit(&options), std::collections::BTreeSet::new());
+    let counts = Vec::from_iter(free.path().map(|fit| {
+        entered.extend(fit.weights().map(|weight| weight.0));
+        (entered.len(), fit.features_used())
+    }));
+    let over =
+        (1..counts.len()).find(|&at| counts[at].0 > counts[at - 1].0.max(counts[at].1)).unwrap();
+    let options = options.with_lambdas(lambdas(&free)).with_max_path_features(counts[over].0 - 1);
+    let model = sample.fit(&options);
+    assert!(model.ended_at_budget() && lambdas(&model) == lambdas(&free)[..over]);
+    assert_eq!(Model::from_bytes(&model.to_bytes().unwrap()).unwrap(), model);
+}

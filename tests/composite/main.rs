@@ -1,5 +1,5 @@
 //! Groups, sums of norms, bounds, the squared hinge, sets of labels, class weights, warm starts,
-//! comparisons of settings, budgets and refits.
+//! comparisons of settings, budgets, refits, exclusions, interpolation and counts.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -7,7 +7,10 @@ mod support;
 mod budgets;
 mod class_weights;
 mod comparison;
+mod exclusions;
+mod interpolation;
 mod multi_label;
+mod observations;
 mod paths;
 mod reference;
 mod refits;

@@ -13,6 +13,21 @@ fn floored_log_loss(fit: PathPoint<'_>, sample: &Sample) -> f64 {
     sum / total
 }
 
+/// The mean over the examples of the sum over the classes of `|t − p|^power`.
+fn probability_error(fit: PathPoint<'_>, sample: &Sample, power: i32) -> f64 {
+    let all = fit.probabilities(&sample.data().x(), sample.offsets.as_deref()).unwrap();
+    let (mut sum, mut total) = (0.0, 0.0);
+    for (row, probabilities) in all.chunks(sample.classes.len()).enumerate() {
+        let weight = sample.weights.as_ref().map_or(1.0, |weights| weights[row]);
+        let error = |(class, p): (u32, &f64)| {
+            (f64::from(class == sample.labels[row]) - p).abs().powi(power)
+        };
+        sum += weight * (0..).zip(probabilities).map(error).sum::<f64>();
+        total += weight;
+    }
+    sum / total
+}
+
 fn measured(measure: Measure, fit: PathPoint<'_>, sample: &Sample) -> f64 {
     let metrics = fit.assess(&sample.data()).unwrap();
     match measure {
@@ -21,6 +36,8 @@ fn measured(measure: Measure, fit: PathPoint<'_>, sample: &Sample) -> f64 {
         Measure::MacroF1 => metrics.macro_f1(),
         Measure::MicroF1 => metrics.micro().f1(),
         Measure::Auc => metrics.auc().unwrap(),
+        Measure::SquaredError => probability_error(fit, sample, 2),
+        Measure::AbsoluteError => probability_error(fit, sample, 1),
         _ => panic!("{measure} has no test"),
     }
 }
@@ -96,7 +113,8 @@ fn the_model_is_the_full_fit_and_uses_the_best_lambda() {
         assert!(model.path().zip(plain.path()).all(|(a, b)| a.weights().eq(b.weights())));
 
         let results = model.cross_validation().unwrap();
-        let sign = if [Measure::LogLoss, Measure::Error].contains(&measure) { 1.0 } else { -1.0 };
+        let is_gain = [Measure::MacroF1, Measure::MicroF1, Measure::Auc].contains(&measure);
+        let sign = if is_gain { -1.0 } else { 1.0 };
         let costs: Vec<_> = results.means().iter().map(|mean| sign * mean).collect();
         let least = costs.iter().copied().fold(f64::INFINITY, f64::min);
         let first_within =

@@ -28,20 +28,21 @@ pub(crate) unsafe fn positions<'a>(
 /// The labels of all the examples and, for sets of labels, where each example's begin.
 type Labels<'a> = (&'a [u32], Option<&'a [usize]>);
 
-/// Labelled examples. It borrows the arrays of x, the labels and their starts, the weights and the
-/// offsets, which must stay alive and unchanged for as long as it is used. It copies names.
+/// Labelled examples. It borrows the arrays of x, the labels and their starts, the weights, the
+/// offsets and the observations, which must stay alive and unchanged for as long as it is used. It copies names.
 pub struct Data {
     pub(crate) x: proxfit::Matrix<'static>,
     /// Text that was read for a model may have none.
-    labels: Option<Labels<'static>>,
-    classes: Classes,
+    pub(crate) labels: Option<Labels<'static>>,
+    pub(crate) classes: Classes,
     weights: Option<&'static [f64]>,
     offsets: Option<&'static [f64]>,
+    observations: Option<&'static [u32]>,
     feature_names: Option<Vec<String>>,
     has_class_names: bool,
     zero_based: bool,
     /// What `x` and `labels` point into, if they were read from text.
-    _storage: Option<svmlight::Data>,
+    pub(crate) storage: Option<svmlight::Data>,
 }
 
 impl Data {
@@ -52,10 +53,11 @@ impl Data {
             classes,
             weights: None,
             offsets: None,
+            observations: None,
             feature_names: None,
             has_class_names: false,
             zero_based: false,
-            _storage: None,
+            storage: None,
         }
     }
 
@@ -76,7 +78,7 @@ impl Data {
             >((x, labels))
         };
         let (data, zero_based) = (Self::new(x, labels, classes), storage.is_zero_based());
-        Ok(Self { has_class_names: true, zero_based, _storage: Some(storage), ..data })
+        Ok(Self { has_class_names: true, zero_based, storage: Some(storage), ..data })
     }
 
     fn labelled_as<'a>(&'a self, classes: &'a Classes) -> Result<Dataset<'a>> {
@@ -109,6 +111,9 @@ impl Data {
         if let Some(offsets) = self.offsets {
             data = data.with_offsets(offsets)?;
         }
+        if let Some(observations) = self.observations {
+            data = data.with_observations(observations)?;
+        }
         if let Some(names) = &self.feature_names {
             data = data.with_feature_names(names)?;
         }
@@ -116,7 +121,17 @@ impl Data {
     }
 }
 
-unsafe fn copy_names(
+pub(crate) unsafe fn copy_names(
+    list: &str,
+    names: *const *const c_char,
+    count: usize,
+) -> Result<Vec<String>> {
+    let copy = |(at, &name)| memory::text(unsafe { text(format_args!("{list}[{at}]"), name) }?);
+    memory::collect(unsafe { array(list, names, count) }?.iter().enumerate().map(copy))
+}
+
+/// The argument `names`, which must have the `expected` length.
+unsafe fn counted_names(
     names: *const *const c_char,
     count: usize,
     expected: usize,
@@ -126,8 +141,7 @@ unsafe fn copy_names(
         PROXFIT_ERROR_INPUT,
         "names has {count} values; expected {expected}"
     );
-    let copy = |(at, &name)| memory::text(unsafe { text(format_args!("names[{at}]"), name) }?);
-    memory::collect(unsafe { array("names", names, count) }?.iter().enumerate().map(copy))
+    unsafe { copy_names("names", names, count) }
 }
 
 /// The classes with these `count` names, of which there must be `expected`.
@@ -138,7 +152,7 @@ pub(crate) unsafe fn named_classes(
     numeric: c_int,
 ) -> Result<Classes> {
     let kind = if flag("numeric", numeric)? { LabelKind::Number } else { LabelKind::Text };
-    Ok(Classes::named(&unsafe { copy_names(names, count, expected) }?, kind)?)
+    Ok(Classes::named(&unsafe { counted_names(names, count, expected) }?, kind)?)
 }
 
 /// # Data
@@ -273,6 +287,27 @@ pub unsafe extern "C" fn proxfit_data_set_offsets(
     }
 }
 
+/// For a response of counts or proportions. An observation has a row for each of its classes, with the
+/// count as the weight. Rows that follow one another with the same number >= 0 here are one observation.
+/// Stratified folds keep it together, and probabilities are judged against its proportions.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_set_observations(
+    data: *mut Data,
+    observations: *const i32,
+    count: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    unsafe {
+        guard(error, || {
+            let (data, observations) =
+                (change("data", data)?, positions("observations", observations, count)?);
+            data.labelled()?.with_observations(observations)?;
+            data.observations = Some(observations);
+            Ok(())
+        })
+    }
+}
+
 /// A distinct name for each class, in place of "0", "1"... Data with names is matched to a
 /// model's classes by name (by value, with the flag `numeric`), and other data by number.
 #[unsafe(no_mangle)]
@@ -304,7 +339,7 @@ pub unsafe extern "C" fn proxfit_data_set_feature_names(
     unsafe {
         guard(error, || {
             let data = change("data", data)?;
-            data.feature_names = Some(copy_names(names, count, data.x.columns())?);
+            data.feature_names = Some(counted_names(names, count, data.x.columns())?);
             Ok(())
         })
     }

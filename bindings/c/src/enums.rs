@@ -70,6 +70,8 @@ pub enum Status {
     /// The path ends here, because its next fit would pass the memory limit. The point's `converged`
     /// tells whether this fit met its tolerance.
     MemoryLimit = 4,
+    /// proxfit_model_interpolate made the fit from others, which converged.
+    Interpolated = 5,
 }
 
 /// How held-out predictions are judged. AUTO is LOG_LOSS, or ERROR for the hinge losses.
@@ -82,6 +84,9 @@ pub enum Measure {
     /// For two classes.
     Auc = 4,
     MicroF1 = 5,
+    /// The squared and the absolute errors of the probabilities, added up over the classes.
+    Mse = 6,
+    Mae = 7,
 }
 
 /// Which lambda a cross-validated model uses when none is named: that of the best mean, or the
@@ -221,6 +226,7 @@ table! { STATUSES, "status", Status => proxfit::Status, all proxfit::Status::ALL
     Stopped c"stopped" Stopped,
     Stalled c"stalled" Stalled,
     MemoryLimit c"memory-limit" MemoryLimit,
+    Interpolated c"interpolated" Interpolated,
 }
 
 pub(crate) const MEASURES: Table<Option<selection::Measure>> = Table(
@@ -232,6 +238,8 @@ pub(crate) const MEASURES: Table<Option<selection::Measure>> = Table(
         (Measure::MacroF1 as c_int, c"macro-f1", Some(selection::Measure::MacroF1)),
         (Measure::Auc as c_int, c"auc", Some(selection::Measure::Auc)),
         (Measure::MicroF1 as c_int, c"micro-f1", Some(selection::Measure::MicroF1)),
+        (Measure::Mse as c_int, c"mse", Some(selection::Measure::SquaredError)),
+        (Measure::Mae as c_int, c"mae", Some(selection::Measure::AbsoluteError)),
     ],
 );
 const _: () = assert!(MEASURES.1.len() == selection::Measure::ALL.len() + 1);

@@ -9,6 +9,7 @@ use crate::options::Options;
 use crate::pointers::{Growing, area, array, buffer, fill, flag, give, give_new};
 use crate::pointers::{output, read, read_sized};
 use crate::settings::Settings;
+use alloc::vec::Vec;
 use core::ffi::c_int;
 use core::mem::offset_of;
 use proxfit::selection::{self, FoldScores, Folds};
@@ -30,6 +31,33 @@ pub struct Selection {
     pub validation: *const Data,
     /// For the steps of a cross-validation: what proxfit_folds_width gives. 0 stands for 1.
     pub width: u64,
+    /// Features that each fold's fits leave out, in place of the option EXCLUDED. Those of fold k are from
+    /// excluded[excluded_starts[k]] up to excluded[excluded_starts[k + 1]]. `excluded_lists` is the number of
+    /// folds, or 0 for no lists.
+    pub excluded: *const i32,
+    pub excluded_starts: *const usize,
+    pub excluded_lists: usize,
+    /// Flag: keep what proxfit_model_held_out_scores gives. proxfit_folds_combine then fits every fold again.
+    pub keep_scores: c_int,
+}
+
+impl Selection {
+    unsafe fn exclusions<'a>(&self) -> Result<Vec<&'a [u32]>> {
+        if self.excluded_lists == 0 {
+            return Ok(Vec::new());
+        }
+        let lists = self.excluded_lists;
+        let starts = unsafe {
+            array("selection->excluded_starts", self.excluded_starts, lists.saturating_add(1))
+        }?;
+        ensure!(
+            starts.is_sorted(),
+            PROXFIT_ERROR_INPUT,
+            "selection->excluded_starts must never fall"
+        );
+        let all = unsafe { positions("selection->excluded", self.excluded, starts[lists]) }?;
+        memory::collect(starts.windows(2).map(|ends| Ok(&all[ends[0]..ends[1]])))
+    }
 }
 
 impl Growing for Selection {
@@ -42,7 +70,9 @@ struct Study<'a> {
     data: proxfit::Dataset<'a>,
     handle: &'a Options,
     options: proxfit::Options,
+    /// Without the exclusions.
     selection: selection::Selection<'a>,
+    exclusions: Vec<&'a [u32]>,
     width: u64,
 }
 
@@ -64,7 +94,8 @@ impl Study<'_> {
     ) -> Result<Self> {
         let (data, handle) = unsafe { (read("data", data)?.dataset()?, read("options", options)?) };
         let given = unsafe { read_sized("selection", given) }?;
-        let mut selection = selection::Selection::new();
+        let keeps_scores = flag("selection->keep_scores", given.keep_scores)?;
+        let mut selection = selection::Selection::new().with_held_out_scores(keeps_scores);
         if let Some(measure) = MEASURES.value(given.measure)? {
             selection = selection.with_measure(measure);
         }
@@ -87,12 +118,20 @@ impl Study<'_> {
             handle,
             options: make_options(&handle.settings)?,
             selection,
+            exclusions: unsafe { given.exclusions() }?,
             width: given.width,
         })
     }
 
+    fn selection(&self) -> selection::Selection<'_> {
+        match self.exclusions.is_empty() {
+            true => self.selection,
+            false => self.selection.with_fold_exclusions(&self.exclusions),
+        }
+    }
+
     fn folds(&self) -> Result<Folds<'_>> {
-        Ok(Folds::new(&self.data, &self.options, &self.selection)?)
+        Ok(Folds::new(&self.data, &self.options, &self.selection())?)
     }
 
     /// The numbers that the caller's scores have for each fold and lambda.
@@ -156,11 +195,11 @@ pub unsafe extern "C" fn proxfit_cross_validate(
     let run = || {
         let penalties = unsafe { read("options", options) }?.settings.penalties()?;
         let first = |settings: &Settings| settings.options_with(penalties[0]);
-        let Study { data, handle, options, selection, .. } =
-            unsafe { Study::with(data, options, selection, first) }?;
-        let selection = handle.settings.comparing(selection, &penalties);
+        let study = &unsafe { Study::with(data, options, selection, first) }?;
+        let Study { data, handle, options, .. } = study;
+        let selection = handle.settings.comparing(study.selection(), &penalties);
         let report = &mut handle.reporter();
-        Model::new(selection::cross_validate_with_progress(&data, &options, &selection, report)?)
+        Model::new(selection::cross_validate_with_progress(data, options, &selection, report)?)
     };
     unsafe { guard(error, || give_new("model", model, run)) }
 }

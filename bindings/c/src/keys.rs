@@ -44,6 +44,8 @@ table! { KEYS, "option", Key => Key;
     MaxFeatures c"max-features" MaxFeatures,
     Relax c"relax" Relax,
     RelaxStrength c"relax-strength" RelaxStrength,
+    MaxPathFeatures c"max-path-features" MaxPathFeatures,
+    Excluded c"excluded" Excluded,
 }
 
 impl fmt::Display for Key {
@@ -58,8 +60,8 @@ impl Key {
     }
 
     pub(crate) fn is_list(self) -> bool {
-        use Key::{ClassWeights, Groups, Lambda, Lower, PenaltyFactors, Upper};
-        matches!(self, Lambda | PenaltyFactors | Groups | Lower | Upper | ClassWeights)
+        use Key::{ClassWeights, Excluded, Groups, Lambda, Lower, PenaltyFactors, Upper};
+        matches!(self, Lambda | PenaltyFactors | Groups | Lower | Upper | ClassWeights | Excluded)
     }
 
     /// The core's options with this one set. Parts of the penalty and the loss are only checked.
@@ -68,6 +70,9 @@ impl Key {
         let flag = || whole(self, value, 1.0).map(|flag| flag == 1);
         let count = || whole(self, value, usize::MAX as f64).map(|count| count as usize);
         let number = || whole(self, value, c_int::MAX.into()).map(|number| number as c_int);
+        let item =
+            |(at, &value)| Ok(whole(format_args!("{self}[{at}]"), value, u32::MAX.into())? as u32);
+        let numbers = || collect(values.iter().enumerate().map(item));
         Ok(match self {
             Self::Penalty => PENALTIES.value(number()?).and(Ok(options))?,
             Self::By => GROUPINGS.value(number()?).and(Ok(options))?,
@@ -82,12 +87,8 @@ impl Key {
             }
             Self::Lambda => options.with_lambdas(copied(values)?),
             Self::PenaltyFactors => options.with_penalty_factors(copied(values)?),
-            Self::Groups => {
-                let group = |(at, &value)| {
-                    Ok(whole(format_args!("{self}[{at}]"), value, u32::MAX.into())? as u32)
-                };
-                options.with_groups(collect(values.iter().enumerate().map(group))?)
-            }
+            Self::Groups => options.with_groups(numbers()?),
+            Self::Excluded => options.with_excluded(numbers()?),
             Self::GroupRatio => options.with_group_ratio(value),
             Self::Lower => options.with_lower(copied(values)?),
             Self::Upper => options.with_upper(copied(values)?),
@@ -95,6 +96,7 @@ impl Key {
             Self::BalancedClasses => options.with_balanced_classes(flag()?),
             Self::MaxNonzeros => options.with_max_nonzeros(count()?),
             Self::MaxFeatures => options.with_max_features(count()?),
+            Self::MaxPathFeatures => options.with_max_path_features(count()?),
             Self::Relax => options.with_relax(flag()?),
             Self::RelaxStrength => options.with_relax_strength(value),
             Self::Alpha => options.with_alpha(value),
@@ -136,6 +138,7 @@ impl Key {
             Self::Lambda
             | Self::PenaltyFactors
             | Self::Groups
+            | Self::Excluded
             | Self::Lower
             | Self::Upper
             | Self::ClassWeights => None,
@@ -143,6 +146,7 @@ impl Key {
             Self::BalancedClasses => Some(options.balanced_classes().into()),
             Self::MaxNonzeros => options.max_nonzeros().map(|count| count as f64),
             Self::MaxFeatures => options.max_features().map(|count| count as f64),
+            Self::MaxPathFeatures => options.max_path_features().map(|count| count as f64),
             Self::Relax => Some(options.relax().into()),
             Self::RelaxStrength => options.relax_strength(),
             Self::NLambda => options.n_lambda().map(|count| count as f64),
@@ -161,17 +165,15 @@ impl Key {
 
     /// The same for a list.
     pub(crate) fn read_list(self, options: &Options) -> Result<Option<Vec<f64>>> {
+        let widened = |numbers: &[u32]| collect(numbers.iter().map(|&number| Ok(number.into())));
         let list = match self {
             Self::Lambda => options.lambdas(),
             Self::PenaltyFactors => options.penalty_factors(),
             Self::Lower => options.lower(),
             Self::Upper => options.upper(),
             Self::ClassWeights => options.class_weights(),
-            Self::Groups => {
-                let numbers =
-                    |groups: &[u32]| collect(groups.iter().map(|&group| Ok(group.into())));
-                return options.groups().map(numbers).transpose();
-            }
+            Self::Groups => return options.groups().map(widened).transpose(),
+            Self::Excluded => return options.excluded().map(widened).transpose(),
             _ => None,
         };
         list.map(copied).transpose()

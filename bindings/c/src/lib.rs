@@ -27,6 +27,8 @@ pub mod fit;
 
 pub mod model;
 
+pub mod tables;
+
 pub mod comparison;
 
 pub mod storage;

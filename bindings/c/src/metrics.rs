@@ -3,7 +3,7 @@
 use crate::data::Data;
 use crate::error::{Error, Result, ensure, guard};
 use crate::model::{Model, point_at};
-use crate::pointers::{Growing, buffer, optional_buffer, read, sized};
+use crate::pointers::{Growing, buffer, fill, give, optional_buffer, read, sized};
 use core::ffi::c_int;
 use core::mem::offset_of;
 use proxfit::{Dataset, PathPoint};
@@ -26,6 +26,11 @@ pub struct Metrics {
     pub micro_recall: f64,
     pub micro_f1: f64,
     pub hamming_loss: f64,
+    /// As in glmnet: twice the log loss, with probabilities of at least 1e-5; and their squared and absolute
+    /// errors, added up over the classes.
+    pub deviance: f64,
+    pub mse: f64,
+    pub mae: f64,
 }
 
 impl Growing for Metrics {
@@ -91,6 +96,9 @@ pub unsafe extern "C" fn proxfit_assess(
                 micro_recall: found.micro().recall(),
                 micro_f1: found.micro().f1(),
                 hamming_loss: found.hamming_loss(),
+                deviance: found.deviance().unwrap_or(f64::NAN),
+                mse: found.squared_error().unwrap_or(f64::NAN),
+                mae: found.absolute_error().unwrap_or(f64::NAN),
             });
             Ok(())
         })
@@ -152,6 +160,26 @@ pub unsafe extern "C" fn proxfit_assess_confusion(
             Ok(())
         })
     }
+}
+
+/// For two classes, writes `points` pairs: the rates of false and of true positives, for a threshold at each
+/// distinct score from the highest down. A capacity of twice the examples is enough.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_assess_roc(
+    model: *const Model,
+    index: usize,
+    data: *const Data,
+    rates: *mut f64,
+    capacity: usize,
+    points: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    let write = || unsafe {
+        let (fit, data) = trial(model, index, data)?;
+        let curve = fit.roc_curve(&data)?;
+        fill("rates", rates, capacity, curve.as_flattened()).map(|()| curve.len())
+    };
+    unsafe { guard(error, || give("points", points, write)) }
 }
 
 /// `kept` gets the number of features that each column keeps, unless it is NULL with capacity 0.

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use core::ffi::{c_char, c_int};
 use core::mem::offset_of;
 use proxfit::selection::CrossValidation;
-use proxfit::{LabelKind, PathPoint};
+use proxfit::{Indicator, LabelKind, PathPoint, TableCoding};
 
 /// Classifiers for a falling sequence of lambdas. They never change, and it borrows nothing. An
 /// `index` is a position on this path.
@@ -91,7 +91,7 @@ pub struct Summary {
     pub settings: usize,
     /// Flag: an example may have any number of the classes as labels, each with its own column.
     pub multi_label: c_int,
-    /// Flag: the path ended because its next fit was over MAX_NONZEROS or MAX_FEATURES.
+    /// Flag: the path ended because its next fit was over MAX_NONZEROS, MAX_FEATURES or MAX_PATH_FEATURES.
     pub ended_at_budget: c_int,
     /// If the fits are refits, the strength of their ridge penalty. Otherwise it is NaN.
     pub relax_strength: f64,
@@ -147,23 +147,45 @@ impl Model {
         let warnings = core.cross_validation().map_or(&[][..], CrossValidation::warnings);
         let (classes, columns) = (core.classes().names(), core.classes().columns());
         let indicators = core.table_coding().map_or(&[][..], |coding| &coding.indicators);
+        let [indicated, text_columns, levels] = indicator_texts(indicators, features)?;
         let texts = [
             list(classes)?,
             list(features)?,
             memory::collect(warnings.iter().map(memory::c_text))?,
             memory::collect(warnings.iter().map(|warning| memory::c_text(warning.kind())))?,
             list(&classes[classes.len() - columns..])?,
-            memory::collect(indicators.iter().map(|each| memory::c_text(&features[each.feature])))?,
-            memory::collect(indicators.iter().map(|each| memory::c_text(&each.column)))?,
-            memory::collect(indicators.iter().map(|each| memory::c_text(&each.level)))?,
+            indicated,
+            text_columns,
+            levels,
         ];
         Ok(Self { core, texts })
+    }
+
+    /// A failure changes nothing.
+    pub(crate) fn set_table_coding(&mut self, coding: TableCoding) -> Result {
+        coding.check_for(&self.core)?;
+        let texts =
+            indicator_texts(&coding.indicators, self.core.feature_names().unwrap_or_default())?;
+        self.core.set_table_coding(coding)?;
+        self.texts[Text::IndicatorFeature as usize..]
+            .iter_mut()
+            .zip(texts)
+            .for_each(|(old, new)| *old = new);
+        Ok(())
     }
 
     /// Unlike a clone, this copy survives a failed allocation.
     pub(crate) fn copy_core(&self) -> Result<proxfit::Model> {
         Ok(proxfit::Model::from_bytes(&self.core.to_bytes()?)?)
     }
+}
+
+fn indicator_texts(indicators: &[Indicator], features: &[String]) -> Result<[Vec<String>; 3]> {
+    Ok([
+        memory::collect(indicators.iter().map(|each| memory::c_text(&features[each.feature])))?,
+        memory::collect(indicators.iter().map(|each| memory::c_text(&each.column)))?,
+        memory::collect(indicators.iter().map(|each| memory::c_text(&each.level)))?,
+    ])
 }
 
 /// The fit that the arguments `model` and `index` name.
@@ -297,6 +319,23 @@ pub unsafe extern "C" fn proxfit_model_find(
 ) -> c_int {
     let find = || Ok(unsafe { read("model", model) }?.core.at(lambda)?.index());
     unsafe { guard(error, || give("index", index, find)) }
+}
+
+/// Makes a model with a fit at each of `count` lambdas, from the largest down. A lambda of the path keeps
+/// its fit. Between two, the coefficients of a convex fit are linear in lambda, and have no gap. From
+/// lambda_max up, the fit is the empty model. Any other lambda is an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_interpolate(
+    model: *const Model,
+    lambdas: *const f64,
+    count: usize,
+    interpolated: *mut *mut Model,
+    error: *mut *mut Error,
+) -> c_int {
+    let make = || unsafe {
+        Model::new(read("model", model)?.core.interpolated(array("lambdas", lambdas, count)?)?)
+    };
+    unsafe { guard(error, || give_new("interpolated", interpolated, make)) }
 }
 
 /// Makes a copy of the options of the fit, with one thread, no warm start and no callback.
@@ -458,4 +497,26 @@ pub unsafe extern "C" fn proxfit_model_fold_ids(
             fill("fold_ids", fold_ids.cast(), capacity, ids)
         })
     }
+}
+
+/// Writes each example's scores from the fit that held it out: examples by columns. Only a cross-validation
+/// with `keep_scores` has them, and a model's file and bytes leave them out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_model_held_out_scores(
+    model: *const Model,
+    index: usize,
+    scores: *mut f64,
+    capacity: usize,
+    error: *mut *mut Error,
+) -> c_int {
+    let write = || unsafe {
+        let kept = point_at(model, index)?
+            .model()
+            .cross_validation()
+            .and_then(|cv| cv.held_out_scores(index));
+        let kept =
+            kept.ok_or_else(|| error!(PROXFIT_ERROR_INPUT, "the model has no held-out scores"))?;
+        fill("scores", scores, capacity, kept)
+    };
+    unsafe { guard(error, write) }
 }

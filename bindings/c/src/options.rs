@@ -81,6 +81,10 @@ pub enum Key {
     Relax = 32,
     /// Refit with a ridge penalty at this lambda, whatever RELAX says.
     RelaxStrength = 33,
+    /// As MAX_FEATURES, for the features that have been in use anywhere on the path so far.
+    MaxPathFeatures = 34,
+    /// List: features to leave out, counted from 0. Their weights are 0.
+    Excluded = 35,
 }
 
 /// The choices for a fit or a kernel.

@@ -1,12 +1,13 @@
 //! Labelled data from svmlight text.
 
 use crate::data::{Data, named_classes};
-use crate::error::{Error, Result, ensure, guard};
+use crate::error::{Error, Result, ensure, error, guard};
 use crate::files;
 use crate::model::Model;
-use crate::pointers::{Growing, array, c_str, flag, give_new, read, read_sized};
+use crate::pointers::{Growing, array, c_str, flag, give_new, output, read, read_sized, sized};
 use core::ffi::{c_char, c_int};
 use core::mem::offset_of;
+use proxfit::LabelKind;
 use proxfit::svmlight::{self, MatchingReader, Reader};
 
 /// What the shards of one data set have in common.
@@ -28,6 +29,25 @@ pub struct Schema {
 impl Growing for Schema {
     const FIRST_SIZE: usize = offset_of!(Self, multi_label);
 }
+
+/// What was read from svmlight text. The arrays last as long as the data.
+#[repr(C)]
+pub struct Contents {
+    pub size: usize,
+    /// x as compressed sparse rows, with `count` values. `starts` has one more than there are examples.
+    pub starts: *const usize,
+    pub indices: *const u32,
+    pub values: *const f64,
+    pub count: usize,
+    /// The class of each example, or NULL if there are no labels.
+    pub labels: *const u32,
+    /// For sets of labels, where each example's begin, and then their end. Otherwise it is NULL.
+    pub label_starts: *const usize,
+    /// Flag: the labels are numbers.
+    pub numeric: c_int,
+}
+
+impl Growing for Contents {}
 
 enum Source {
     File(*const c_char),
@@ -149,4 +169,55 @@ pub unsafe extern "C" fn proxfit_data_parse_shard(
 ) -> c_int {
     let source = Source::Text(text, count);
     unsafe { guard(error, || give_new("data", data, || source.load_shard(schema))) }
+}
+
+/// Lends the arrays of data that was read from svmlight text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_contents(
+    data: *const Data,
+    contents: *mut Contents,
+    error: *mut *mut Error,
+) -> c_int {
+    let lend = || unsafe {
+        let (data, out) = (read("data", data)?, sized("contents", contents)?);
+        let storage = data.storage.as_ref();
+        let storage = storage
+            .ok_or_else(|| error!(PROXFIT_ERROR_INPUT, "the data was not read from text"))?;
+        let ((starts, indices, values), (labels, label_starts)) =
+            (storage.arrays(), data.labels.unzip());
+        out.write(Contents {
+            size: size_of::<Contents>(),
+            starts: starts.as_ptr(),
+            indices: indices.as_ptr(),
+            values: values.as_ptr(),
+            count: values.len(),
+            labels: labels.map_or(core::ptr::null(), <[u32]>::as_ptr),
+            label_starts: label_starts.flatten().map_or(core::ptr::null(), <[usize]>::as_ptr),
+            numeric: (data.classes.kind() == LabelKind::Number).into(),
+        });
+        Ok(())
+    };
+    unsafe { guard(error, lend) }
+}
+
+/// Lends the name of a class: `length` bytes, with no NUL after them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proxfit_data_class_name(
+    data: *const Data,
+    item: usize,
+    name: *mut *const c_char,
+    length: *mut usize,
+    error: *mut *mut Error,
+) -> c_int {
+    let lend = || unsafe {
+        let names = read("data", data)?.classes.names();
+        let found = names.get(item).ok_or_else(|| {
+            error!(PROXFIT_ERROR_INPUT, "item is {item}, but the data has {} classes", names.len())
+        })?;
+        let (name, length) = (output("name", name)?, output("length", length)?);
+        name.write(found.as_ptr().cast());
+        length.write(found.len());
+        Ok(())
+    };
+    unsafe { guard(error, lend) }
 }

@@ -112,8 +112,8 @@ pub struct CrossValidate {
     /// The validation examples' offsets
     #[arg(long, value_name = "COLUMNS|FILE", requires_all = ["validation", "offsets"])]
     pub validation_offsets: Option<PathBuf>,
-    /// The held-out measure: log-loss, error, macro-f1, micro-f1 or auc
-    /// [default: log-loss, or error for the hinge losses]
+    /// The held-out measure: log-loss, error, macro-f1, micro-f1, auc, mse
+    /// or mae [default: log-loss, or error for the hinge losses]
     #[arg(long, value_name = "NAME", value_parser = choice(Measure::ALL, Measure::name))]
     #[arg(hide_possible_values = true)]
     #[arg(verbatim_doc_comment)]

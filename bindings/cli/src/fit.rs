@@ -7,7 +7,7 @@ use crate::options::given;
 use crate::progress::with_bar;
 use crate::source::is_standard_stream;
 use crate::{feature_names, given_options, output, path_report, text};
-use proxfit::selection::{Measure, Selection, cross_validate_with_progress};
+use proxfit::selection::{Selection, cross_validate_with_progress};
 use proxfit::svmlight::Reader;
 use proxfit::{LossKind, Model, Options, TableCoding};
 use std::io::Write;
@@ -86,9 +86,11 @@ fn check_selection(arguments: &CrossValidate, options: &Options) -> Outcome {
         return Err(Failure::usage("norm-bound does not go with cross-validation"));
     }
     let loss = options.loss().kind();
-    if arguments.measure == Some(Measure::LogLoss) && loss != LossKind::Log {
+    if let Some(measure) = arguments.measure.filter(|measure| measure.needs_probabilities())
+        && loss != LossKind::Log
+    {
         return Err(Failure::usage(format!(
-            "measure log-loss does not go with the {loss} loss, which gives no probabilities"
+            "measure {measure} does not go with the {loss} loss, which gives no probabilities"
         )));
     }
     Ok(())

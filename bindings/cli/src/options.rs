@@ -117,6 +117,9 @@ pub struct ModelOptions {
     /// The same for the features that have a non-zero weight
     #[arg(long, value_name = "N", help_heading = "Small models")]
     max_features: Option<usize>,
+    /// The same for the features in use anywhere on the path so far
+    #[arg(long, value_name = "N", help_heading = "Small models")]
+    max_path_features: Option<usize>,
     /// Refit the non-zero weights of each fit, to undo their shrinkage. cv
     /// chooses whether, and how strongly
     #[arg(long, help_heading = "Small models", verbatim_doc_comment)]
@@ -189,6 +192,7 @@ impl ModelOptions {
         options = given(options, self.memory_limit, Options::with_memory_limit);
         options = given(options, self.max_nonzeros, Options::with_max_nonzeros);
         options = given(options, self.max_features, Options::with_max_features);
+        options = given(options, self.max_path_features, Options::with_max_path_features);
         options = given(options, self.relax_strength, Options::with_relax_strength);
         options = given(options, self.solver, Options::with_solver);
         options = given(options, self.tol, Options::with_tol);

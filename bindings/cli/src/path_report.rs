@@ -133,7 +133,12 @@ pub fn print(model: &Model, rows: usize, seconds: f64, out: &mut dyn Write) -> i
             ""
         };
         writeln!(out, "The path ends at its budget.{hint}")?;
-    } else if options.max_nonzeros().or(options.max_features()).is_some() {
+    } else if options
+        .max_nonzeros()
+        .or(options.max_features())
+        .or(options.max_path_features())
+        .is_some()
+    {
         writeln!(out, "The path ends before it reaches its budget.")?;
     }
     if let Some(strength) = model.relax_strength() {

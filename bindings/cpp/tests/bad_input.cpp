@@ -70,7 +70,8 @@ void of_options() {
                             PROXFIT_OPTION_RELAX}) {
       if (option == whole) value.faults.insert(value.faults.end(), {{0.5, name}, {9999.0, name}});
     }
-    if (option == PROXFIT_OPTION_MAX_NONZEROS || option == PROXFIT_OPTION_MAX_FEATURES)
+    if (option == PROXFIT_OPTION_MAX_NONZEROS || option == PROXFIT_OPTION_MAX_FEATURES ||
+        option == PROXFIT_OPTION_MAX_PATH_FEATURES)
       value.faults.insert(value.faults.end(), {{0.0, name}, {1.5, name}});
     if (option == PROXFIT_OPTION_RELAX_STRENGTH)
       value.faults.insert(value.faults.end(), {{0.0, name}, {double{INFINITY}, name}});
@@ -132,6 +133,16 @@ void of_data() {
   PROBE(proxfit_classify_labels, names(), Argument{2, {{SIZE_MAX, "overflows"}}}, out<int32_t>("labels", 2), capacity(2));
   PROBE(proxfit_data_set_weights, handle, numbers("weights", {1, 2}), count(2, "weights"));
   PROBE(proxfit_data_set_offsets, handle, numbers("offsets", {1, 2}), count(2, "offsets"));
+  Argument observations = pointer("observations", keep<int32_t>({0, 0}));
+  observations.faults.push_back({keep<int32_t>({0, -1}), "observations[1] is -1"});
+  PROBE(proxfit_data_set_observations, handle, observations, count(2, "observations"));
+  PROBE(proxfit_data_class_name, handle, position("item", 2), out<char *>("name"), out<size_t>("length"));
+  proxfit_data_free(scratch);
+
+  OK(proxfit_data_parse, "1 1:1", 5, 0, nullptr, &scratch);
+  Argument parsed = pointer("data", scratch);
+  parsed.faults.push_back({data, "not read from text"});
+  PROBE(proxfit_data_contents, parsed, out_struct<proxfit_contents>("contents"));
   proxfit_data_free(scratch);
 
   Argument text = pointer("text", "1 1:1.0\n0 2:1\n");
@@ -158,6 +169,12 @@ Argument selection() {
   FAULT(s.measure = 99, "measure is 99");
   FAULT(s.folds = 1, "folds is 1");
   FAULT(s.folds = SIZE_MAX, "folds is");
+  FAULT(s.keep_scores = 2, "keep_scores is 2");
+  FAULT(s.excluded_lists = 2, "excluded_starts is NULL");
+  FAULT(s.excluded_lists = SIZE_MAX, "overflows");
+  FAULT((s.excluded_lists = 2, s.excluded_starts = keep<size_t>({1, 0, 0})), "never fall");
+  FAULT((s.excluded_lists = 2, s.excluded_starts = keep<size_t>({0, 0, 1})), "excluded is NULL");
+  FAULT((s.excluded_lists = 1, s.excluded_starts = keep<size_t>({0, 0})), "exclusions");
   FAULT(s.validation = data, "validation");
   good.folds = 0;
   FAULT(s.count = 12, "fold_ids is NULL");
@@ -181,6 +198,17 @@ void of_fitting() {
         count(2, "lambdas"), out<double>("scores", 2), out<int>("converged", 2), out<size_t>("scored"));
   PROBE(proxfit_folds_combine, STUDY, pointer("fitted", model), numbers("scores", std::vector<double>(8)),
         pointer("converged", keep(std::vector<int>(8))), count(8, "count", "count"), new_model());
+
+  proxfit_selection keeping = *selection().good.as<proxfit_selection *>();
+  const size_t starts[] = {0, 0, 1};
+  keeping.keep_scores = 1, keeping.excluded = labels, keeping.excluded_starts = starts, keeping.excluded_lists = 2;
+  PROBE(proxfit_cross_validate, the_data(), the_options(), pointer("selection", &keeping), new_model());
+  proxfit_model *kept = nullptr;
+  OK(proxfit_cross_validate, data, options, &keeping, &kept);
+  Argument with_scores = pointer("model", kept);
+  with_scores.faults.push_back({validated, "no held-out scores"});
+  PROBE(proxfit_model_held_out_scores, with_scores, last(), out<double>("scores", 12), capacity(12));
+  proxfit_model_free(kept);
 
   // Macro-F1, whose steps carry counts: seven numbers for each fold and lambda.
   const auto pooled = [](size_t width) {
@@ -270,6 +298,20 @@ void of_models() {
   features.faults.push_back({keep<size_t>({1, 2}), "features[1] is 2"});
   PROBE(proxfit_model_deviations, handle, features, Argument{2, {{SIZE_MAX, "overflows"}}}, out<double>("deviations", 2));
   PROBE(proxfit_model_find, handle, number("lambda", point.lambda), out<size_t>("index"));
+  PROBE(proxfit_model_interpolate, handle, numbers("lambdas", {1.5 * point.lambda, point.lambda}), count(2, "empty"),
+        out_handle("interpolated", proxfit_model_free));
+  const char *const feature_names[] = {"a=x", "b"};
+  proxfit_data *table = labelled(dense(12, 2, values), labels, 2);
+  OK(proxfit_data_set_feature_names, table, feature_names, 2);
+  proxfit_model *named = fitted(table, options);
+  Argument with_names = pointer("model", named), indicated = pointer("features", keep<size_t>({0}));
+  with_names.faults.push_back({model, "needs feature names"});
+  indicated.faults.push_back({keep<size_t>({2}), "below 2"});
+  PROBE(proxfit_model_set_indicators, with_names, pointer("label", "y"), indicated,
+        pointer("columns", keep<const char *>({"a"})), pointer("levels", keep<const char *>({"x"})),
+        Argument{1, {{SIZE_MAX, "overflows"}}});
+  CHECK(summary_of(named).indicators == 1 && says(named, PROXFIT_TEXT_INDICATOR_FEATURE, 0, "a=x"));
+  release(table, nullptr, named);
   PROBE(proxfit_model_options, handle, out_handle("options", proxfit_options_free));
   PROBE(proxfit_model_text, handle, choice("list", 0), position("item", 2), out<char *>("text"),
         fixed(keep_one(size_t{0})));
@@ -349,6 +391,11 @@ void of_predictions() {
   PROBE(proxfit_assess, FIT, the_data(), out_struct<proxfit_metrics>("metrics"));
   PROBE(proxfit_assess_classes, FIT, the_data(), out<double>("table", 8), capacity(8));
   PROBE(proxfit_assess_confusion, FIT, the_data(), out<double>("table", 4), capacity(4));
+  double rates[24];
+  size_t points;
+  OK(proxfit_assess_roc, model, 3, data, rates, 24, &points);
+  PROBE(proxfit_assess_roc, FIT, the_data(), out<double>("rates", 2 * points), capacity(2 * points),
+        out<size_t>("points"));
 }
 
 void of_guarantees() {

@@ -43,10 +43,13 @@ const GROUPS: Tag = *b"GRPS";
 const BOUNDS: Tag = *b"BNDS";
 const CLASS_WEIGHTS: Tag = *b"CWTS";
 const RELAX: Tag = *b"RELX";
+const EXCLUDED: Tag = *b"EXCL";
 const COMPARISON: Tag = *b"comp";
 const BUDGET: Tag = *b"budg";
 const STRENGTHS: Tag = *b"stre";
-const TAGS: [Tag; 18] = [
+const PATH_BUDGET: Tag = *b"ever";
+const NULL_FIT: Tag = *b"null";
+const TAGS: [Tag; 21] = [
     CLASSES,
     DATA,
     OPTIONS,
@@ -65,6 +68,9 @@ const TAGS: [Tag; 18] = [
     BUDGET,
     RELAX,
     STRENGTHS,
+    EXCLUDED,
+    PATH_BUDGET,
+    NULL_FIT,
 ];
 /// Every file has this many of `TAGS`, the first.
 const REQUIRED: usize = 5;
@@ -72,7 +78,7 @@ const REQUIRED: usize = 5;
 impl Model {
     /// The model as a file's bytes, which every later release can read on any machine.
     ///
-    /// They hold nothing for each example, so a cross-validation's fold ids are left out.
+    /// They hold nothing for each example, so a cross-validation's fold ids and held-out scores are left out.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         validity::check(self).map_err(|cause| invalid("the model cannot be saved", cause))?;
         let weights: u64 = self.points.iter().map(|point| point.weights.bytes()).sum();
@@ -113,7 +119,7 @@ impl Model {
         }
         let settings = results.map(|results| &results.settings).filter(|all| !all.is_empty());
         put_optional(COMPARISON, out, settings)?;
-        if StoredBudget::is_needed(&self.options) {
+        if StoredBudget::is_needed(&self.options) || self.options.max_path_features.is_some() {
             put_section(BUDGET, out, |out| {
                 StoredBudget::put(&self.options, out)?;
                 self.ended_at_budget.put(out)
@@ -127,6 +133,9 @@ impl Model {
         }
         let refits = results.map(|results| &results.refits).filter(|all| !all.is_empty());
         put_optional(STRENGTHS, out, refits)?;
+        put_optional(EXCLUDED, out, self.options.excluded.as_ref())?;
+        put_optional(PATH_BUDGET, out, self.options.max_path_features.as_ref())?;
+        put_optional(NULL_FIT, out, self.null_fit.as_ref())?;
         patch_length(out.len() + CHECKSUM_BYTES, &mut out[..HEADER_BYTES]);
         crc32(out).put(out)?;
         Ok(file)
@@ -243,6 +252,9 @@ fn decode(input: &[u8]) -> Result<Model> {
         budget,
         relax,
         strengths,
+        excluded,
+        path_budget,
+        null_fit,
     ] = &mut sections;
     let [classes, data, options, path, selection] =
         required.each_mut().map(Option::get_or_insert_default);
@@ -258,6 +270,7 @@ fn decode(input: &[u8]) -> Result<Model> {
         options: get(options)?,
         lambda_max: get(path)?,
         null_loss: get(path)?,
+        null_fit: get_optional(null_fit)?,
         points: get(path)?,
         converged_at_limit: get_optional(limit)?,
         ended_at_budget: false,
@@ -267,6 +280,8 @@ fn decode(input: &[u8]) -> Result<Model> {
             .map(|stored| stored.into_results(folds, settings, refits)),
         default_choice: get_optional(choice)?.unwrap_or_default(),
     };
+    model.options.excluded = get_optional(excluded)?;
+    model.options.max_path_features = get_optional(path_budget)?;
     groups.iter_mut().try_for_each(|input| StoredGroups::get(&mut model.options, input))?;
     bounds.iter_mut().try_for_each(|input| StoredBounds::get(&mut model.options, input))?;
     class_weights

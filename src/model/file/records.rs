@@ -3,7 +3,7 @@
 use super::field::{Field, get, put, put_list};
 use super::selection::StoredSelection;
 use crate::model::{Deviations, Indicator, Refit, Setting, TableCoding, Warning};
-use crate::solution::{Point, SparseWeights};
+use crate::solution::{NullFit, Point, SparseWeights};
 use crate::{Classes, LabelKind, LocalCertificate, Loss, Penalty, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -31,6 +31,7 @@ record!(StoredSelection: measure, folds, fold_ids, means, standard_errors, best,
 record!(Setting: penalty, alpha, group_ratio, lambda, nonzeros, mean, standard_error, has_warnings,
     is_chosen);
 record!(Refit: strength, lambda, nonzeros, mean, standard_error);
+record!(NullFit: intercepts, weights);
 record!(Warning: kind, message);
 record!(Deviations: features, values);
 record!(TableCoding: label, indicators);

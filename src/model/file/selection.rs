@@ -50,6 +50,7 @@ impl StoredSelection {
             measure,
             folds,
             fold_ids,
+            held_out_scores: None,
             means,
             standard_errors,
             best,

@@ -3,7 +3,7 @@
 use crate::error::{check_finite, check_length, ensure, error};
 use crate::model::CrossValidation;
 use crate::model::deviations::used_features;
-use crate::solution::Point;
+use crate::solution::{Point, SparseWeights};
 use crate::{DefaultChoice, Matrix, Model, Options, Result};
 
 pub(super) fn check(model: &Model) -> Result<()> {
@@ -30,6 +30,9 @@ pub(super) fn check(model: &Model) -> Result<()> {
     for point in &model.points {
         check_point(point, model)
             .map_err(|cause| error!(InvalidModel, "at lambda {:e}, {cause}", point.lambda))?;
+    }
+    if let Some(null) = &model.null_fit {
+        check_coefficients(&null.intercepts, &null.weights, model)?;
     }
     if let Some(deviations) = &model.deviations {
         let complete = deviations.features == used_features(&model.points)?;
@@ -61,10 +64,14 @@ fn check_point(point: &Point, model: &Model) -> Result<()> {
         check_size("the sum of powers", Some(certificate.power_sum))?;
         check_size("the smallest eigenvalue", certificate.min_eigenvalue.map(f64::abs))?;
     }
+    check_coefficients(&point.intercepts, &point.weights, model)
+}
+
+fn check_coefficients(intercepts: &[f64], weights: &SparseWeights, model: &Model) -> Result<()> {
     let columns = model.classes.columns();
-    check_length("the list of intercepts", point.intercepts.len(), columns)?;
-    check_finite("intercepts", &point.intercepts)?;
-    ensure!(point.weights.fits(model.features, columns), InvalidModel, "a weight is out of range");
+    check_length("the list of intercepts", intercepts.len(), columns)?;
+    check_finite("intercepts", intercepts)?;
+    ensure!(weights.fits(model.features, columns), InvalidModel, "a weight is out of range");
     Ok(())
 }
 

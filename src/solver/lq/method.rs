@@ -236,7 +236,7 @@ impl Method for LqMethod<'_> {
     fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
         let (problem, shape) = (self.problem, self.null.shape);
         self.null = LqPoint::new(problem, shape, &null::fit(problem, monitor)?.iterate)?;
-        self.warm = self.null.try_clone()?;
+        (self.warm, self.iterate) = (self.null.try_clone()?, self.null.to_iterate()?);
         let mut start = start::proven(&self.null, &null::gradient(problem, &self.null.slopes)?)?;
         if let Some(lambda) = &mut start.lambda {
             self.warm_lambda = *lambda;

@@ -57,6 +57,7 @@ impl Reading<'_> {
         sources: Sources<'_>,
     ) -> Result<(Examples, Sides), String> {
         let stored = self.known.and_then(|known| known.coding).map(|coding| &*coding.label);
+        let stored = stored.filter(|label| !label.is_empty());
         let label = sources.table.label.as_deref().or(stored).filter(|_| self.wants_labels);
         if self.wants_labels && label.is_none() {
             return Err("name the table's column of labels with --label NAME".to_owned());
