@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 packages=(
     build-essential cmake pkg-config libeigen3-dev mpich libmpich-dev valgrind shellcheck locales
     r-base-dev r-cran-matrix r-cran-tinytest r-cran-glmnet r-cran-lintr r-cran-remotes
-    r-cran-bit64 r-cran-magrittr r-cran-knitr r-cran-rmarkdown r-cran-jsonlite pandoc qpdf
+    r-cran-bit64 r-cran-magrittr r-cran-knitr r-cran-rmarkdown r-cran-jsonlite r-cran-broom r-cran-caret
+    r-cran-codetools r-cran-mass pandoc qpdf
 )
 missing=()
 for package in "${packages[@]}"; do

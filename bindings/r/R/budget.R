@@ -1,6 +1,6 @@
 # Budgets: the most non-zero weights, or features, that a fit may have.
 
-budget_options <- c("max.nonzeros", "dfmax")
+budget_options <- c("max.nonzeros", "dfmax", "pmax")
 
 budget_of <- function(fit) unlist(fit$options[intersect(budget_options, names(fit$options))])
 
@@ -9,8 +9,9 @@ weight_counts <- function(fit) if (is.null(fit$dfmat)) fit$df else unname(colSum
 
 # For fits that were made without the budget.
 check_budget <- function(budget, fit, index) {
-  sizes <- list(max.nonzeros = weight_counts(fit)[index], dfmax = fit$df[index])
-  nouns <- c(max.nonzeros = "non-zero weights", dfmax = "features")
+  sizes <- list(max.nonzeros = weight_counts(fit)[index], dfmax = fit$df[index],
+                pmax = fit$df[index])
+  nouns <- c(max.nonzeros = "non-zero weights", dfmax = "features", pmax = "features")
   for (name in names(budget)) {
     at <- match(TRUE, sizes[[name]] > budget[[name]])
     if (is.na(at)) next

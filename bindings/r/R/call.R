@@ -1,7 +1,7 @@
 # The call that a fit records. It names the training data and never holds it, although do.call(),
 # bquote() and their kin put values in calls, and functions bring their environments and sources.
 
-data_arguments <- c("x", "y", "weights", "offset", "foldid", "validation")
+data_arguments <- c("x", "y", "data", "weights", "offset", "foldid", "validation")
 
 # A name that no variable has, so update() stops if it is not given the value again.
 placeholder <- function(what) as.name(paste0("<", what, ">"))

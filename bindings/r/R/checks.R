@@ -1,11 +1,8 @@
 # The checks of single arguments.
 
-glmnet_arguments <- c(
-  thresh = "use tol, the relative duality gap",
-  type.multinomial = 'use penalty = "group" for grouped coefficients',
-  parallel = "use threads or cluster",
-  exclude = "leave those columns out of x"
-)
+refuse_argument <- function(name, advice) {
+  fail("there is no argument ", quoted(name), if (!is.null(advice)) "; ", advice)
+}
 
 # Every argument that would be swallowed by `...` is an error.
 refuse_extra <- function(..., .known) {
@@ -15,12 +12,11 @@ refuse_extra <- function(..., .known) {
   known <- setdiff(.known, "...")
   distance <- utils::adist(name, known, ignore.case = TRUE)[1, ]
   near <- known[distance == min(distance) & distance <= nchar(name) / 3 | startsWith(known, name)]
-  advice <- if (name %in% names(glmnet_arguments)) {
-    glmnet_arguments[[name]]
-  } else if (length(near) > 0) {
-    paste0("did you mean ", paste(near, collapse = " or "), "?")
+  advice <- glmnet_advice(name)
+  if (is.null(advice) && length(near) > 0) {
+    advice <- paste0("did you mean ", paste(near, collapse = " or "), "?")
   }
-  fail("there is no argument ", quoted(name), if (!is.null(advice)) "; ", advice)
+  refuse_argument(name, advice)
 }
 
 as_number <- function(value, name) {

@@ -6,10 +6,14 @@ export_proxfit <- function(object, file, s = NULL, format = NULL, prefix = NULL,
                       enumeration("format"))
   # The library cannot tell "double" from no precision.
   if (!is.null(precision) && format != "c") fail("precision does not go with format ", format)
-  .Call(C_export_fit, c(one_fit(object, s), list(
+  at <- one_fit_at(s, object)
+  # Between two fits, the weights of both are there.
+  check_budget(budget_of(at$fit), at$fit, at$index)
+  .Call(C_export_fit, list(
+    model = at$fit$model, index = at$index - 1,
     file = file, format = as_code(format, "format"), prefix = as_prefix(prefix),
     precision = as_code(if (is.null(precision)) "double" else precision, "precision")
-  )))
+  ))
   invisible(object)
 }
 

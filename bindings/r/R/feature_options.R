@@ -15,6 +15,19 @@ as_groups <- function(groups) {
   as.double(match(groups, unique(groups)))
 }
 
+# The features of one column of a data frame, or of one term of a formula, form a group.
+groups_by_column <- function(examples) {
+  if (is.null(examples[["term"]])) seq_len(NCOL(examples$x)) else examples$term
+}
+
+# An infinite factor leaves its feature out.
+as_penalty_factors <- function(factors) {
+  factors <- plain_numbers(factors, "penalty.factor")
+  is_infinite <- if (is.numeric(factors)) factors %in% Inf else FALSE
+  finite <- as_finite(replace(factors, is_infinite, 0), "penalty.factor", least = 0)
+  replace(as.vector(finite), is_infinite, Inf)
+}
+
 as_limits <- function(limits, name) {
   limits <- plain_numbers(limits, name)
   if (!is.numeric(limits)) fail(name, " must be numeric, not ", class(limits)[1])

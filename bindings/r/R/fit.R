@@ -10,11 +10,14 @@ proxfit <- function(x, y, penalty = "exclusive", ..., weights = NULL, offset = N
                     check.curvature = FALSE, groups = NULL, group.ratio = NULL,
                     lower.limits = NULL, upper.limits = NULL, class.weights = NULL,
                     multi.label = FALSE, start = NULL, max.nonzeros = NULL, dfmax = NULL,
-                    relax = !is.null(relax.strength), relax.strength = NULL) {
+                    relax = !is.null(relax.strength), relax.strength = NULL,
+                    pmax = NULL, exclude = NULL, data = NULL) {
+  call <- respelt_call(match.call(), names(formals(proxfit)))
+  if (!identical(names(call), names(match.call()))) return(eval(call, parent.frame()))
   refuse_extra(..., .known = names(formals(proxfit)))
   check_one_setting(mget(comparable_options), "give one, or compare them with cv.proxfit()")
   problem <- as_problem(environment())
-  call <- recorded_call(match.call(), "proxfit", problem$data$x$rows)
+  call <- recorded_call(call, "proxfit", length(given_rows(problem$data)))
   found <- run_fit(problem)
   fit <- new_fit(found, problem$data, call)
   warn_of_new_fit(fit, found)
@@ -22,17 +25,55 @@ proxfit <- function(x, y, penalty = "exclusive", ..., weights = NULL, offset = N
   fit
 }
 
+# The examples in a frame of proxfit(): x, y, weights and offset. A formula or a data frame with
+# text also gives what design_of() found.
+examples_of <- function(frame) {
+  if (inherits(frame$x, "formula")) return(examples_of_formula(frame))
+  if (!is.null(frame$data)) fail("data goes with a formula")
+  if (eval(quote(missing(y)), frame)) fail("y is missing; give the labels, or a formula as x")
+  given <- list(y = frame$y, weights = frame$weights, offset = frame$offset)
+  design <- frame_design(frame$x)
+  c(given, if (is.null(design)) list(x = frame$x) else design)
+}
+
+# As in glm(), weights and offset may name columns of the data.
+examples_of_formula <- function(frame) {
+  has_y <- !eval(quote(missing(y)), frame)
+  if (has_y && !is.null(frame$data)) fail("y does not go with a formula, which names the response")
+  data <- as_formula_data(if (has_y) frame$y else frame$data)
+  side <- eval(quote(list(weights = substitute(weights), offset = substitute(offset))), frame)
+  is_column <- vapply(side, function(code) any(free_names(code) %in% names(data)), NA)
+  design <- formula_design(frame$x, data, side[is_column])
+  given <- c(design$side, mget(names(side)[!is_column], frame))
+  if (!is.null(design$offset) && !is.null(given$offset)) {
+    fail("the formula has an offset, so the argument offset does not go with it")
+  }
+  c(design[names(design) != "offset"], given["weights"],
+    list(offset = if (is.null(given$offset)) design$offset else given$offset))
+}
+
 # The checked arguments in a frame of proxfit().
 as_problem <- function(frame) {
+  arguments <- mget(names(option_names), frame)
+  check_glmnet_meanings(arguments)
   multi.label <- as_flag(frame$multi.label, "multi.label")
-  data <- as_training_data(frame$x, frame$y, frame$weights, frame$offset, multi.label)
-  options <- as_fit_options(mget(names(option_names), frame), data)
+  family <- as_family(frame$family)
+  given <- examples_of(frame)
+  data <- c(as_training_data(given$x, given$y, given$weights, given$offset, multi.label,
+                             family = family),
+            given[intersect(c("coding", "indicators", "label"), names(given))])
+  if (isFALSE(given$intercept)) arguments$intercept <- FALSE
+  if (identical(arguments$groups, "columns")) arguments$groups <- groups_by_column(given)
+  options <- as_fit_options(arguments[names(arguments) != "exclude"], data)
+  rule <- exclusion_rule(arguments$exclude, options[["penalty-factors"]],
+                         given[c("x", "y", "weights")], data)
   check_relax(options)
-  check_family(frame$family, length(data$classes), multi.label)
+  check_family(family, length(data$classes), multi.label)
   check_numbers_in_text(data)
   progress <- frame$trace.it
   if (!is.function(progress)) progress <- as_flag(progress, "trace.it")
-  list(data = data, options = options, progress = progress, start = as_start(frame$start))
+  list(data = data, options = with_exclusions(options, rule()), progress = progress,
+       start = as_start(frame$start), filter = if (is.function(arguments$exclude)) rule)
 }
 
 # The bytes of the model to start from.
@@ -52,18 +93,6 @@ check_numbers_in_text <- function(data) {
                 classes = data$classes, numeric = 1),
     options = as_options(list(penalty = "lasso", lambda = 1, intercept = FALSE))
   ))
-}
-
-# The labels decide the family, so this argument of glmnet's can only confirm it.
-check_family <- function(family, classes, multi.label) {
-  if (is.null(family)) return()
-  family <- as_choice(family, "family", c("binomial", "multinomial"))
-  if (multi.label && family != "binomial") {
-    fail("family is ", quoted(family), ", but each of several labels is binomial; leave family out")
-  }
-  if (!multi.label && classes >= 2 && (classes == 2) != (family == "binomial")) {
-    fail("family is ", quoted(family), ", but y has ", classes, " classes; leave family out")
-  }
 }
 
 run_fit <- function(problem, selection = NULL) {

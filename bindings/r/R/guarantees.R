@@ -11,7 +11,10 @@ as_norm <- function(norm) {
 }
 
 # The arguments that pick one fit.
-one_fit <- function(object, s) list(model = path_of(object)$model, index = one_index(s, object) - 1)
+one_fit <- function(object, s) {
+  at <- one_fit_at(s, object)
+  list(model = at$fit$model, index = at$index - 1)
+}
 
 as_noise <- function(noise, norm) {
   noise <- as_choice(noise, "noise", c("linf", "l2", "per-class"))
@@ -22,7 +25,7 @@ as_noise <- function(noise, norm) {
 as_query <- function(object, newx, newoffset) {
   fit <- path_of(object)
   x <- as_new_view(newx, fit, "newx")
-  list(x = x, offsets = as_new_offsets(newoffset, "newoffset", x$rows, fit))
+  list(x = x, offsets = as_new_offsets(newoffset, "newoffset", newx, x$rows, fit))
 }
 
 like_weights <- function(values, fit) {
@@ -58,7 +61,9 @@ certified_accuracy <- function(object, newx, newy, radius, s = NULL,
 }
 
 trial <- function(object, x, y, s, offset = NULL) {
-  c(one_fit(object, s), list(data = as_trial_data(path_of(object), x, y, offset = offset)))
+  data <- as_trial_data(path_of(object), x, y, offset = offset)
+  if (!is.null(data$observations)) fail("y must be one label for each row, and not counts")
+  c(one_fit(object, s), list(data = data))
 }
 
 robust_loss <- function(object, x, y, budget, s = NULL, noise.set = c("repaired", "paper"),

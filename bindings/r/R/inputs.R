@@ -2,10 +2,9 @@
 # dgCMatrix and a dgRMatrix are never copied.
 
 frame_as_matrix <- function(x, name) {
-  fits <- vapply(x, function(column) is.numeric(column) || is.logical(column), NA)
+  fits <- vapply(x, is_number, NA)
   if (!all(fits)) {
-    fail(name, " has columns that are not numeric: ", quoted(names(x)[!fits]),
-         "; model.matrix() makes numbers of them")
+    fail(name, " has columns that are not numeric: ", quoted(names(x)[!fits]))
   }
   as.matrix(x)
 }
@@ -53,43 +52,32 @@ check_finite_view <- function(view, name) {
   if (!is.na(at)) fail(name, " is ", entry_text(view, at), "; it must be finite")
 }
 
-as_view <- function(x, name) {
-  x <- plain_numbers(x, name)
-  view <- if (inherits(x, "sparseMatrix")) sparse_view(x) else dense_view(x, name)
+unchecked_view <- function(x, name) {
+  if (inherits(x, "sparseMatrix")) sparse_view(x) else dense_view(x, name)
+}
+
+checked_view <- function(view, name) {
   check_finite_view(view, name)
   c(view, rows = as.double(view$shape[1]), columns = as.double(view$shape[2]))
+}
+
+as_view <- function(x, name) checked_view(unchecked_view(plain_numbers(x, name), name), name)
+
+# These rows of a view, which may repeat.
+view_of_rows <- function(view, rows) {
+  x <- view$values
+  if (view$layout != "dense") {
+    places <- entry_places(view, seq_along(x))
+    x <- Matrix::sparseMatrix(places[, 1], places[, 2], x = x, dims = view$shape,
+                              dimnames = view$names)
+  }
+  as_view(x[rows, , drop = FALSE], "x")
 }
 
 as_feature_names <- function(names) {
   if (length(names) == 0) return(NULL)
   if (anyNA(names)) names[is.na(names)] <- ""
   as_utf8(names, "the column names")
-}
-
-# The model's features, by name if both sides have names.
-in_model_order <- function(x, fit, name) {
-  wanted <- fit$featurenames
-  # A matrix within a data frame gets its columns' names here.
-  if (is.data.frame(x) && any(vapply(x, is.matrix, NA))) x <- frame_as_matrix(x, name)
-  if (is.data.frame(x) && !all(wanted %in% names(x))) x <- with_indicators(x, fit, name)
-  given <- if (!is.null(wanted)) as_feature_names(colnames(x))
-  if (!is.null(given) && !identical(given, wanted)) {
-    x <- x[, order_by_name(unmangled(given, wanted), wanted, name, "columns"), drop = FALSE]
-  }
-  if (is.data.frame(x)) with_truths(x) else x
-}
-
-# Examples for a fitted model. A vector is one example, unless there is only one feature.
-as_new_view <- function(x, fit, name) {
-  features <- fit$dim[1]
-  x <- plain_numbers(x, name)
-  if (is_plain_vector(x) && features > 1) x <- t(x)
-  view <- as_view(in_model_order(x, fit, name), name)
-  if (view$columns != features) {
-    fail(name, " has ", counted(view$columns, "column"), ", but the model has ",
-         counted(features, "feature"))
-  }
-  view
 }
 
 # Two classes share one column of weights. Two labels of a multi-label model do not.
@@ -119,36 +107,22 @@ as_offsets <- function(offset, name, rows, classnames, multi.label) {
   t(offset[, class_order(colnames(offset), classnames, name, multi.label), drop = FALSE])
 }
 
-as_new_offsets <- function(offset, name, rows, fit) {
-  if (fit$offset && is.null(offset)) fail("the model was fitted with an offset, so it needs ", name)
-  if (!fit$offset && !is.null(offset)) fail("the model has no offset, so it takes no ", name)
-  as_offsets(offset, name, rows, fit$classnames, fit$multi.label)
-}
-
 as_training_data <- function(x, y, weights = NULL, offset = NULL, multi.label = FALSE,
-                             every.level = FALSE) {
+                             every.level = FALSE, family = NULL) {
   x <- as_view(x, "x")
   if (x$rows == 0) fail("x has no rows")
-  y <- if (multi.label) training_label_sets(y, x$rows) else training_labels(y, x$rows, every.level)
-  c(y, list(
+  y <- if (multi.label) {
+    training_label_sets(y, x$rows)
+  } else if (is_label_table(y)) {
+    training_counts(y, x$rows, family)
+  } else {
+    training_labels(y, x$rows, every.level)
+  }
+  one_row_for_each_count(c(y, list(
     x = x,
     multi.label = multi.label,
     features = as_feature_names(x$names[[2]]),
     weights = as_weights(weights, x$rows),
     offsets = as_offsets(offset, "offset", x$rows, y$classes, multi.label)
-  ))
-}
-
-# Labelled examples for a fitted model. `prefix` starts the arguments' names in messages.
-as_trial_data <- function(fit, x, y, weights = NULL, offset = NULL, prefix = "") {
-  x <- as_new_view(x, fit, paste0(prefix, "x"))
-  if (x$rows == 0) fail(prefix, "x has no rows")
-  labels_of <- if (fit$multi.label) trial_label_sets else trial_labels
-  c(labels_of(y, paste0(prefix, "y"), x$rows, fit), list(
-    x = x,
-    multi.label = fit$multi.label,
-    numeric = 0,
-    weights = as_weights(weights, x$rows),
-    offsets = as_new_offsets(offset, paste0(prefix, "offset"), x$rows, fit)
-  ))
+  )))
 }

@@ -34,32 +34,40 @@ label_sets <- function(y, places) {
        label_starts = cumsum(c(0, tabulate(rows, y$rows))))
 }
 
-# Columns without names are the labels 1, 2 and so on.
-training_label_sets <- function(y, rows) {
-  y <- as_label_matrix(y, "y", rows)
+# The classes of a matrix with a column for each. Without names they are 1, 2 and so on.
+classes_of_columns <- function(y) {
   classes <- if (is.null(y$names)) as.double(seq_len(y$columns)) else y$names
-  c(label_sets(y, seq_along(classes)), list(
-    classes = label_text(classes), as_given = classes, numeric = as.double(is.numeric(classes)),
-    is_text = FALSE
-  ))
+  list(classes = label_text(classes), as_given = classes, numeric = as.double(is.numeric(classes)),
+       is_text = FALSE)
 }
 
-# The model's labels, by name if both sides have names, and then any others.
-trial_label_sets <- function(y, name, rows, fit) {
-  y <- as_label_matrix(y, name, rows)
+training_label_sets <- function(y, rows) {
+  y <- as_label_matrix(y, "y", rows)
+  c(label_sets(y, seq_len(y$columns)), classes_of_columns(y))
+}
+
+# The model's classes and then any others, and the place among them of each column of such a matrix.
+# They go by name if both sides have names.
+known_columns <- function(y, name, fit, noun, nouns) {
   known <- fit$classnames
   given <- if (!is.null(y$names)) unmangled(y$names, known)
   is_numbered <- identical(known, label_text(seq_along(known)))
   if (is.null(given) || is_numbered && !any(given %in% known)) {
     if (y$columns != length(known)) {
       fail(name, " has ", counted(y$columns, "column"), ", but the model has ",
-           counted(length(known), "label"))
+           counted(length(known), noun, nouns))
     }
     given <- known
   }
-  order_by_name(given, known, name, "labels")
+  order_by_name(given, known, name, nouns)
   classes <- union(known, given)
-  c(label_sets(y, match(given, classes)), list(classes = classes))
+  list(classes = classes, places = match(given, classes))
+}
+
+trial_label_sets <- function(y, name, rows, fit) {
+  y <- as_label_matrix(y, name, rows)
+  columns <- known_columns(y, name, fit, "label", "labels")
+  c(label_sets(y, columns$places), columns["classes"])
 }
 
 # The sets as a dense 0/1 matrix again.

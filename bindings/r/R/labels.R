@@ -95,7 +95,6 @@ check_no_stray_word <- function(y, fit, name) {
 }
 
 training_labels <- function(y, rows, every.level) {
-  if (NCOL(y) > 1) fail("y must be one label for each row; a 0/1 matrix needs multi.label = TRUE")
   y <- as_label_vector(y, "y", rows)
   declared <- levels(y)
   if (!every.level) y <- drop_unused_levels(y)

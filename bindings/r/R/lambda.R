@@ -1,4 +1,4 @@
-# Finding the fits that `s` asks for. Nothing is interpolated or clamped.
+# Finding the fits that `s` asks for. They may be interpolated, and are never clamped.
 
 # Named lambdas. NULL is the whole path.
 as_lambdas <- function(s, object) {
@@ -23,18 +23,27 @@ places_on_path <- function(lambdas, fit) {
   replace(nearest, abs(fit$lambda[nearest] - lambdas) > 1e-6 * fit$lambda[nearest], NA)
 }
 
-# The places of fits that are about to be used, with a warning if any has not converged.
-indices_of <- function(lambdas, fit, remedy = "Fit it with lambda = s") {
+# A fit that holds these lambdas, and their places in it. It warns if any has not converged, or is
+# made from a fit that has not.
+fits_at <- function(lambdas, fit,
+                    remedy = "Fit it with lambda = s, or predict with exact = TRUE") {
   index <- places_on_path(lambdas, fit)
-  if (!anyNA(index)) {
-    warn_unless_converged(fit, index)
-    return(index)
+  above <- findInterval(-lambdas[is.na(index)], -fit$lambda)
+  source <- fit
+  sources <- c(index[!is.na(index)], above[above > 0], above + 1)
+  if (anyNA(index)) {
+    found <- withCallingHandlers(
+      .Call(C_interpolate, list(model = fit$model, lambda = unname(lambdas))),
+      error = function(cause) {
+        fail(sub("^lambda ", "s = ", in_r_digits(conditionMessage(cause))), ". ", remedy)
+      }
+    )
+    fit <- new_fit(found)
+    fit[c("classes", "coding")] <- source[c("classes", "coding")]
+    index <- places_on_path(lambdas, fit)
   }
-  lambda <- lambdas[is.na(index)][1]
-  nearest <- utils::tail(utils::head(fit$lambda, max(sum(fit$lambda > lambda) + 1, 2)), 2)
-  fail("s = ", lambda, " is not on the path; the nearest ",
-       if (length(nearest) == 1) "is " else "are ", paste(signif(nearest, 8), collapse = " and "),
-       ". ", remedy)
+  warn_unless_converged(source, sources)
+  list(fit = fit, index = index)
 }
 
 # The one lambda to use when none is named: a cross-validation's default, or the end of a path if
@@ -54,9 +63,12 @@ default_s <- function(object) {
   min(object$lambda)
 }
 
-one_index <- function(s, object) {
-  fit <- path_of(object)
+one_s <- function(s, object) {
   if (is.null(s)) s <- default_s(object)
   if (length(s) != 1) fail("s must be one lambda")
-  unname(indices_of(as_lambdas(s, object), fit))
+  s
+}
+
+one_fit_at <- function(s, object) {
+  fits_at(unname(as_lambdas(one_s(s, object), object)), path_of(object))
 }

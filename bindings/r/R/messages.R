@@ -34,10 +34,20 @@ in_r_terms <- function(message) {
                  norm.limit = "norm_limit", x.limit = "x_limit", start = "warm-start",
                  multi.label = "multi-label(?= does not)")
   # These are ordinary words too.
-  spellings[limit_options] <- paste0("^", spellings[limit_options], "(?= is| does| goes)")
+  words <- c(limit_options, "exclude")
+  spellings[words] <- paste0("^", spellings[words], "(?= is| does| goes| has)")
   for (name in names(spellings)[names(spellings) != spellings]) {
     message <- gsub(unquoted(sprintf("\\b%s\\b", spellings[[name]])), name, message, perl = TRUE)
   }
+  message
+}
+
+# Writes the library's numbers, such as 1e-2, as R does.
+in_r_digits <- function(message) {
+  found <- gregexpr("[0-9][0-9.]*e-?[0-9]+", message)
+  regmatches(message, found) <- lapply(regmatches(message, found), function(numbers) {
+    as.character(signif(as.numeric(numbers), 8))
+  })
   message
 }
 

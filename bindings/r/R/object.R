@@ -2,7 +2,7 @@
 #
 # Saved objects must open in every later release. To change their fields, raise this number, convert
 # the older objects in upgraded(), and add a fixture to the tests.
-object_format <- 3L
+object_format <- 4L
 
 # The values of `s` for the library's default choices.
 default_choices <- c("lambda.min", "lambda.1se")
@@ -37,6 +37,19 @@ certificate_of <- function(found) {
   )
 }
 
+has_likelihood <- function(options) options$loss == "log" && options$margin == 0 && options$nu == 1
+
+# The null model's deviance, and the share of it that each fit explains. Without the data, the total
+# weight is not known.
+deviances_of <- function(found, data, options) {
+  has_deviance <- !is.null(data) && has_likelihood(options)
+  least <- if (has_deviance) saturated_loss(data, options[["class.weights"]]) else 0
+  null <- found$null_loss - least
+  total <- if (is.null(data$weights)) data$x$rows else sum(data$weights)
+  list(null = if (has_deviance) 2 * total * null else NA_real_,
+       ratio = if (null > 0) 1 - (found$loss - least) / null else 0 * found$loss)
+}
+
 # `found` is from describe() in src/model.c. A model from a file has no data and no call.
 new_fit <- function(found, data = NULL, call = NULL) {
   steps <- paste0("s", seq_along(found$lambda) - 1)
@@ -44,6 +57,7 @@ new_fit <- function(found, data = NULL, call = NULL) {
   binary <- is_binary(found$classes, found$multi_label == 1)
   by_class <- function(values) matrix(values, length(beta), dimnames = list(found$classes, steps))
   options <- options_of(found)
+  deviances <- deviances_of(found, data, options)
   structure(class = "proxfit", list(
     a0 = if (binary) stats::setNames(found$intercepts, steps) else by_class(found$intercepts),
     beta = if (binary) beta[[1]] else stats::setNames(beta, found$classes),
@@ -52,7 +66,8 @@ new_fit <- function(found, data = NULL, call = NULL) {
     df = found$used,
     dfmat = if (!binary) by_class(found$counts),
     dim = beta[[1]]@Dim,
-    dev.ratio = if (found$null_loss > 0) 1 - found$loss / found$null_loss else 0 * found$loss,
+    dev.ratio = deviances$ratio,
+    nulldev = deviances$null,
     objective = found$objective,
     loss = found$loss,
     gap = found$gap,
@@ -67,14 +82,29 @@ new_fit <- function(found, data = NULL, call = NULL) {
     classnames = found$classes,
     multi.label = found$multi_label == 1,
     featurenames = found[["feature_names"]],
+    coding = data[["coding"]],
     offset = found$has_offsets == 1,
-    nobs = if (is.null(data)) NA_integer_ else as.integer(data$x$rows),
+    nobs = if (is.null(data)) NA_integer_ else length(given_rows(data)),
     checksum = if (is.null(data)) NA_real_ else found$checksum,
     options = options,
     call = call,
     model = found$model,
     format = object_format
   ))
+}
+
+# The held-out scores, in the shape of predict()'s.
+prevalidated <- function(found, fit, data) {
+  if (is.null(found[["held_out_scores"]])) return(NULL)
+  rows <- given_rows(data)
+  by_class <- is.list(fit$beta)
+  scores <- found$held_out_scores
+  dim(scores) <- c(data$x$rows, length(weights_by_class(fit)), length(fit$lambda))
+  if (length(rows) < data$x$rows) scores <- scores[rows, , , drop = FALSE]
+  dim(scores) <- dim(scores)[c(TRUE, by_class, TRUE)]
+  dimnames(scores) <- c(list(data$x$names[[1]][rows]), if (by_class) list(fit$classnames),
+                        list(names(as_lambdas(NULL, fit))))
+  scores
 }
 
 new_cv <- function(found, data = NULL, call = NULL) {
@@ -88,6 +118,8 @@ new_cv <- function(found, data = NULL, call = NULL) {
   if (!is.null(settings)) fit["call"] <- list(with_chosen_setting(fit$call, fit$options))
   if (!is.null(refits)) fit["call"] <- list(with_strength_of(fit$call, fit))
   if (fit$multi.label && measure$type == "class") measure$title <- "Hamming loss"
+  ids <- found[["fold_ids"]]
+  if (!is.null(data)) ids <- ids[given_rows(data)]
   structure(class = "cv.proxfit", list(
     lambda = found$lambda,
     cvm = cvm,
@@ -102,7 +134,8 @@ new_cv <- function(found, data = NULL, call = NULL) {
     default = default_choices[found$choice + 1],
     warnings = in_r_terms(found$warnings),
     nfolds = if (found$folds > 1) as.integer(found$folds) else NA_integer_,
-    foldid = if (!is.null(found[["fold_ids"]])) found$fold_ids + 1L,
+    foldid = if (length(ids) > 0) ids + 1L,
+    fit.preval = prevalidated(found, fit, data),
     settings = settings,
     refits = refits,
     proxfit.fit = fit,
@@ -136,6 +169,15 @@ from_format_2 <- function(object) {
   replace(object, "format", 3L)
 }
 
+from_format_3 <- function(object) {
+  if (inherits(object, "cv.proxfit")) {
+    object["fit.preval"] <- list(NULL)
+  } else {
+    object[c("nulldev", "coding")] <- list(NA_real_, NULL)
+  }
+  replace(object, "format", 4L)
+}
+
 # Either kind of object, with the fields of today's format. Every method starts here.
 upgraded <- function(object, name = "object") {
   if (!inherits(object, c("proxfit", "cv.proxfit"))) {
@@ -143,6 +185,7 @@ upgraded <- function(object, name = "object") {
   }
   if (identical(object[["format"]], 1L)) object <- from_format_1(object)
   if (identical(object[["format"]], 2L)) object <- from_format_2(object)
+  if (identical(object[["format"]], 3L)) object <- from_format_3(object)
   if (!identical(object[["format"]], object_format)) {
     fail("the object is damaged, or needs a later release of proxfit: its format is ",
          deparse1(object[["format"]]))

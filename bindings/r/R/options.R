@@ -9,7 +9,8 @@ option_names <- c(
   keep.trace = "trace", check.curvature = "check-curvature", groups = "groups",
   group.ratio = "group-ratio", lower.limits = "lower", upper.limits = "upper",
   class.weights = "class-weights", max.nonzeros = "max-nonzeros", dfmax = "max-features",
-  relax = "relax", relax.strength = "relax-strength"
+  relax = "relax", relax.strength = "relax-strength", pmax = "max-path-features",
+  exclude = "excluded"
 )
 
 named_options <- c("penalty", "by", "loss", "solver")
@@ -22,12 +23,14 @@ as_option <- function(value, name) {
   if (name %in% named_options) return(as_code(value, name))
   if (name %in% flag_options) return(as.double(as_flag(value, name)))
   if (name %in% count_options) return(as_count(value, name))
+  if (name == "exclude") return(value - 1)
   if (name == "memory.limit") return(min(as_count(value, name, most = Inf), 2^63))
   if (name %in% list_options) as_list_option(value, name) else as_number(value, name)
 }
 
 as_list_option <- function(value, name) {
   if (length(value) == 0) fail(name, " is empty")
+  if (name == "penalty.factor") return(as_penalty_factors(value))
   if (name == "groups") return(as_groups(value))
   if (name %in% limit_options) return(as_limits(value, name))
   as.vector(as_finite(value, name, least = 0))
@@ -60,6 +63,7 @@ options_of <- function(found) {
   }
   flags <- intersect(flag_options, names(held))
   held[flags] <- lapply(held[flags], as.logical)
+  if (!is.null(held[["exclude"]])) held$exclude <- as.integer(held$exclude + 1)
   if (!held[["relax"]]) held[["relax"]] <- NULL
   if (!is.null(held[["class.weights"]])) names(held$class.weights) <- found$classes
   if (found[["option:balanced-classes"]] == 1) held$class.weights <- "balanced"

@@ -1,20 +1,24 @@
 # The plot methods, the coefficient path and the map of the support.
 
 plot.proxfit <- function(x, xvar = c("lambda", "norm", "dev", "size"), label = FALSE, ...,
-                         type = c("path", "support", "curve"), s = NULL, top = NULL) {
+                         type = c("path", "support", "curve"), s = NULL, top = NULL,
+                         type.coef = c("coef", "2norm")) {
+  refuse_glmnet_arguments(...)
   fit <- path_of(x)
   if (!is.null(top)) top <- as_count(top, "top", most = Inf)
   type <- as_choice(type, "type", c("path", "support", "curve"))
+  if (type != "path" && !missing(type.coef)) fail('type.coef goes with type = "path"')
   if (type == "support") {
     if (!missing(xvar) || !missing(label)) fail('xvar and label go with type = "path"')
-    index <- one_index(s, x)
-    return(plot_support(fit, index, c(top, 60)[1], list(...)))
+    at <- one_fit_at(s, x)
+    return(plot_support(at$fit, at$index, c(top, 60)[1], list(...)))
   }
   if (!is.null(s)) fail('s goes with type = "support"')
   xvar <- as_choice(xvar, "xvar", c("lambda", "norm", "dev", "size"))
   warn_unless_converged(fit)
   if (type == "path") {
-    plot_path(fit, xvar, as_flag(label, "label"), c(top, 500)[1], list(...))
+    type.coef <- as_choice(type.coef, "type.coef", c("coef", "2norm"))
+    plot_path(fit, type.coef, xvar, as_flag(label, "label"), c(top, 500)[1], list(...))
   } else {
     if (!missing(label) || !is.null(top)) fail('label and top do not go with type = "curve"')
     plot_curve(curve_of(x), fit, xvar, list(...))
@@ -51,9 +55,14 @@ feature_axis <- function(at, features) {
   graphics::axis(3, at[shown], features[shown], tick = FALSE, mgp = c(0, 0.2, 0), cex.axis = 0.8)
 }
 
-# A panel for each class, twelve to a page.
-plot_path <- function(fit, xvar, label, top, settings) {
+# A panel for each class, twelve to a page, or one for the Euclidean norms of the features' weights.
+plot_path <- function(fit, type.coef, xvar, label, top, settings) {
   beta <- weights_by_class(fit)
+  titles <- paste(if (fit$multi.label) "Label" else "Class", encodeString(names(beta)))
+  if (type.coef == "2norm") {
+    beta <- list(sqrt(Reduce(`+`, lapply(beta, `^`, 2))))
+    titles <- "The norm of each feature's weights"
+  }
   axis <- path_axis(fit, xvar)
   if (length(beta) > 1) {
     old <- graphics::par(c("mfrow", "cex", "mar", "mgp", "ask"))
@@ -66,12 +75,11 @@ plot_path <- function(fit, xvar, label, top, settings) {
   for (at in seq_along(beta)) {
     features <- beta[[at]]@i + 1L
     ranked <- unique(features[order(-abs(beta[[at]]@x) * scales[match(features, used)])])
-    plot_class(fit, beta[[at]], ranked, names(beta)[at], axis, label, top, settings)
+    plot_class(fit, beta[[at]], ranked, titles[at], axis, label, top, settings)
   }
 }
 
-plot_class <- function(fit, weights, features, class, axis, label, top, settings) {
-  title <- paste(if (fit$multi.label) "Label" else "Class", encodeString(class))
+plot_class <- function(fit, weights, features, title, axis, label, top, settings) {
   if (length(features) > top) title <- sprintf("%s (strongest %d)", title, top)
   features <- features[seq_len(min(top, length(features)))]
   paths <- if (length(features) > 0) t(as.matrix(weights[features, , drop = FALSE])) else 0 * fit$df

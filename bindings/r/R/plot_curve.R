@@ -6,7 +6,7 @@ curve_of <- function(object) {
     return(list(y = object$dev.ratio, title = "Share of the training loss explained",
                 cost = -object$dev.ratio))
   }
-  is_loss <- names(object$name) %in% c("deviance", "class")
+  is_loss <- names(object$name) %in% c("deviance", "class", "mse", "mae")
   list(y = object$cvm, low = object$cvlo, high = object$cvup, title = object$name,
        cost = if (is_loss) object$cvm else -object$cvm, chosen = object$index[, 1])
 }

@@ -34,7 +34,9 @@ predict.proxfit <- function(object, newx, s = NULL,
 weight_types <- c("coefficients", "nonzero")
 
 results_at <- function(fit, lambdas, type, newx, newoffset) {
-  index <- indices_of(lambdas, fit, "To fit it, add exact = TRUE, x = and y =")
+  at <- fits_at(lambdas, fit, "To fit it, add exact = TRUE, x = and y =")
+  fit <- at$fit
+  index <- at$index
   if (type == "coefficients") return(per_column(fit, coefficients_at, index))
   if (type == "nonzero") return(per_column(fit, nonzero_at, index))
   predictions(fit, newx, newoffset, index, type)
@@ -111,12 +113,22 @@ nonzero_at <- function(fit, index) {
   })
 }
 
+# Predictions, with NA for each row that lacks a feature which the fit at that lambda uses.
+with_missing_rows <- function(value, x, fit, index) {
+  dim(value) <- c(x$rows, length(value) / x$rows / length(index), length(index))
+  for (at in seq_along(index)) {
+    value[x$missing[x$missing[, 2] %in% features_at(fit, index[at]), 1], , at] <- NA
+  }
+  as.vector(value)
+}
+
 predictions <- function(fit, newx, newoffset, index, type) {
-  x <- as_new_view(newx, fit, "newx")
+  x <- as_new_view(newx, fit, "newx", features_at(fit, index), lists_missing = TRUE)
   value <- .Call(C_predict, list(
     model = fit$model, index = index - 1, type = type, x = x,
-    offsets = as_new_offsets(newoffset, "newoffset", x$rows, fit)
+    offsets = as_new_offsets(newoffset, "newoffset", newx, x$rows, fit)
   ))$value
+  if (length(x$missing) > 0) value <- with_missing_rows(value, x, fit, index)
   names_classes <- type == "class" && !fit$multi.label
   if (names_classes) value <- fit$classes[value + 1L]
   by_class <- !names_classes && is.list(fit$beta)

@@ -105,8 +105,9 @@ support_at <- function(fit, index) {
 
 summary.proxfit <- function(object, s = NULL, ...) {
   refuse_extra(..., .known = c("object", "s"))
-  fit <- path_of(object)
-  index <- one_index(s, object)
+  at <- one_fit_at(s, object)
+  fit <- at$fit
+  index <- at$index
   structure(class = "summary.proxfit", list(
     description = describe_model(fit),
     lambda = fit$lambda[index],
@@ -125,7 +126,9 @@ print.summary.proxfit <- function(x, top = 8, digits = 3, ...) {
   top <- as_count(top, "top", most = Inf)
   digits <- plain_numbers(digits, "digits")
   number <- function(value) trimws(formatC(value, digits = digits, format = "g"))
-  quality <- if (is.na(x$gap)) {
+  quality <- if (x$status == "interpolated") {
+    "an estimate, since no fit was made at this lambda"
+  } else if (is.na(x$gap)) {
     "not convex, so no global minimum is claimed"
   } else {
     paste0("at most ", number(x$gap), " above the ", if (is_relaxed(x)) "refit's ", "minimum")

@@ -6,9 +6,13 @@ other_data <- "x, y, weights and offset are not those that the model was fitted 
 
 # A model from a file has no checksum, but its last fit must still have the loss that it had.
 as_original_data <- function(fit, x, y, weights, offset) {
-  if (is.null(x) || is.null(y)) fail("exact = TRUE needs the x and y that the model was fitted to")
+  if (is.null(x) || is.null(y) && is.null(fit[["coding"]])) {
+    fail("exact = TRUE needs the x and y that the model was fitted to",
+         if (!is.null(fit[["coding"]])) "; for a formula, give the data frame as x")
+  }
   data <- as_trial_data(fit, x, y, weights, offset)
-  data[c("as_given", "features")] <- list(fit$classes, fit$featurenames)
+  data[c("as_given", "features", "coding")] <- list(fit$classes, fit$featurenames, fit[["coding"]])
+  if (!is.null(fit$featurenames)) data$indicators <- indicators_of(fit)
   is_same <- identical(data$classes, fit$classnames) &&
     if (is.na(fit$checksum)) same_loss(fit, data) else checksum_of(data) == fit$checksum
   if (!is_same) fail(other_data)

@@ -24,7 +24,7 @@ gaussian_complexity(x, columns, norm = "exclusive", draws = 100)
 \arguments{
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 \item{x, y, offset}{the training set.}
-\item{s}{one lambda on the path. The default is a cross-validation's \code{default}, or the last
+\item{s}{one lambda. The default is a cross-validation's \code{default}, or the last
   lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}, or that ended at its
   budget. Any other path needs \code{s}.}
 \item{delta}{the probability that the bound fails.}

@@ -23,7 +23,7 @@ robust_loss(object, x, y, budget, s = NULL, noise.set = c("repaired", "paper"),
 \arguments{
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 \item{newx, newy, newoffset, x, y, offset, weights}{examples, with their labels, offset and weights.}
-\item{s}{one lambda on the path. The default is a cross-validation's \code{default}, or the last
+\item{s}{one lambda. The default is a cross-validation's \code{default}, or the last
   lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}, or that ended at its
   budget. Any other path needs \code{s}.}
 \item{noise}{how noise is measured: by its largest entry, or by its length. With \code{"per-class"},

@@ -7,8 +7,9 @@ compare several penalties and their parameters.
 }
 \usage{
 cv.proxfit(x, y, ..., nfolds = 10, foldid = NULL,
-           type.measure = c("default", "deviance", "class", "f1", "auc", "micro-f1"),
-           validation = NULL, cluster = NULL)
+           type.measure = c("default", "deviance", "class", "f1", "auc", "micro-f1",
+                            "mse", "mae"),
+           validation = NULL, cluster = NULL, keep = FALSE)
 }
 \arguments{
 \item{x, y, ...}{the arguments of \code{\link{proxfit}}, starting with \code{penalty}. The folds
@@ -18,23 +19,25 @@ cv.proxfit(x, y, ..., nfolds = 10, foldid = NULL,
   them. With under 10 rows, the default is one fold for each.}
 \item{foldid}{your own fold for each row.}
 \item{type.measure}{twice the mean log loss, the misclassification error, the mean of the classes'
-  F1, the AUC of two classes, or the F1 of all classes counted as one. The default is
+  F1, the AUC of two classes, the F1 of all classes counted as one, or the squared or absolute errors of
+  the probabilities, added up over the classes. The default is
   \code{"deviance"}, or \code{"class"} for the hinge losses. For multi-label data, \code{"class"} is
   the Hamming loss. In the deviance a probability counts as at least \code{1e-5}, as in glmnet. F1 is
   that of all the held-out predictions together.}
 \item{validation}{in place of folds, a list of held-out \code{x} and \code{y}, and optionally
   \code{weights} and \code{offset}. Each label must be one of those of the training \code{y}, or one
-  of its levels.}
+  of its levels. For a formula, it may be a data frame.}
 \item{cluster}{a cluster from \code{\link[parallel]{makeCluster}} to spread the folds over. Each node
   needs this release of the package, and is sent the data once. \code{trace.it} then follows only the
-  fit to all the data. It does not go with several settings.}
+  fit to all the data. It does not go with several settings, or with \code{keep}.}
+\item{keep}{whether to return \code{fit.preval}.}
 }
 \details{
 A setting is one combination of \code{penalty}, \code{alpha}, \code{group.ratio} and \code{q}. Given
 vectors, every setting is judged on the same folds, and the result is that of the one with the best
 mean. A parameter applies only to the penalties that take it.
 
-With \code{max.nonzeros} or \code{dfmax}, the fit to all the data fixes the lambdas, and a fold may go
+With \code{max.nonzeros}, \code{dfmax} or \code{pmax}, the fit to all the data fixes the lambdas, and a fold may go
 over the budget. With \code{relax = TRUE} and no \code{relax.strength}, refits at three strengths are
 compared with no refit. The result has the fits and the scores of the best, and \code{lambda.1se} is
 taken among those.
@@ -63,6 +66,9 @@ A list of class \code{"cv.proxfit"}.
 \item{nfolds, foldid}{the number of folds, and each row's fold from 1; \code{NA} and \code{NULL} with
   \code{validation}. Stratified folds tell something of the rows' labels, so a model file leaves them
   out. Share a model with \code{\link{write_proxfit}}.}
+\item{fit.preval}{with \code{keep}, each row's scores from the fit that held it out, in the shape that
+  \code{predict} gives for the whole path. \code{\link{assess.proxfit}} takes them. A model file leaves them
+  out.}
 \item{settings}{\code{NULL} for one setting. Otherwise a data frame with a row for each:
   \code{penalty}, \code{q}, \code{alpha}, \code{group.ratio}, its \code{lambda.min}, the \code{cvm},
   \code{cvsd} and number of non-zero weights (\code{nonzeros}) there, \code{has.warnings} and

@@ -12,7 +12,7 @@ export_proxfit(object, file, s = NULL, format = NULL, prefix = NULL,
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 \item{file}{a path. An empty file, or one that proxfit wrote in the same format, is replaced atomically.
   Any other file is left alone, with an error.}
-\item{s}{one lambda on the path, \code{"lambda.1se"} or \code{"lambda.min"}. The default is a
+\item{s}{one lambda, \code{"lambda.1se"} or \code{"lambda.min"}. The default is a
   cross-validation's \code{default}, or the last lambda of a fit that was given \code{lambda} or
   \code{lambda.min.ratio}, or that ended at its budget. Any other path needs \code{s}.}
 \item{format}{\code{"model"}, \code{"c"} or \code{"json"}. The default is \code{"c"} for a file that

@@ -10,7 +10,8 @@ class and feature.
 }
 \usage{
 \method{plot}{proxfit}(x, xvar = c("lambda", "norm", "dev", "size"), label = FALSE, ...,
-     type = c("path", "support", "curve"), s = NULL, top = NULL)
+     type = c("path", "support", "curve"), s = NULL, top = NULL,
+     type.coef = c("coef", "2norm"))
 \method{plot}{cv.proxfit}(x, ..., type = c("curve", "path", "support"))
 }
 \arguments{
@@ -20,6 +21,8 @@ class and feature.
 \item{label}{whether to name the curves that have room.}
 \item{...}{graphical parameters. For a cross-validation, also the arguments of \code{plot.proxfit}.}
 \item{type}{what to draw.}
+\item{type.coef}{\code{"2norm"} draws the path in one panel, with the Euclidean norm of each feature's
+  weights.}
 \item{s}{the map's lambda. The default is a cross-validation's \code{default}, or the last
   lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}, or that ended at its
   budget. Any other path needs \code{s}.}

@@ -20,15 +20,17 @@ Coefficients, scores, probabilities or classes at some lambdas, in glmnet's shap
 \item{object}{a result of \code{\link{proxfit}} or \code{\link{cv.proxfit}}.}
 \item{newx, newdata}{new examples under either name, in any form that \code{x} may take. A vector is
   one example. If they and the model both have column names, columns are matched by name and others
-  are ignored. For a model that the command fitted to a table, a data frame may have its text columns.}
+  are ignored; only those that the fit uses at \code{s} are needed. A row with an \code{NA} in one of those
+  predicts \code{NA}. For a model of a formula, a data frame or a table, give a data frame like that.}
 \item{s}{lambdas, \code{"lambda.1se"} or \code{"lambda.min"}. \code{NULL} is the whole path. A
   cross-validation uses its \code{default}, which \code{\link{cv.proxfit}} sets to \code{"lambda.1se"}.
-  A lambda that is not on the path, to a relative \code{1e-6}, is an error unless \code{exact} is set.}
+  Between two lambdas of a convex path, the coefficients are interpolated linearly. From \code{lambda.max} up
+  they are those of the empty model. Any other lambda off the path is an error unless \code{exact} is set.}
 \item{type}{see \sQuote{Value}.}
 \item{...}{the other arguments of \code{predict.proxfit}.}
 \item{newoffset}{the offset of the new examples, if the fit had one.}
 \item{exact, x, y, weights, offset}{with \code{exact = TRUE} and the original data, lambdas off the
-  path are fitted. The rows may be in any order, and other data is an error. A refitted model
+  path are fitted. For a formula, \code{x} is the data frame and \code{y} is not needed. The rows may be in any order, and other data is an error. A refitted model
   is refitted there too, at its own \code{relax.strength}. A fit that is over the model's budget is an
   error.}
 }
@@ -52,7 +54,7 @@ elsewhere: an \eqn{n} by \eqn{K} matrix for one lambda, and \eqn{n} by \eqn{K} b
 \examples{
 x <- iris[1:4]
 fit <- proxfit(x, iris$Species, "lasso", lambda = c(0.1, 0.03))
-coef(fit, s = 0.03)
+coef(fit, s = 0.05)
 predict(fit, x[c(1, 51), ], s = 0.03, type = "response")
 predict(fit, s = 0.05, type = "nonzero", exact = TRUE, x = x, y = iris$Species)
 }

@@ -19,18 +19,20 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
         check.curvature = FALSE, groups = NULL, group.ratio = NULL,
         lower.limits = NULL, upper.limits = NULL, class.weights = NULL,
         multi.label = FALSE, start = NULL, max.nonzeros = NULL, dfmax = NULL,
-        relax = !is.null(relax.strength), relax.strength = NULL)
+        relax = !is.null(relax.strength), relax.strength = NULL,
+        pmax = NULL, exclude = NULL, data = NULL)
 }
 \arguments{
-\item{x}{examples by features: a matrix, any \pkg{Matrix} class or a numeric data frame. A vector is
-  one feature. A sparse matrix is never made dense. Here and in every other argument, a numeric class
+\item{x}{examples by features: a matrix, any \pkg{Matrix} class or a data frame. Or a formula; see
+  \sQuote{Formulas and data frames}. A vector is one feature. A sparse matrix is never made dense. Here and in every other argument, a numeric class
   such as \code{integer64} is converted by its \code{as.double} method.}
 \item{y}{a label for each row: a factor, or a character, logical or numeric vector. Classes are
   ordered by level, by value if all labels are numbers, and otherwise by bytes. Of two classes, the
   second is the positive one. Unused levels are dropped with a message. See \sQuote{Labels}.
-  With \code{multi.label = TRUE}, a 0/1 matrix of examples by labels: numeric, logical or sparse.}
+  Or a matrix of counts or proportions with a column for each class, of which the second of two is the
+  positive one. With \code{multi.label = TRUE}, a 0/1 matrix of examples by labels: numeric, logical or sparse.}
 \item{penalty}{one of the names under \sQuote{Penalties}.}
-\item{...}{must be empty. The arguments after it need their full names.}
+\item{...}{must be empty. The arguments after it need their names. Those that glmnet has may be shortened.}
 \item{weights}{a weight of at least 0 for each row. Only their ratios matter.}
 \item{offset}{fixed terms added to the scores: a vector for two classes, and otherwise a matrix with
   a column for each class or label. Columns that are named after classes are matched by name.}
@@ -45,11 +47,11 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
   Coefficients are always on the original scale. With \code{intercept = FALSE}, a constant column is
   then unpenalised, and acts as the intercept.}
 \item{intercept}{whether to fit intercepts.}
-\item{penalty.factor}{a finite factor \eqn{f \ge 0}{f >= 0} for each feature: the penalty sees
-  \eqn{f w} in place of \eqn{w}. 0 leaves a feature unpenalised. If the factors and the columns of
+\item{penalty.factor}{a factor \eqn{f \ge 0}{f >= 0} for each feature: the penalty sees
+  \eqn{f w} in place of \eqn{w}. 0 leaves a feature unpenalised, and \code{Inf} leaves it out. If the factors and the columns of
   \code{x} both have names, they are matched by name.}
-\item{family}{never needed. \code{"binomial"} checks that \code{y} has two classes, and
-  \code{"multinomial"} that it has more.}
+\item{family}{\code{"binomial"} or \code{binomial()} checks that \code{y} has two classes, and
+  \code{"multinomial"} that it has more. It is needed only to say that a 0/1 matrix holds counts.}
 \item{p, q, by, unpowered}{the parameters of the last three penalties.}
 \item{loss}{\code{"log"}, \code{"hinge"} for the sum of one-against-the-rest hinges, or
   \code{"squared-hinge"} for the sum of their squares, as in liblinear. The hinges go with convex
@@ -77,7 +79,8 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
 \item{check.curvature}{for the Lq penalties: whether to find the least eigenvalue of the Hessian in
   the non-zero weights.}
 \item{groups}{a vector or factor with a group label for each feature. Names are matched as those of
-  \code{penalty.factor} are. See \sQuote{Groups and limits}.}
+  \code{penalty.factor} are. \code{"columns"} groups the features of each column of a data frame, or of
+  each term of a formula. See \sQuote{Groups and limits}.}
 \item{group.ratio}{for \code{"lasso"} and \code{"exclusive"}: fits \code{1 - group.ratio} times the
   penalty plus \code{group.ratio} times \code{"group"}.}
 \item{lower.limits, upper.limits}{bounds on the weights, on the scale of \code{x}: one number, or one
@@ -93,10 +96,26 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
   of it.}
 \item{max.nonzeros, dfmax}{a budget: the most non-zero weights, and the most features that any class
   uses. Intercepts do not count. See \sQuote{Small models}.}
+\item{pmax}{a budget of the features that any fit of the path has used so far.}
+\item{exclude}{features to leave out: their numbers, their names, or \code{TRUE} for each. Or a
+  \code{function(x, y, weights, ...)} that returns those. \code{\link{cv.proxfit}} calls it again with each
+  fold's training rows. For a formula or a data frame with text, it gets the matrix of features as \code{x}.}
+\item{data}{the data frame of a formula. It may also be the second argument.}
 \item{relax}{whether to replace each fit by a refit of its non-zero weights under a weak ridge penalty.}
 \item{relax.strength}{the lambda of that ridge penalty. It asks for refits, so it does not go with
   \code{relax = FALSE}. The default is about 0.1 over the number of rows, times the square of a
   feature's typical size. \code{\link{cv.proxfit}} chooses it.}
+}
+\section{Formulas and data frames}{
+A numeric or logical column is one feature. A factor or a column of text has a feature for each level,
+named \code{column=level}, with no baseline. New data is coded in the same way.
+
+A formula may have interactions, functions such as \code{\link{poly}}, \code{offset()} terms, and
+\code{0 +} for no intercept. \code{weights} and \code{offset} may name columns of the data. A dot stands
+for every column but those and the response.
+
+A missing value or a blank text is an error. So is a column of text that is mostly numbers, or that has a
+new text in most rows. A factor is always taken.
 }
 \section{Labels}{
 A factor is always taken as it is. Other labels are an error if they would make false classes:
@@ -165,6 +184,7 @@ Refits do not go with \code{loss = "hinge"} or \code{check.curvature}.
 \item \code{tol} replaces \code{thresh}, and \code{maxit} counts at each lambda.
 \item The default path goes deeper, and its first lambda takes the limits into account.
 \item No fit on the path is over \code{dfmax}.
+\item An \code{s} below the path is an error, unless \code{exact = TRUE} fits it.
 \item \code{relax = TRUE} returns the refits alone, with no blend by \code{gamma}.
 \item An argument that is unknown, or would have no effect, is an error.
 }
@@ -178,6 +198,8 @@ later release. Vectors have an element for each lambda.
 \item{df, dfmat}{the features in use, and those of each class if \code{beta} is a list.}
 \item{objective, loss, dev.ratio}{the objective, the mean training loss, and the share of the null
   model's loss that is explained.}
+\item{nulldev}{the null model's deviance. It is \code{NA} where \code{\link{deviance.proxfit}} gives
+  none.}
 \item{gap}{a bound on how far the objective is above its minimum; \code{NA} if it is not convex.}
 \item{status, converged, iterations}{\code{"converged"}, \code{"max-iter"}, \code{"stalled"},
   \code{"memory-limit"} or \code{"stopped"}; whether the fit met its tolerance; and the iterations
@@ -190,6 +212,7 @@ later release. Vectors have an element for each lambda.
 \item{trace}{with \code{keep.trace}, a list of the objectives at each lambda.}
 \item{classes, classnames, featurenames}{the labels in their own type and as text, and the column
   names of \code{x}.}
+\item{coding}{for a formula, what makes the same features of new data.}
 \item{multi.label}{whether the classes are labels of which a row may have several.}
 \item{dim, nobs, offset, options}{the numbers of features and lambdas, the number of rows, whether
   there was an offset, and the options in force.}
@@ -219,14 +242,16 @@ summary(fit)
 # At most 30 weights, refitted
 summary(proxfit(digits$x, digits$y, max.nonzeros = 30, relax = TRUE))
 
-# A factor's columns enter together, as model.matrix() says which term each belongs to
-design <- model.matrix(~ factor(cyl) + factor(gear) + wt + qsec, mtcars)
-term <- attr(design, "assign")[-1]
-coef(proxfit(design[, -1], mtcars$vs, "group", groups = term, lambda = 0.1))
+# A factor's levels enter together
+model <- vs ~ factor(cyl) + factor(gear) + wt + qsec
+coef(proxfit(model, mtcars, "group", groups = "columns", lambda = 0.1))
 
 # The sparse group lasso, with weights that are not negative
-coef(proxfit(design[, -1], mtcars$vs, "lasso", groups = term, group.ratio = 0.5,
+coef(proxfit(model, mtcars, "lasso", groups = "columns", group.ratio = 0.5,
              lower.limits = 0, lambda = 0.02))
+
+# Counts of controls and of cases
+coef(proxfit(cbind(ncontrols, ncases) ~ agegp + alcgp, esoph, "lasso"), s = 0.02)
 
 # The squared hinge, with more weight on one class
 summary(proxfit(iris[1:4], iris$Species, loss = "squared-hinge",

@@ -21,7 +21,7 @@ features at one lambda.
 }
 \arguments{
 \item{object, x}{a fit, a cross-validation or a summary.}
-\item{s}{one lambda on the path. The default is a cross-validation's \code{default}, or the last
+\item{s}{one lambda. The default is a cross-validation's \code{default}, or the last
   lambda of a fit that was given \code{lambda} or \code{lambda.min.ratio}, or that ended at its
   budget. Any other path needs \code{s}.}
 \item{top}{the most features to print for each class.}

@@ -73,6 +73,12 @@ size_t whole(SEXP list, const char *name) {
   return (size_t)value;
 }
 
+const size_t *sizes(Numbers given) {
+  size_t *found = (size_t *)R_alloc(given.count, sizeof *found);
+  for (size_t at = 0; at < given.count; at++) found[at] = (size_t)given.values[at];
+  return found;
+}
+
 const char *word(SEXP list, const char *name) {
   SEXP value = item(list, name, STRSXP);
   if (Rf_xlength(value) != 1) Rf_error("'%s' must be one string", name);

@@ -31,7 +31,7 @@ typedef struct Call {
   X(enumerations) X(classify_labels) X(checksum)                                         \
   X(fit) X(assign_folds) X(score_fold) X(combine_folds)                                  \
   X(describe_bytes) X(deviations) X(indicators) X(load_model) X(save_model)              \
-  X(export_fit) X(predict) X(assess) X(assess_classes) X(row_names)                      \
+  X(export_fit) X(interpolate) X(predict) X(assess) X(row_names) X(read_svmlight)        \
   X(separating_features)                                                                 \
   X(certified_radii) X(weakest_direction) X(certified_accuracy) X(robust_loss)           \
   X(clipped_hinge_loss) X(bound) X(lq_sample_size) X(gaussian_complexity)                \
@@ -58,6 +58,8 @@ SEXP item(SEXP list, const char *name, SEXPTYPE type);
 Numbers numbers(SEXP list, const char *name);
 double number(SEXP list, const char *name);
 size_t whole(SEXP list, const char *name);
+// An array that lasts until the routine returns.
+const size_t *sizes(Numbers given);
 const char *word(SEXP list, const char *name);
 
 // These add to the result, which protects what it holds. NaN becomes NA.
@@ -70,6 +72,7 @@ double or_na(double value);
 proxfit_matrix matrix_from(SEXP x);
 void data_from(Call *call, SEXP list, proxfit_data **data);
 proxfit_data *get_data(Call *call);
+void set_indicators(Call *call, proxfit_model *model);
 proxfit_options *get_options(Call *call);
 proxfit_model *get_model(Call *call);
 proxfit_summary summary_of(Call *call, const proxfit_model *model);

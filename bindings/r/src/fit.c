@@ -64,6 +64,11 @@ static proxfit_selection get_selection(Call *call) {
   SEXP given = item(call->arguments, "selection", VECSXP);
   SEXP fold_ids = item(given, "fold_ids", INTSXP), validation = item(given, "validation", VECSXP);
   size_t width = numbers(given, "width").count ? whole(given, "width") : 1;
+  SEXP excluded = item(given, "excluded", INTSXP);
+  Numbers starts = numbers(given, "excluded_starts");
+  if (starts.count && starts.values[starts.count - 1] != Rf_xlength(excluded)) {
+    Rf_error("'excluded_starts' must end with the length of 'excluded'");
+  }
   if (!Rf_isNull(validation)) data_from(call, validation, &call->validation);
   return (proxfit_selection){.size = sizeof(proxfit_selection),
                              .measure = (int)whole(given, "measure"),
@@ -72,7 +77,11 @@ static proxfit_selection get_selection(Call *call) {
                              .fold_ids = Rf_isNull(fold_ids) ? NULL : INTEGER_RO(fold_ids),
                              .count = Rf_xlength(fold_ids),
                              .validation = call->validation,
-                             .width = width};
+                             .width = width,
+                             .excluded = Rf_xlength(excluded) ? INTEGER_RO(excluded) : NULL,
+                             .excluded_starts = sizes(starts),
+                             .excluded_lists = starts.count ? starts.count - 1 : 0,
+                             .keep_scores = numbers(given, "keep").count && whole(given, "keep")};
 }
 
 // As in glmnet, a cross-validation's default is lambda.1se. One that was stopped has none.
@@ -80,8 +89,23 @@ static void describe_made(Call *call) {
   if (summary_of(call, call->made).folds > 0) {
     CHECKED(proxfit_model_set_choice, call->made, PROXFIT_CHOICE_ONE_SE);
   }
+  set_indicators(call, call->made);
   describe(call, call->made);
   r_checksum(call);
+}
+
+// Examples by columns by lambdas.
+static void put_held_out_scores(Call *call) {
+  proxfit_summary summary = summary_of(call, call->made);
+  size_t rows = summary.fold_ids, columns = summary.columns;
+  double *out = put_numbers(call, "held_out_scores", rows * columns * summary.lambdas);
+  double *by_row = (double *)R_alloc(rows * columns, sizeof *by_row);
+  for (size_t index = 0; index < summary.lambdas && rows > 0; index++) {
+    CHECKED(proxfit_model_held_out_scores, call->made, index, by_row, rows * columns);
+    for (size_t column = 0; column < columns; column++) {
+      for (size_t row = 0; row < rows; row++) *out++ = by_row[row * columns + column];
+    }
+  }
 }
 
 // The options keep a copy of the model, so its handle is freed at once.
@@ -107,13 +131,14 @@ void r_fit(Call *call) {
               : proxfit_fit(data, call->options, &call->made, &call->error);
   end_watch(call, &watch, code);
   describe_made(call);
+  if (selection.keep_scores) put_held_out_scores(call);
 }
 
 void r_assign_folds(Call *call) {
   proxfit_selection selection = get_selection(call);
   size_t examples, features, classes, folds;
   CHECKED(proxfit_data_shape, get_data(call), &examples, &features, &classes);
-  int *ids = (int *)R_alloc(examples, sizeof *ids);
+  int *ids = INTEGER(put(call, "ids", Rf_allocVector(INTSXP, examples)));
   CHECKED(proxfit_folds_assign, call->data, get_options(call), &selection, ids, examples, &folds);
   put_number(call, "folds", folds);
   CHECKED(proxfit_folds_width, call->data, call->options, &selection, &selection.width);

@@ -81,14 +81,6 @@ void r_classify_labels(Call *call) {
   CHECKED(proxfit_classify_labels, texts(labels), count, classes, count);
 }
 
-// Where each row's set of labels begins. The array lasts until the routine returns.
-static const size_t *label_starts(Numbers given, size_t rows) {
-  if (given.count != rows + 1) Rf_error("'label_starts' must have one value more than x has rows");
-  size_t *starts = (size_t *)R_alloc(given.count, sizeof *starts);
-  for (size_t at = 0; at < given.count; at++) starts[at] = (size_t)given.values[at];
-  return starts;
-}
-
 void data_from(Call *call, SEXP list, proxfit_data **data) {
   proxfit_matrix x = matrix_from(item(list, "x", VECSXP));
   SEXP labels = item(list, "labels", INTSXP), classes = item(list, "classes", STRSXP);
@@ -99,8 +91,9 @@ void data_from(Call *call, SEXP list, proxfit_data **data) {
   const int *codes = count ? INTEGER_RO(labels) : NULL;
 
   if (starts.count) {
-    CHECKED(proxfit_data_new_multi_label, &x, label_starts(starts, x.rows), codes, count,
-            Rf_xlength(classes), data);
+    if (starts.count != x.rows + 1) Rf_error("'label_starts' must have one more value than rows");
+    CHECKED(proxfit_data_new_multi_label, &x, sizes(starts), codes, count, Rf_xlength(classes),
+            data);
   } else {
     CHECKED(proxfit_data_new, &x, codes, count, Rf_xlength(classes), data);
   }
@@ -111,6 +104,27 @@ void data_from(Call *call, SEXP list, proxfit_data **data) {
   }
   if (weights.count) CHECKED(proxfit_data_set_weights, *data, weights.values, weights.count);
   if (offsets.count) CHECKED(proxfit_data_set_offsets, *data, offsets.values, offsets.count);
+  SEXP observations = item(list, "observations", INTSXP);
+  if (!Rf_isNull(observations)) {
+    CHECKED(proxfit_data_set_observations, *data, INTEGER_RO(observations),
+            Rf_xlength(observations));
+  }
+}
+
+// Records in a model how its data was coded, if that was a table.
+void set_indicators(Call *call, proxfit_model *model) {
+  SEXP data = item(call->arguments, "data", VECSXP), given = item(data, "indicators", VECSXP);
+  if (Rf_isNull(given)) return;
+  SEXP places = item(given, "feature", INTSXP);
+  SEXP columns = item(given, "column", STRSXP), levels = item(given, "level", STRSXP);
+  R_xlen_t count = Rf_xlength(places);
+  if (Rf_xlength(columns) != count || Rf_xlength(levels) != count) {
+    Rf_error("each indicator needs a feature, a column and a level");
+  }
+  size_t *features = (size_t *)R_alloc(count, sizeof *features);
+  for (R_xlen_t at = 0; at < count; at++) features[at] = (size_t)INTEGER_ELT(places, at) - 1;
+  const char *label = Rf_isNull(item(data, "label", STRSXP)) ? "" : word(data, "label");
+  CHECKED(proxfit_model_set_indicators, model, label, features, texts(columns), texts(levels), count);
 }
 
 proxfit_data *get_data(Call *call) {

@@ -222,12 +222,16 @@ void describe(Call *call, const proxfit_model *model) {
 
 void r_describe_bytes(Call *call) { describe(call, get_model(call)); }
 
+void r_interpolate(Call *call) {
+  Numbers lambdas = numbers(call->arguments, "lambda");
+  CHECKED(proxfit_model_interpolate, get_model(call), lambdas.values, lambdas.count, &call->made);
+  describe(call, call->made);
+}
+
 void r_deviations(Call *call) {
   Numbers given = numbers(call->arguments, "features");
-  size_t *features = (size_t *)R_alloc(given.count, sizeof *features);
-  for (size_t at = 0; at < given.count; at++) features[at] = (size_t)given.values[at];
   double *deviations = put_numbers(call, "value", given.count);
-  CHECKED(proxfit_model_deviations, get_model(call), features, given.count, deviations);
+  CHECKED(proxfit_model_deviations, get_model(call), sizes(given), given.count, deviations);
 }
 
 void r_indicators(Call *call) {

@@ -1,4 +1,4 @@
-// Predictions and metrics.
+// Predictions.
 
 #include "call.h"
 
@@ -64,35 +64,4 @@ void r_predict(Call *call) {
       for (size_t row = 0; row < rows; row++) *out++ = by_row[row * classes + k];
     }
   }
-}
-
-void r_assess(Call *call) {
-  proxfit_metrics metrics = {.size = sizeof metrics};
-  proxfit_sparsity sparsity = {.size = sizeof sparsity};
-  enum { MEASURES = 13 };
-  Numbers indices = numbers(call->arguments, "index");
-  double *out = put_numbers(call, "value", MEASURES * indices.count);
-  for (size_t at = 0; at < indices.count; at++) {
-    R_CheckUserInterrupt();
-    size_t index = (size_t)indices.values[at];
-    CHECKED(proxfit_assess, get_model(call), index, get_data(call), &metrics);
-    CHECKED(proxfit_model_sparsity, call->model, index, &sparsity, NULL, 0);
-    double row[MEASURES] = {metrics.accuracy,        metrics.macro_precision, metrics.macro_recall,
-                            metrics.macro_f1,        metrics.log_loss,        metrics.auc,
-                            sparsity.zero_fraction,  sparsity.std_class,      sparsity.std_feature,
-                            metrics.micro_precision, metrics.micro_recall,    metrics.micro_f1,
-                            metrics.hamming_loss};
-    for (int measure = 0; measure < MEASURES; measure++) *out++ = or_na(row[measure]);
-  }
-}
-
-void r_assess_classes(Call *call) {
-  size_t index = whole(call->arguments, "index"), examples, features, classes;
-  CHECKED(proxfit_data_shape, get_data(call), &examples, &features, &classes);
-  int confusion = strcmp(word(call->arguments, "table"), "confusion") == 0;
-  size_t count = classes * (confusion ? classes : 4);
-  double *table = put_numbers(call, "value", count);
-  Memzero(table, count);
-  CHECKED((confusion ? proxfit_assess_confusion : proxfit_assess_classes), get_model(call), index,
-          call->data, table, count);
 }

@@ -71,3 +71,34 @@ through_file <- function(object) {
   write_proxfit(object, file)
   read_proxfit(file)
 }
+
+# A tight fit by one of glmnet's functions, and by one of ours.
+theirs <- function(fitter, data, penalty = "lasso", ...) {
+  classes <- if (is.factor(data$y)) nlevels(data$y) else ncol(data$y)
+  fitter(data$x, data$y, family = if (classes == 2) "binomial" else "multinomial",
+         type.multinomial = if (penalty == "group") "grouped" else "ungrouped",
+         thresh = 1e-14, maxit = 1e7, ...)
+}
+
+ours <- function(fitter, data, penalty = "lasso", ...) {
+  suppressWarnings(fitter(data$x, data$y, penalty, tol = 1e-10, ...))
+}
+
+shape <- function(value) {
+  if (is.list(value)) lapply(value, shape) else list(class(value), dim(value))
+}
+
+# Data of two classes and of four, dense and sparse. Each has a `name`.
+each_kind <- function(rows = 120) {
+  kinds <- expand.grid(classes = c(2, 4), sparse = c(FALSE, TRUE))
+  lapply(split(kinds, seq_len(nrow(kinds))), function(kind) {
+    data <- simulate(kind$classes, rows = rows)
+    if (kind$sparse) data$x <- as_sparse(data$x)
+    c(data, name = toString(kind))
+  })
+}
+
+# The largest difference in probability between two models.
+apart <- function(one, other, x, ...) {
+  distance(predict(one, x, type = "response", ...), predict(other, x, type = "response", ...))
+}

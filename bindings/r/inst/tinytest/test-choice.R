@@ -8,7 +8,6 @@ y <- data$y
 uses_of_one <- list(
   summary,
   function(object, ...) plot(object, type = "support", ...),
-  function(object, ...) confusion.proxfit(object, x, y, ...),
   function(object, ...) class_metrics(object, x, y, ...),
   function(object, ...) certified_radii(object, x, ...),
   function(object, ...) weakest_direction(object, x, ...),
@@ -21,6 +20,7 @@ uses_of_one <- list(
 uses_of_many <- list(
   coef,
   function(object, ...) predict(object, x, ...),
+  function(object, ...) confusion.proxfit(object, x, y, ...),
   function(object, ...) assess.proxfit(object, x, y, ...)
 )
 

@@ -14,7 +14,7 @@ file <- tempfile()
 write_proxfit(cv, file)
 foldid <- cv$foldid
 cv[c("call", "foldid")] <- cv$proxfit.fit["call"] <- list(NULL)
-cv$proxfit.fit[c("nobs", "checksum")] <- list(NA_integer_, NA_real_)
+cv$proxfit.fit[c("nobs", "checksum", "nulldev")] <- list(NA_integer_, NA_real_, NA_real_)
 expect_identical(read_proxfit(file), cv)
 expect_identical(length(foldid), 90L)
 expect_stdout(print(cv), "in 3 folds")
@@ -84,6 +84,15 @@ expect_identical(through_file(saved$comparison)$settings, saved$comparison$setti
 expect_stdout(print(saved$comparison), "chosen")
 expect_identical(through_file(saved$refits)$refits, saved$refits$refits)
 expect_stdout(print(saved$refits), "no refit")
+
+# Format 4 has formulas, exclusions, counts and kept scores.
+saved <- readRDS("fixtures/format-4.rds")
+expect_equal(predict(saved$formula$object, saved$formula$data), saved$formula$link)
+expect_equal(deviance(saved$cases$counts$object), saved$deviance)
+expect_equal(coef(saved$cases$excluded$object, s = 10), saved$empty)
+expect_identical(through_file(saved$cases$excluded$object)$options,
+                 saved$cases$excluded$object$options)
+expect_error(deviance(readRDS("fixtures/format-3.rds")$cases$composite$object), "total weight")
 
 # A cross-validation of format 1 keeps its default in a new file, and loses its folds. Its old file
 # has the folds, and no default but the best lambda.

@@ -2,12 +2,6 @@
 source("helpers.R", local = TRUE)
 if (!requireNamespace("glmnet", quietly = TRUE)) exit_file("glmnet is not installed")
 
-theirs <- function(fitter, data, penalty = "lasso", ...) {
-  fitter(data$x, data$y, family = if (nlevels(data$y) == 2) "binomial" else "multinomial",
-         type.multinomial = if (penalty == "group") "grouped" else "ungrouped",
-         thresh = 1e-14, maxit = 1e7, ...)
-}
-
 compare <- function(data, penalty, ..., newoffset = NULL, info) {
   fit <- proxfit(data$x, data$y, penalty, nlambda = 8, lambda.min.ratio = 0.02, tol = 1e-10, ...)
   peer <- theirs(glmnet::glmnet, data, penalty, nlambda = 8, lambda.min.ratio = 0.02, ...)
@@ -49,10 +43,6 @@ for (classes in c(2, 4)) {
     expect_true(distance(predict(fit, data$x, type = "response"),
                          predict(peer, data$x, type = "response")) < 1e-4, info = classes)
   }
-}
-
-shape <- function(value) {
-  if (is.list(value)) lapply(value, shape) else list(class(value), dim(value))
 }
 
 foldid <- rep(1:4, 30)

@@ -1,7 +1,7 @@
 # Messages are clean text, in R's terms and R's numbering.
 source("helpers.R", local = TRUE)
 
-expect_identical(error_of(solve_case(case_b, pmax = 3)), 'there is no argument "pmax"')
+expect_identical(error_of(solve_case(case_b, colour = 3)), 'there is no argument "colour"')
 expect_identical(error_of(proxfit(cbind(1:2, c(1, NA)), 1:2)),
                  "x is NA at row 2, column 2; it must be finite")
 expect_identical(error_of(penalty_value(NaN)), "w is NaN at position 1; it must be finite")
@@ -32,8 +32,9 @@ expect_identical(error_of(proxfit(1:2, c("a", name), weights = 1:0)),
 
 for (judge in list(confusion.proxfit, class_metrics, assess.proxfit)) {
   expect_identical(
-    error_of(judge(fit, case_a$x, case_a$y, s = 0.15)),
-    "s = 0.15 is not on the path; the nearest are 0.2 and 0.1. Fit it with lambda = s"
+    error_of(judge(fit, case_a$x, case_a$y, s = 0.05)),
+    paste("s = 0.05 is below the path, which ends at 0.1.",
+          "Fit it with lambda = s, or predict with exact = TRUE")
   )
 }
 

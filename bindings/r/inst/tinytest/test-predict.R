@@ -57,8 +57,8 @@ expect_error(predict(hinge, data$x, type = "response"), "hinge")
 
 # A lambda off the path is refused or fitted, and never clamped.
 fit <- solve_case(case_a, penalty = "ridge", lambda = c(4, 2, 1))
-expect_error(coef(fit, s = 0.01), "nearest are 2 and 1.*exact = TRUE")
-expect_error(coef(fit, s = 2.1), "nearest are 4 and 2")
+expect_error(coef(fit, s = 0.01), "below the path, which ends at 1.*exact = TRUE")
+expect_equal(coef(fit, s = 2.1)[2], sum(coef(fit, s = c(4, 2))[2, ] * c(0.05, 0.95)))
 expect_error(coef(fit, s = 0.01, exact = TRUE), "needs the x and y")
 expect_identical(error_of(coef(fit, s = "lambda.min")),
                  's is "lambda.min", which needs the whole result of cv.proxfit()')
@@ -77,7 +77,7 @@ for (penalty in c("exclusive", "lq")) {
 fit <- proxfit(data$x, data$y, "lasso", lambda = c(0.1, 0.05))
 predicted <- factor(predict(fit, data$x, 0.05, "class"), levels(data$y))
 counts <- table(Predicted = predicted, True = data$y)
-expect_equal(confusion.proxfit(fit, data$x, data$y), counts)
+expect_equal(confusion.proxfit(fit, data$x, data$y)[[2]], counts)
 by_class <- class_metrics(fit, data$x, data$y)
 expect_equal(by_class$recall, unname(diag(counts) / colSums(counts)))
 expect_equal(by_class$precision, unname(diag(counts) / rowSums(counts)))
@@ -89,7 +89,7 @@ expect_equal(
 )
 expect_equal(assess.proxfit(fit, data$x, data$y, 0.05, weights = 1:90)$accuracy,
              weighted.mean(predicted == data$y, 1:90))
-strange <- confusion.proxfit(fit, data$x[1:2, ], c("b", "new"))
+strange <- confusion.proxfit(fit, data$x[1:2, ], c("b", "new"), 0.05)
 expect_identical(colSums(strange), c(a = 0, b = 1, c = 0, new = 1))
 expect_error(assess.proxfit(fit, data$x, as.integer(data$y)), 'the model has "a", "b", "c"')
 

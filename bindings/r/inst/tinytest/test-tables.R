@@ -51,3 +51,15 @@ for (save in c(function(file) write.csv(iris, file), function(file) write.csv2(i
                function(file) write.table(iris, gzfile(file), sep = "\t"))) {
   expect_true(objective(save, "--label=Species") == expected)
 }
+
+# The command codes a table as R coded the data frame or the formula.
+flowers <- iris
+flowers[["bed colour"]] <- rep(c("red", "dark, blue", "white"), 50)
+write.csv(flowers, table)
+for (fit in list(proxfit(flowers[-5], flowers$Species, "ridge", lambda = 0.01),
+                 proxfit(Species ~ ., flowers, "ridge", lambda = 0.01))) {
+  write_proxfit(fit, model)
+  printed <- as.matrix(read.csv(text = command("predict", model, table, "--type=probability")))
+  expect_true(agrees(flowers))
+}
+expect_true(any(grepl("accuracy", command("assess", model, table))))
