@@ -396,6 +396,20 @@ typedef struct proxfit_selection {
   int keep_scores;
 } proxfit_selection;
 
+// Waits for every rank's `block` of `count` values, at most 131072, and replaces each by the sum over the
+// ranks or, with the flag `maximum`, by the largest. All ranks must get the same bits. It is called only
+// on the thread that started the fit. Return 0, or anything else if the link has failed for every rank.
+typedef int (*proxfit_all_reduce)(double *block, size_t count, int maximum, void *user);
+
+// The processes that fit a model together. This one is number `rank`, from 0.
+typedef struct proxfit_ranks {
+  size_t size;
+  size_t rank;
+  size_t ranks;
+  proxfit_all_reduce all_reduce;
+  void *user;
+} proxfit_ranks;
+
 // A model as a whole.
 typedef struct proxfit_summary {
   size_t size;
@@ -775,6 +789,27 @@ int proxfit_folds_combine(const proxfit_data *data, const proxfit_options *optio
 // size means nothing.
 int proxfit_separating_features(const proxfit_data *data, const proxfit_options *options,
                                 size_t *count, size_t *first, proxfit_error **error);
+
+// ---- Fitting on several machines ----------------------------------------------------------------
+
+// proxfit_fit on the examples of all the ranks, each of which must make this call. `data` is this rank's, or
+// NULL if it has none. The options, the classes and the number of features must be the same everywhere.
+// Every rank gets the same model, or the same error. If one rank's callback asks to stop, all do.
+// It takes the smooth losses and the convex penalties but MIXED, and refuses the rest by name.
+int proxfit_fit_distributed(const proxfit_ranks *ranks, const proxfit_data *data,
+                            const proxfit_options *options, proxfit_model **model,
+                            proxfit_error **error);
+
+// The same for proxfit_cross_validate with a validation set. Each rank that has `data` may give a part of
+// that set in its `selection`, and at least one must.
+int proxfit_cross_validate_distributed(const proxfit_ranks *ranks, const proxfit_data *data,
+                                       const proxfit_options *options,
+                                       const proxfit_selection *selection, proxfit_model **model,
+                                       proxfit_error **error);
+
+// For a rank that cannot make its next distributed call, as when its file is missing: makes that call fail on
+// the others with this `message`. It fails only if they get an error of another kind, and then with that.
+int proxfit_ranks_abandon(const proxfit_ranks *ranks, const char *message, proxfit_error **error);
 
 // ---- Models -------------------------------------------------------------------------------------
 

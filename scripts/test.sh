@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, and runs the tests of the core, the command, C, C++ and R.
+# Installs what is missing, and runs the tests of the core, the command, C, C++, MPI and R.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,4 +8,5 @@ cargo test --locked --workspace
 .venv/bin/python tests/proofs/lemmas.py
 tests/no_std/test.sh
 bindings/cpp/test.sh
+bindings/mpi/test.sh
 bindings/r/test.sh check

@@ -60,16 +60,18 @@ pub(crate) fn fit_monitored(
     fit_owned(data, |data| Ok(**data), options, monitor)
 }
 
-fn fit_owned<Owner>(
+/// The examples are shared out among the ranks of the monitor's reduction.
+pub(crate) fn fit_owned<Owner>(
     owner: Owner,
     dataset: impl FnOnce(&Owner) -> Result<Dataset<'_>>,
     options: &Options,
     monitor: &mut Monitor<'_>,
 ) -> Result<Model> {
-    let reweighted = Reweighted::new(&dataset(&owner)?, options)?;
+    let reduction = monitor.reduction();
+    let reweighted = Reweighted::new(&Dataset { reduction, ..dataset(&owner)? }, options)?;
     let data = &reweighted.dataset();
     let design = AnyProblem::design(data, options)?;
-    let view = AnyProblem::view(&design, data, options)?;
+    let view = AnyProblem::shared_view(&design, (data, reduction), options)?;
     let problem = AnyProblem::from_options(&view, options);
     let mut path = Path::start(problem, options, monitor)?.with_warm_start(options, data)?;
     let plan = path.plan()?;

@@ -20,6 +20,7 @@ mod data;
 mod design;
 #[cfg(feature = "std")]
 mod disk;
+pub mod distributed;
 mod error;
 pub mod export;
 mod fit;
@@ -40,6 +41,7 @@ mod problem;
 mod progress;
 mod quadratic;
 mod random;
+mod reduction;
 mod rounding;
 pub mod selection;
 mod separation;

@@ -1,5 +1,6 @@
 //! Progress reports, through which a caller can stop a fit.
 
+use crate::reduction::{OneRank, Reduction};
 use core::ops::ControlFlow;
 
 /// How far a fit has come.
@@ -34,6 +35,8 @@ pub(crate) struct Monitor<'a> {
     callback: &'a mut Callback<'a>,
     pub progress: Progress,
     stopped: bool,
+    /// Ranks stop when they agree to, and their callbacks never break.
+    reduction: &'a dyn Reduction,
     work: usize,
     #[cfg(test)]
     pub total_work: usize,
@@ -53,8 +56,13 @@ impl<'a> Monitor<'a> {
     pub const INTERVAL: core::time::Duration = core::time::Duration::from_millis(200);
 
     pub fn new(callback: &'a mut Callback<'a>) -> Self {
+        Self::shared(callback, &OneRank)
+    }
+
+    pub fn shared(callback: &'a mut Callback<'a>, reduction: &'a dyn Reduction) -> Self {
         Self {
             callback,
+            reduction,
             progress: Progress::default(),
             stopped: false,
             work: 0,
@@ -96,7 +104,11 @@ impl<'a> Monitor<'a> {
                 self.report();
             }
         }
-        self.stopped
+        self.stopped || self.reduction.is_stopped()
+    }
+
+    pub fn reduction(&self) -> &'a dyn Reduction {
+        self.reduction
     }
 
     fn is_due(&self) -> bool {

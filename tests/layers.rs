@@ -5,13 +5,14 @@ use std::fs;
 use std::path::Path;
 
 /// A module imports only from those before it.
-const ORDER: [&str; 31] = [
+const ORDER: [&str; 33] = [
     "error",
     "memory",
     "disk",
     "names",
     "random",
     "threads",
+    "reduction",
     "progress",
     "rounding",
     "kernel",
@@ -36,6 +37,7 @@ const ORDER: [&str; 31] = [
     "fit",
     "separation",
     "selection",
+    "distributed",
     "lq",
 ];
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tests the C and C++ interfaces from a prefix installed outside the checkout. On Linux it needs
-# cmake, pkg-config, a C++17 compiler, Eigen, MPI, valgrind, locales and python3.
+# cmake, pkg-config, a C++17 compiler, Eigen, valgrind, locales and python3.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 here=$root/bindings/cpp
@@ -67,7 +67,7 @@ echo "find_package"
 quietly cmake -S "$here" -B bin -DCMAKE_PREFIX_PATH="$prefix"
 quietly cmake --build bin
 for test in {models,options,selection,files,sharing,exports,released}_{proxfit,static} \
-    {composite,multi_label,comparison,budgets,refits}_{proxfit,no_std} \
+    {composite,multi_label,comparison,budgets,refits,distributed}_{proxfit,no_std} \
     kernels_no_std wrapper_static {small_models,held_out}_proxfit eigen threads_static; do
     quietly "bin/$test"
 done
@@ -76,7 +76,6 @@ LOCPATH=$work quietly bin/files_proxfit comma
 prints "probabilities 0.03 0.89 0.08" bin/example_fit
 prints "w = 1 -1 0" bin/example_own_loop
 prints "green: 1" bin/example_eigen
-prints "2 ranks" timeout 300 mpiexec -n 2 bin/example_mpi
 
 echo "bad input and failed allocations"
 quietly bin/bad_input_no_std without-files
@@ -87,7 +86,7 @@ grep -vE '_free$|_version$|_error_message$' declared | diff - <(grep '^proxfit_'
 
 echo "valgrind"
 for test in {models,options,selection,files,sharing,exports,released,kernels,wrapper}_proxfit \
-    {composite,multi_label,comparison,budgets,refits,small_models,held_out}_proxfit \
+    {composite,multi_label,comparison,budgets,refits,small_models,held_out,distributed}_proxfit \
     eigen bad_input_static example_fit example_own_loop; do
     quietly valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions="$here/valgrind.supp" "bin/$test"
 done

@@ -127,10 +127,30 @@ impl Classes {
     ) -> Result<(Self, Vec<u32>)> {
         let spelling =
             |(text, line, examples)| Spelling { text, place: LabelPlace::Line(line), examples };
-        let spellings = memory::collect(labels.map(spelling))?;
+        Self::from_spellings(&memory::collect(labels.map(spelling))?, known)
+    }
+
+    /// [`Self::from_file`] for the labels of several files in turn, each after its file's name.
+    #[doc(hidden)]
+    pub fn from_shards<'a>(
+        labels: impl Iterator<Item = (&'a str, &'a str, u64, usize)>,
+        known: Option<&Self>,
+    ) -> Result<(Self, Vec<u32>)> {
+        let spelling = |(at, (file, text, line, examples))| Spelling {
+            text,
+            place: LabelPlace::InShard(at, file, line),
+            examples,
+        };
+        Self::from_spellings(&memory::collect(labels.enumerate().map(spelling))?, known)
+    }
+
+    fn from_spellings(
+        spellings: &[Spelling<'_>],
+        known: Option<&Self>,
+    ) -> Result<(Self, Vec<u32>)> {
         let texts = memory::collect(spellings.iter().map(|spelling| spelling.text))?;
         let (classes, mut positions) = Self::from_distinct(&texts)?;
-        spelling::check(&spellings, known)?;
+        spelling::check(spellings, known)?;
         let Some(known) = known else { return Ok((classes, positions)) };
         let (joined, renumbered) = classes.after(known)?;
         positions.iter_mut().for_each(|class| *class = renumbered[*class as usize]);

@@ -3,6 +3,7 @@
 use super::Matrix;
 use crate::error::ensure;
 use crate::kernel::{self, vectorized};
+use crate::reduction::{OneRank, Reduction};
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -52,19 +53,31 @@ pub(crate) struct Columns {
 impl Columns {
     /// Copies the rows `kept` (rising), renumbered from 0, by a counting sort.
     pub fn new(x: &Matrix<'_>, kept: &[u32]) -> Result<Self> {
-        if let Some(columns) = Self::of_dense(x, kept)? {
+        Self::shared(x, kept, &OneRank)
+    }
+
+    /// The same, with the columns that are not empty on any rank, and in the layout that suits them all.
+    pub fn shared(x: &Matrix<'_>, kept: &[u32], reduction: &dyn Reduction) -> Result<Self> {
+        if !reduction.is_shared()
+            && let Some(columns) = Self::of_dense(x, kept)?
+        {
             return Ok(columns);
         }
         // A table over all columns is fastest, but may not outgrow the entries.
         if x.columns() <= 4 * x.stored().max(1024) {
-            return Self::sort(x, kept, x.columns(), |column| column, |slot| slot as u32);
+            return Self::sort(
+                (x, kept, reduction),
+                x.columns(),
+                |column| column,
+                |slot| slot as u32,
+            );
         }
         let mut listed = memory::with_capacity(x.stored())?;
         x.for_each(|_, column, _| listed.push(column as u32));
         listed.sort_unstable();
         listed.dedup();
         let slot = |column: usize| listed.partition_point(|&other| (other as usize) < column);
-        Self::sort(x, kept, listed.len(), slot, |slot| listed[slot])
+        Self::sort((x, kept, reduction), listed.len(), slot, |slot| listed[slot])
     }
 
     /// The same, by plain loops, if both `x` and the copy are dense.
@@ -79,7 +92,7 @@ impl Columns {
         }
         let features =
             memory::collect((0..x.columns() as u32).filter(|&column| counts[column as usize] > 0))?;
-        if !is_well_filled(counts.iter().sum(), height, features.len()) {
+        if !is_well_filled(counts.iter().sum::<usize>() as f64, height as f64, features.len()) {
             return Ok(None);
         }
         let mut values = memory::zeros(height * features.len())?;
@@ -95,8 +108,7 @@ impl Columns {
 
     /// `slot` numbers the columns that may have entries, in order, and `feature` undoes it.
     fn sort(
-        x: &Matrix<'_>,
-        kept: &[u32],
+        (x, kept, reduction): (&Matrix<'_>, &[u32], &dyn Reduction),
         slots: usize,
         slot: impl Fn(usize) -> usize,
         feature: impl Fn(usize) -> u32,
@@ -106,12 +118,17 @@ impl Columns {
         let counts = |row: usize, value: f64| value != 0.0 && new_row[row] != ABSENT;
         let mut next = memory::filled(slots, 0)?;
         x.for_each(|row, column, value| next[slot(column)] += usize::from(counts(row, value)));
-        let features = memory::collect((0..slots).filter(|&slot| next[slot] > 0).map(feature))?;
-        let dense = is_well_filled(next.iter().sum(), height, features.len());
+        let own = memory::collect((0..slots).filter(|&slot| next[slot] > 0).map(&feature))?;
+        let features = reduction.union(own)?;
+        let mut totals = [next.iter().sum::<usize>() as f64, height as f64];
+        reduction.sum(&mut totals);
+        let dense = is_well_filled(totals[0], totals[1], features.len());
         let (mut starts, mut total) = (memory::filled(1, 0)?, 0);
-        for count in next.iter_mut().filter(|count| **count > 0) {
-            let length = if dense { height } else { *count };
-            (*count, total) = (total, total + length);
+        let mut own = next.iter_mut().enumerate().filter(|slot| *slot.1 > 0).peekable();
+        for &index in &features {
+            let slot = own.next_if(|slot| feature(slot.0) == index);
+            let count = slot.map_or(0, |slot| core::mem::replace(slot.1, total));
+            total += if dense { height } else { count };
             memory::push(&mut starts, total)?;
         }
         let (rows, values) = (Vec::new(), memory::zeros(total)?);
@@ -180,6 +197,11 @@ impl Columns {
         self.features.len()
     }
 
+    /// The number of stored values.
+    pub fn stored(&self) -> usize {
+        self.values.len()
+    }
+
     /// The number of rows.
     pub fn height(&self) -> usize {
         self.height
@@ -214,6 +236,6 @@ impl Columns {
     }
 }
 
-fn is_well_filled(nonzeros: usize, rows: usize, columns: usize) -> bool {
-    nonzeros as f64 >= DENSE_FILL * rows as f64 * columns as f64
+fn is_well_filled(nonzeros: f64, rows: f64, columns: usize) -> bool {
+    nonzeros >= DENSE_FILL * rows * columns as f64
 }

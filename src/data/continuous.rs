@@ -2,6 +2,7 @@
 
 use super::{Classes, LabelKind};
 use crate::error::ensure;
+use crate::reduction::Reduction;
 use crate::{Result, memory};
 
 /// So few different numbers are taken as classes, however few examples each has.
@@ -32,16 +33,19 @@ const DECIMAL: Thinness = Thinness { mean_size: 10, rare_size: 2 };
 const ROUNDED: Thinness = Thinness { mean_size: usize::MAX, rare_size: 4 };
 
 /// Refuses numeric labels with many values, few examples for each, and no pattern of class numbers.
-pub(super) fn check(classes: &Classes, labels: &[u32]) -> Result<()> {
-    let (count, examples) = (classes.len(), labels.len());
+pub(super) fn check(classes: &Classes, labels: &[u32], reduction: &dyn Reduction) -> Result<()> {
+    let count = classes.len();
     if classes.kind() != LabelKind::Number || count <= FEW_CLASSES {
         return Ok(());
     }
     let values = || classes.names().iter().filter_map(|name| name.parse::<f64>().ok());
     let (least, most) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
     let decimals = values().filter(|&value| libm::floor(value) != value).count();
-    let mut sizes = memory::filled(count, 0)?;
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    let mut sizes = memory::zeros(count)?;
+    labels.iter().for_each(|&label| sizes[label as usize] += 1.0);
+    reduction.sum(&mut sizes);
+    let sizes = memory::collect(sizes.iter().map(|&size| size as usize))?;
+    let examples = sizes.iter().fold(0, |total: usize, &size| total.saturating_add(size));
     let fill = count as f64 / (most - least + 1.0);
     let are_class_numbers = fill >= 1.0
         || (fill >= LEAST_FILL && (0.0..=1.0).contains(&least))

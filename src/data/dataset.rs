@@ -3,6 +3,7 @@
 use super::{Classes, Matrix, continuous};
 use crate::error::{check_finite, check_length, ensure, error};
 use crate::kernel::Sum;
+use crate::reduction::{OneRank, Reduction};
 use crate::{Result, memory};
 use alloc::string::String;
 use core::ops::Range;
@@ -20,6 +21,8 @@ pub struct Dataset<'a> {
     pub(crate) observations: Option<&'a [u32]>,
     pub(crate) feature_names: Option<&'a [String]>,
     pub(crate) zero_based: bool,
+    /// Joins these examples to those of other ranks.
+    pub(crate) reduction: &'a dyn Reduction,
 }
 
 impl<'a> Dataset<'a> {
@@ -86,6 +89,7 @@ impl<'a> Dataset<'a> {
             observations,
             feature_names,
             zero_based: false,
+            reduction: &OneRank,
         })
     }
 
@@ -187,12 +191,15 @@ impl<'a> Dataset<'a> {
         self.classes
     }
 
-    /// The weight of each example, scaled to add up to 1.
+    /// The weight of each example, scaled to add up to 1 over all the ranks.
     pub(crate) fn shares(&self) -> Result<alloc::vec::Vec<f64>> {
-        let rows = self.x.rows();
-        let Some(weights) = self.weights else { return memory::filled(rows, 1.0 / rows as f64) };
-        let largest = weights.iter().copied().fold(0.0, f64::max);
-        let total = weights.iter().map(|weight| weight / largest).sum::<Sum>().value();
+        let (rows, reduction) = (self.x.rows(), self.reduction);
+        let Some(weights) = self.weights else {
+            return memory::filled(rows, 1.0 / reduction.sum_of(rows as f64));
+        };
+        let largest = reduction.max_of(weights.iter().copied().fold(0.0, f64::max));
+        let total =
+            reduction.sum_of(weights.iter().map(|weight| weight / largest).sum::<Sum>().value());
         memory::collect(weights.iter().map(|weight| weight / largest / total))
     }
 
@@ -202,6 +209,7 @@ impl<'a> Dataset<'a> {
         for (&label, share) in self.labels.iter().zip(self.shares()?) {
             totals[label as usize] += share;
         }
+        self.reduction.sum(&mut totals);
         Ok(totals)
     }
 
@@ -223,7 +231,7 @@ impl<'a> Dataset<'a> {
         let cause = if self.weights.is_some() { "a total weight of 0" } else { "no examples" };
         match totals.iter().position(|&total| total == 0.0) {
             Some(class) => Err(error!(InvalidInput, "class {:?} has {cause}", names[class])),
-            None => continuous::check(self.classes, self.labels),
+            None => continuous::check(self.classes, self.labels, self.reduction),
         }
     }
 }

@@ -34,19 +34,22 @@ const EARNEST_ONE_IN: usize = 50;
 
 /// Where a label first stands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum LabelPlace {
+pub(crate) enum LabelPlace<'a> {
     /// Among the classes that the labels are matched to.
     Known,
     Line(u64),
     Index(usize),
+    /// A line of a named file, after so many labels of the shards.
+    InShard(usize, &'a str, u64),
 }
 
-impl fmt::Display for LabelPlace {
+impl fmt::Display for LabelPlace<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Known => f.write_str("the training data"),
             Self::Line(line) => write!(f, "line {line}"),
             Self::Index(index) => write!(f, "labels[{index}]"),
+            Self::InShard(_, file, line) => write!(f, "{file}, line {line}"),
         }
     }
 }
@@ -55,7 +58,7 @@ impl fmt::Display for LabelPlace {
 #[derive(Clone, Copy)]
 pub(crate) struct Spelling<'a> {
     pub text: &'a str,
-    pub place: LabelPlace,
+    pub place: LabelPlace<'a>,
     pub examples: usize,
 }
 

@@ -10,7 +10,6 @@ mod groups;
 mod label_sets;
 mod leading;
 mod panels;
-mod reduction;
 mod residuals;
 mod row_major;
 mod scaling;
@@ -25,19 +24,25 @@ pub(crate) use column::{Column, read_scaled};
 pub(crate) use groups::FeatureGroups;
 pub(crate) use leading::LeadingDirections;
 pub(crate) use panels::{Panels, SingleRows, TALLEST_PANEL};
-#[cfg(test)]
-pub(crate) use reduction::Reduction;
 pub(crate) use residuals::Residuals;
 pub(crate) use row_major::RowMajor;
+pub(crate) use sizes::Bulk;
 pub(crate) use submatrix::Submatrix;
 pub(crate) use targets::{ROW_BLOCK, Targets};
 pub(crate) use view::{View, included};
 
 use crate::data::Columns;
-use crate::{Matrix, Result, memory};
+use crate::error::ensure;
+use crate::reduction::Reduction;
+use crate::{Dataset, Result, memory};
 use alloc::vec::Vec;
 
-/// The examples that have weight, by the features that are not empty in them.
+/// So many values stay in cache from one pass to the next.
+const CACHED_VALUES: usize = 1 << 14;
+/// Ranks exchange their sums for at most so many columns at once.
+const SHARED_BATCH: usize = 1 << 16;
+
+/// This rank's examples that have weight, by the features that are not empty in those of all the ranks.
 ///
 /// Each column is `(x − centre)/scale`, at most 1 in size, so no scale of the data can overflow a
 /// solver. Its weight is `u = scale·w`.
@@ -54,24 +59,40 @@ pub(crate) struct Design {
 }
 
 impl Design {
-    /// `shares` are the [example weights](crate::Dataset::shares), one for each row of `x`.
-    pub fn new(x: &Matrix<'_>, mut shares: Vec<f64>, intercept: bool) -> Result<Self> {
+    /// `shares` are the [example weights](Dataset::shares), one for each row of `data`.
+    pub fn new(data: &Dataset<'_>, mut shares: Vec<f64>, intercept: bool) -> Result<Self> {
+        let Dataset { x, reduction, .. } = *data;
         let examples =
             memory::collect((0..x.rows() as u32).filter(|&row| shares[row as usize] > 0.0))?;
+        ensure!(
+            !examples.is_empty(),
+            InvalidInput,
+            "all weights are as good as 0 beside those of other ranks; give this rank no data"
+        );
         shares.retain(|&share| share > 0.0);
-        let mut columns = Columns::new(x, &examples)?;
-        let mut scalings = memory::with_capacity(columns.len())?;
-        for column in 0..columns.len() {
-            let index = columns.features()[column];
-            let (rows, values) = columns.get_mut(column);
-            scalings.push(scaling::normalise(
-                index,
-                values,
-                rows.is_none().then_some(&shares),
-                intercept,
-            )?);
+        let mut columns = Columns::shared(&x, &examples, reduction)?;
+        let (mut scalings, batch) =
+            (memory::with_capacity(columns.len())?, batch(&columns, reduction));
+        for first in (0..columns.len()).step_by(batch) {
+            let batch = first..columns.len().min(first + batch);
+            scaling::normalise(
+                &mut columns,
+                batch,
+                (&shares, intercept),
+                reduction,
+                &mut scalings,
+            )?;
         }
         let ones = memory::filled(examples.len(), 1.0)?;
         Ok(Self { columns, examples, shares, scalings, ones, intercept })
+    }
+}
+
+/// How many columns to take at a time, in work that passes over each several times: few for the cache's
+/// sake, or many where each pass ends in an exchange.
+fn batch(columns: &Columns, reduction: &dyn Reduction) -> usize {
+    match reduction.is_shared() {
+        true => SHARED_BATCH,
+        false => (CACHED_VALUES / columns.stored().div_ceil(columns.len().max(1)).max(1)).max(1),
     }
 }

@@ -114,16 +114,21 @@ impl Residuals {
 
     /// `out = X'R` for the given features: one row of `out` for each.
     pub fn correlate(&self, view: &View<'_>, features: &[u32], out: &mut [f64]) {
+        self.correlate_own(view, features, out);
+        view.targets.reduction.sum(&mut out[..features.len() * view.targets.columns]);
+    }
+
+    /// [`Self::correlate`] over this rank's examples.
+    pub fn correlate_own(&self, view: &View<'_>, features: &[u32], out: &mut [f64]) {
         let work = view.entries_of(features) * view.targets.columns;
         let block = if view.is_dense() { DENSE_BLOCK } else { BLOCK };
         let blocks = features.chunks(block).zip(out.chunks_mut(block * view.targets.columns));
         view.threads.for_each(work / 2, blocks, |(features, out)| {
             self.correlate_block(view, features, out);
         });
-        view.targets.reduction.sum(&mut out[..features.len() * view.targets.columns]);
     }
 
-    /// [`Self::correlate`] on the calling thread, over this rank's examples.
+    /// [`Self::correlate_own`] on the calling thread.
     pub fn correlate_block(&self, view: &View<'_>, features: &[u32], out: &mut [f64]) {
         if view.is_dense() {
             return view.correlate_dense(features, &self.values, out);

@@ -13,6 +13,7 @@ impl View<'_> {
         Ok(Self {
             subset: memory::collect(places().map(|at| self.subset[at]))?,
             entries: self.entries_of(features),
+            all_entries: self.targets.reduction.sum_of(self.entries_of(features) as f64),
             targets: self.targets.try_clone()?,
             factors: memory::collect(places().map(|at| self.factors[at]))?,
             free: memory::collect(self.free.iter().map(|&feature| slot_of(feature)))?,

@@ -2,8 +2,8 @@
 
 use super::Design;
 use super::label_sets::LabelSets;
-use super::reduction::{OneRank, Reduction};
 use crate::kernel::{self, Sum, vectorized};
+use crate::reduction::Reduction;
 use crate::{Dataset, Result, memory};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -12,13 +12,16 @@ use core::ops::Range;
 pub(crate) const ROW_BLOCK: usize = 512;
 
 pub(crate) struct Targets<'a> {
+    /// The examples of this rank, of all the ranks, and of the rank that has most.
     pub rows: usize,
+    pub all_rows: f64,
+    pub most_rows: usize,
     /// The columns of the weights: 1 for two classes.
     pub columns: usize,
     /// The class of each example. Multi-label data has zeros here, and `sets`.
     pub labels: Vec<u32>,
     pub sets: Option<LabelSets>,
-    /// The example weights: positive, with sum 1.
+    /// The example weights: positive, with sum 1 over all the ranks.
     pub shares: Vec<f64>,
     pub offsets: Option<Vec<f64>>,
     pub reduction: &'a dyn Reduction,
@@ -26,9 +29,13 @@ pub(crate) struct Targets<'a> {
     pub(super) total_share: Sum,
 }
 
-impl Targets<'_> {
+impl<'a> Targets<'a> {
     /// Of the rows of `data` that are in its design.
-    pub(super) fn new(data: &Dataset<'_>, design: &Design) -> Result<Self> {
+    pub(super) fn new(
+        data: &Dataset<'_>,
+        design: &Design,
+        reduction: &'a dyn Reduction,
+    ) -> Result<Self> {
         let Design { examples, shares, .. } = design;
         let (rows, width) = (examples.len(), data.classes.columns());
         let sets =
@@ -36,12 +43,14 @@ impl Targets<'_> {
         let label = |&row: &u32| if sets.is_some() { 0 } else { data.labels[row as usize] };
         let mut targets = Self {
             rows,
+            all_rows: reduction.sum_of(rows as f64),
+            most_rows: reduction.max_of(rows as f64) as usize,
             columns: sets.as_ref().map_or(width, |sets| sets.fitted.len()),
             labels: memory::collect(examples.iter().map(label))?,
             sets,
             shares: memory::collect(shares.iter().copied())?,
             offsets: None,
-            reduction: &OneRank,
+            reduction,
             total_share: shares.iter().copied().sum(),
         };
         if let Some(offsets) = data.offsets {
@@ -165,7 +174,8 @@ impl Targets<'_> {
 
     /// The most additions that a term goes through in [`Self::mean_by_blocks`].
     pub fn depth_of_mean(&self) -> usize {
-        self.rows.min(ROW_BLOCK) / kernel::LANES + self.rows / ROW_BLOCK + self.reduction.depth()
+        let rows = self.most_rows;
+        rows.min(ROW_BLOCK) / kernel::LANES + rows / ROW_BLOCK + self.reduction.depth()
     }
 
     /// `Σ shareᵢ·slopesᵢ'offsetsᵢ`.

@@ -3,6 +3,7 @@
 use super::{Bounds, Column, Design, FeatureGroups, Targets};
 use crate::data::Entries;
 use crate::kernel::{self, Aligned, vectorized};
+use crate::reduction::Reduction;
 use crate::threads::Threads;
 use crate::{Dataset, Result, memory};
 use alloc::vec::Vec;
@@ -28,6 +29,8 @@ pub(crate) struct View<'a> {
     /// The design's column for each feature, rising.
     pub(super) subset: Vec<u32>,
     pub(super) entries: usize,
+    /// How many values the features' columns store on all the ranks.
+    pub all_entries: f64,
     pub targets: Targets<'a>,
     pub intercept: bool,
     /// The penalty sees `factor·u` for a feature's weight `u`; 0 for an unpenalised feature. The
@@ -50,7 +53,7 @@ impl<'a> View<'a> {
     /// so are those whose index is not [`included`].
     pub fn new(
         design: &'a Design,
-        data: &Dataset<'_>,
+        (data, reduction): (&Dataset<'_>, &'a dyn Reduction),
         is_included: impl Fn(u32) -> bool,
         penalty_factors: Option<&[f64]>,
         standardize: bool,
@@ -66,7 +69,8 @@ impl<'a> View<'a> {
             factors: memory::zeros(subset.len())?,
             subset,
             entries: 0,
-            targets: Targets::new(data, design)?,
+            all_entries: 0.0,
+            targets: Targets::new(data, design, reduction)?,
             intercept: design.intercept,
             free: Vec::new(),
             groups: FeatureGroups::default(),
@@ -75,14 +79,17 @@ impl<'a> View<'a> {
             support: Vec::new(),
             threads: Threads::new(threads),
         };
+        let deviations =
+            if standardize { view.deviations(&view.all_features()?)? } else { Vec::new() };
         for feature in 0..view.features() {
             view.entries += view.column(feature).len();
             let given = penalty_factors.map_or(1.0, |given| given[view.index_of(feature) as usize]);
-            view.factors[feature] = view.factor(feature, given, standardize);
+            view.factors[feature] = view.factor(feature, given, deviations.get(feature).copied());
             if view.factors[feature] == 0.0 {
                 memory::push(&mut view.free, feature as u32)?;
             }
         }
+        view.all_entries = reduction.sum_of(view.entries as f64);
         Ok(view)
     }
 
@@ -126,12 +133,13 @@ impl<'a> View<'a> {
         self.bounds.get(feature).copied().unwrap_or(Bounds::NONE)
     }
 
-    fn factor(&self, feature: usize, given: f64, standardize: bool) -> f64 {
+    /// The `deviation` is given for standardising.
+    fn factor(&self, feature: usize, given: f64, deviation: Option<f64>) -> f64 {
         // A constant column is the caller's own intercept, and its deviation of 0 frees it.
-        if given == 0.0 || (self.scaling(feature).is_constant && standardize) {
+        if given == 0.0 || (self.scaling(feature).is_constant && deviation.is_some()) {
             return 0.0;
         }
-        let spread = if standardize { self.deviation(feature) } else { 1.0 / self.scale(feature) };
+        let spread = deviation.unwrap_or(1.0 / self.scale(feature));
         (given * spread).clamp(f64::MIN_POSITIVE, f64::MAX)
     }
 
@@ -154,7 +162,7 @@ impl<'a> View<'a> {
         self.subset.binary_search_by_key(&index, |&column| indices[column as usize]).ok()
     }
 
-    fn scaling(&self, feature: usize) -> super::scaling::Scaling {
+    pub(super) fn scaling(&self, feature: usize) -> super::scaling::Scaling {
         self.design.scalings[self.subset[feature] as usize]
     }
 
@@ -196,7 +204,7 @@ impl<'a> View<'a> {
         self.targets.columns > 1 && !self.is_dense()
     }
 
-    /// How many values the features' columns store.
+    /// How many values the features' columns store on this rank.
     pub fn entries(&self) -> usize {
         self.entries
     }

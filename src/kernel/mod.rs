@@ -25,7 +25,9 @@ pub(crate) use elementary::{ROUGH_LN_ERROR, exp, ln, ln_1p, rough_ln};
 pub(crate) use float::Float;
 pub(crate) use fused::{Fma, dispatch_fused, fused};
 pub(crate) use rows::{GATHER_SLACK, SINGLE_LANES, combine_rows};
-pub(crate) use sparse::{gather_dot, gather_dot_f32, gather_dot_mixed, scatter_add_f32};
+pub(crate) use sparse::{
+    gather_dot, gather_dot_f32, gather_dot_integers, gather_dot_mixed, scatter_add_f32,
+};
 pub(crate) use tiles::{DOTS_JOINS, DOTS_LANES, Strided, add_combinations, add_dots};
 
 /// Examples that are transposed at a time, which keeps both layouts' lines in cache.

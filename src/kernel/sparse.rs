@@ -25,6 +25,7 @@ macro_rules! gather_dot {
 gather_dot!(gather_dot, f64, f64);
 gather_dot!(gather_dot_f32, f32, f32);
 gather_dot!(gather_dot_mixed, f64, f32);
+gather_dot!(gather_dot_integers, f32, i16);
 
 /// `table[indices[k]] += scale·values[k]`.
 #[inline(never)]

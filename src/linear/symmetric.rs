@@ -5,6 +5,7 @@
 
 use crate::kernel::{self, vectorized};
 use crate::progress::Monitor;
+use crate::reduction::Reduction;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 #[cfg(all(feature = "std", not(test)))]
@@ -45,6 +46,19 @@ impl Symmetric {
     pub fn mirror(&mut self) {
         for (i, j) in (0..self.size).flat_map(|j| (0..j).map(move |i| (i, j))) {
             self.values[j * self.size + i] = self.values[i * self.size + j];
+        }
+    }
+
+    /// Becomes the sum of the ranks' matrices. The lower triangle is packed in place for the exchange.
+    pub fn add_up(&mut self, reduction: &dyn Reduction) {
+        let size = self.size;
+        let (lower, packed) = (|j| j * (size + 1)..(j + 1) * size, |j| j * (2 * size + 1 - j) / 2);
+        if reduction.is_shared() {
+            (0..size).for_each(|j| self.values.copy_within(lower(j), packed(j)));
+            reduction.sum(&mut self.values[..packed(size)]);
+            for j in (0..size).rev() {
+                self.values.copy_within(packed(j)..packed(j + 1), lower(j).start);
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use super::lists::{LabelLists, Mention};
 use super::tally::{ClassMetrics, Tally};
 use crate::error::ensure;
+use crate::reduction::{OneRank, Reduction};
 use crate::{Classes, Dataset, Result, memory};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -18,14 +19,27 @@ impl Estimate {
     /// The delta method. An influence is `sᵢ ∂value/∂sᵢ`, for the weight `sᵢ` of one example, or of
     /// one fold.
     pub fn new(value: f64, influences: impl Iterator<Item = f64>) -> Self {
-        let (count, squares) = influences.fold((0.0, 0.0), |(n, sum), u| (n + 1.0, sum + u * u));
+        Self::shared(value, influences, &OneRank)
+    }
+
+    /// The same, where each rank has some of the influences.
+    fn shared(
+        value: f64,
+        influences: impl Iterator<Item = f64>,
+        reduction: &dyn Reduction,
+    ) -> Self {
+        let mut sums = influences.fold([0.0; 2], |[n, sum], u| [n + 1.0, sum + u * u]);
+        reduction.sum(&mut sums);
+        let [count, squares] = sums;
         let variance = if count > 1.0 { squares * count / (count - 1.0) } else { 0.0 };
         Self { value, standard_error: libm::sqrt(variance) }
     }
 }
 
 /// Some rows of a data set, all of positive weight. Scores have one row for each.
-pub(crate) struct Examples {
+pub(crate) struct Examples<'a> {
+    /// The means and the F1 are over the examples of all its ranks, of which this may have none.
+    pub reduction: &'a dyn Reduction,
     pub rows: Vec<u32>,
     pub labels: LabelLists,
     /// The caller's weights over `unit`, a power of two, so that sums are exact and in range.
@@ -36,13 +50,14 @@ pub(crate) struct Examples {
     observations: Vec<u32>,
 }
 
-impl Examples {
+impl<'a> Examples<'a> {
     /// The rows that are `chosen`, of which one at least must have a positive weight.
-    pub fn new(data: &Dataset<'_>, chosen: impl Fn(usize) -> bool) -> Result<Self> {
+    pub fn new(data: &Dataset<'a>, chosen: impl Fn(usize) -> bool) -> Result<Self> {
         let given = |row: u32| data.weights.map_or(1.0, |weights| weights[row as usize]);
         let all = 0..data.x.rows() as u32;
         let rows = memory::collect(all.filter(|&row| chosen(row as usize) && given(row) > 0.0))?;
-        let unit = Self::unit_of(rows.iter().map(|&row| given(row)));
+        let largest = rows.iter().map(|&row| given(row)).fold(0.0, f64::max);
+        let unit = Self::unit_of([data.reduction.max_of(largest)].into_iter());
         let mut labels = LabelLists::new(data.classes.is_multi_label());
         rows.iter()
             .try_for_each(|&row| labels.push(data.labels_of(row as usize).iter().copied()))?;
@@ -55,6 +70,7 @@ impl Examples {
             observations = memory::collect(rows.iter().map(|&row| firsts[row as usize]))?;
         }
         Ok(Self {
+            reduction: data.reduction,
             observations,
             labels,
             weights: memory::collect(rows.iter().map(|&row| given(row) / unit))?,
@@ -70,7 +86,7 @@ impl Examples {
     }
 
     /// All rows, labelled by position in `known`. Other classes follow; their names are returned.
-    pub fn for_model<'a>(data: &Dataset<'a>, known: &Classes) -> Result<(Self, Vec<&'a str>)> {
+    pub fn for_model(data: &Dataset<'a>, known: &Classes) -> Result<(Self, Vec<&'a str>)> {
         let (positions, unknown) = data.classes.match_to(known)?;
         ensure!(
             known.is_multi_label() || !data.classes.is_multi_label(),
@@ -83,10 +99,13 @@ impl Examples {
         for at in 0..given.len() {
             examples.labels.push(given.of(at).iter().map(|&label| positions[label as usize]))?;
         }
-        examples.classes = known.len() + unknown.len();
         let labels = &examples.labels.all;
+        let has_known = labels.iter().any(|&label| (label as usize) < known.len());
+        let mut maxima = [unknown.len() as f64, f64::from(has_known)];
+        data.reduction.max(&mut maxima);
+        examples.classes = known.len() + maxima[0] as usize;
         ensure!(
-            labels.is_empty() || labels.iter().any(|&label| (label as usize) < known.len()),
+            labels.is_empty() || maxima[1] > 0.0,
             InvalidInput,
             "no example has one of the model's classes: the data has labels such as {:?}, and the \
              model such as {:?}",
@@ -105,19 +124,25 @@ impl Examples {
         Ok(selected)
     }
 
+    /// The scores that each example has in this table.
+    pub fn width_of(&self, scores: &[f64]) -> usize {
+        scores.len().checked_div(self.rows.len()).unwrap_or(1)
+    }
+
     pub fn predictions(&self, scores: &[f64]) -> Result<LabelLists> {
         let mut predicted = LabelLists::new(self.labels.is_multi_label());
-        scores
-            .chunks(scores.len() / self.rows.len())
-            .try_for_each(|row| predicted.push_prediction(row))?;
+        scores.chunks(self.width_of(scores)).try_for_each(|row| predicted.push_prediction(row))?;
         Ok(predicted)
     }
 
     pub fn mean(&self, values: impl Iterator<Item = f64> + Clone) -> Estimate {
-        let total: f64 = self.weights.iter().sum();
         let pairs = values.zip(&self.weights);
-        let mean = pairs.clone().map(|(value, weight)| weight * value).sum::<f64>() / total;
-        Estimate::new(mean, pairs.map(|(value, weight)| weight / total * (value - mean)))
+        let mut sums =
+            [pairs.clone().map(|(value, weight)| weight * value).sum(), self.weights.iter().sum()];
+        self.reduction.sum(&mut sums);
+        let (mean, total) = (sums[0] / sums[1], sums[1]);
+        let influences = pairs.map(|(value, weight)| weight / total * (value - mean));
+        Estimate::shared(mean, influences, self.reduction)
     }
 
     /// The examples that make one observation with this one.
@@ -158,7 +183,7 @@ impl Examples {
             weight * self.labels.mentions(predicted, at).map(change).sum::<f64>() / terms as f64
         });
         let value = if is_micro { pooled.f1() } else { tally.macro_average(ClassMetrics::f1) };
-        Ok(Estimate::new(value, influences))
+        Ok(Estimate::shared(value, influences, self.reduction))
     }
 
     /// The examples of classes 0 and 1, by rising score. Scores come in pairs `(0, z)`.

@@ -38,7 +38,7 @@ impl Misfit {
     }
 }
 
-impl Examples {
+impl Examples<'_> {
     /// The mean of one `part` of the misfits. It uses up the scores.
     pub fn mean_misfit(
         &self,
@@ -47,7 +47,7 @@ impl Examples {
         part: fn(&Misfit) -> f64,
     ) -> Result<Estimate> {
         let mut parts = memory::with_capacity(self.rows.len())?;
-        for (at, row) in scores.chunks_mut(scores.len() / self.rows.len()).enumerate() {
+        for (at, row) in scores.chunks_mut(self.width_of(scores)).enumerate() {
             parts.push(part(&self.misfit(at, loss, row)?));
         }
         // The floor and rounding can take the deviance of an exact fit to proportions just below 0.

@@ -56,17 +56,25 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub fn new(examples: &Examples, predicted: &LabelLists) -> Result<Self> {
-        let empty = ClassMetrics { actual: 0.0, predicted: 0.0, correct: 0.0, unit: examples.unit };
-        let mut classes = memory::filled(examples.classes, empty)?;
+    pub fn new(examples: &Examples<'_>, predicted: &LabelLists) -> Result<Self> {
+        let mut sums = memory::filled(examples.classes, [0.0; 3])?;
         for (at, weight) in examples.weights.iter().enumerate() {
             for mention in examples.labels.mentions(predicted, at) {
-                let class = &mut classes[mention.label];
-                class.actual += weight * f64::from(mention.is_actual);
-                class.predicted += weight * f64::from(mention.is_predicted);
-                class.correct += weight * f64::from(mention.is_correct());
+                let [actual, predicted, correct] = &mut sums[mention.label];
+                *actual += weight * f64::from(mention.is_actual);
+                *predicted += weight * f64::from(mention.is_predicted);
+                *correct += weight * f64::from(mention.is_correct());
             }
         }
+        examples.reduction.sum(sums.as_flattened_mut());
+        let unit = examples.unit;
+        let class = |[actual, predicted, correct]: [f64; 3]| ClassMetrics {
+            actual,
+            predicted,
+            correct,
+            unit,
+        };
+        let classes = memory::collect(sums.into_iter().map(class))?;
         Ok(Self { classes, is_multi_label: predicted.is_multi_label() })
     }
 

@@ -16,8 +16,10 @@ pub(crate) struct Deviations {
 impl Model {
     /// Completes a model that has all its fits.
     pub(crate) fn record_deviations(&mut self, view: &View<'_>) -> Result<()> {
-        self.deviations =
-            Some(Deviations::new(&self.points, |index| view.caller_deviation(index))?);
+        let features = used_features(&self.points)?;
+        let mut values = view.caller_deviations(&features)?;
+        values.iter_mut().for_each(|value| *value = value.min(f64::MAX));
+        self.deviations = Some(Deviations { features, values });
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Class weights, which become example weights before anything else sees the data.
 
 use super::Options;
+use crate::error::ensure;
 use crate::norm::vector::{largest, unit_scale};
 use crate::{Dataset, Result, memory};
 use alloc::vec::Vec;
@@ -47,11 +48,13 @@ impl<'a> Reweighted<'a> {
     }
 
     fn by_class(data: &Dataset<'a>, factors: Vec<f64>) -> Result<Self> {
-        let unit = data.weights.map_or(1.0, |given| unit_scale(largest(given)));
+        let unit =
+            data.weights.map_or(1.0, |given| unit_scale(data.reduction.max_of(largest(given))));
         let given = |row: usize| data.weights.map_or(1.0, |given| given[row] * unit);
         let weight = |row: usize| given(row) * factors[data.labels_of(row)[0] as usize];
         let weights = memory::collect((0..data.x.rows()).map(weight))?;
-        data.with_weights(&weights)?;
+        let most = data.reduction.max_of(largest(&weights));
+        ensure!(most > 0.0, InvalidInput, "all weights are 0");
         Ok(Self { given: *data, factors, weights: Some(weights) })
     }
 

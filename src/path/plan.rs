@@ -118,7 +118,7 @@ impl Path<'_> {
     /// The number of lambdas, and the last over the first. The start follows the largest features,
     /// so the usual path goes on at the same spacing until the smallest has had its turn.
     fn default_extent(&self, first: f64, usual_count: usize) -> Result<(usize, f64)> {
-        let (size, usual) = (self.problem.view.least_size(), self.usual_ratio()?);
+        let (size, usual) = (self.problem.view.least_size()?, self.usual_ratio()?);
         let (alpha, power) = (self.options.alpha, self.options.penalty().power());
         let cost =
             |share: f64, power: f64| if share > 0.0 { share / libm::pow(size, power) } else { 0.0 };

@@ -36,8 +36,7 @@ pub(crate) fn compared_strengths(view: &View<'_>, options: &Options) -> Result<V
 /// Rounded to one digit, so that a user can give the same strength again.
 fn in_units_of_data<const N: usize>(view: &View<'_>, mut strengths: [f64; N]) -> Result<[f64; N]> {
     let size = view.median_size()?.unwrap_or(1.0);
-    let examples = view.targets.reduction.sum_of(view.targets.rows as f64);
-    let unit = (size * size / examples).clamp(1.0 / STRENGTH_RANGE, STRENGTH_RANGE);
+    let unit = (size * size / view.targets.all_rows).clamp(1.0 / STRENGTH_RANGE, STRENGTH_RANGE);
     for strength in &mut strengths {
         let rounded = crate::error::format(format_args!("{:.0e}", *strength * unit))?;
         *strength = rounded.parse().unwrap_or(*strength * unit);

@@ -83,7 +83,8 @@ fn positions_by_name(saved: &[String], given: &[String]) -> Result<Vec<Option<u3
 fn loss_at(problem: AnyProblem<'_>, iterate: &Iterate) -> Result<Option<f64>> {
     let (targets, mut scores) = (problem.targets, memory::zeros(problem.rows * problem.columns)?);
     problem.scores(iterate, &mut scores);
-    if !scores.iter().all(|score| score.is_finite()) {
+    let overflows = !scores.iter().all(|score| score.is_finite());
+    if targets.reduction.sum_of(f64::from(overflows)) > 0.0 {
         return Ok(None);
     }
     if let Some(smooth) = problem.smooth() {

@@ -17,6 +17,7 @@ pub(crate) use workspace::{Side, bytes_of_fit, check_workspace};
 use crate::design::{Design, Targets, View, included};
 use crate::loss::{ScoreLoss, SmoothLoss};
 use crate::penalty::Regulariser;
+use crate::reduction::{OneRank, Reduction};
 use crate::{Dataset, Options, Result};
 
 /// Minimise the mean loss plus `regulariser.times(lambda)`. Most solvers need a smooth loss.
@@ -78,18 +79,27 @@ impl<'a> AnyProblem<'a> {
         let shares = data.shares()?;
         let rows = shares.iter().filter(|&&share| share > 0.0).count();
         check_workspace(rows, Side::Examples, data.classes.columns(), options)?;
-        Design::new(&data.x, shares, options.intercept)
+        Design::new(data, shares, options.intercept)
     }
 
     /// The view that the options ask for, of a design made from `data`.
     pub fn view(design: &'a Design, data: &Dataset<'_>, options: &Options) -> Result<View<'a>> {
+        Self::shared_view(design, (data, &OneRank), options)
+    }
+
+    /// The same, for data that the ranks of a reduction share out. That may outlive the data.
+    pub fn shared_view(
+        design: &'a Design,
+        data: (&Dataset<'_>, &'a dyn Reduction),
+        options: &Options,
+    ) -> Result<View<'a>> {
         Self::view_without(design, data, options, options.excluded().unwrap_or_default())
     }
 
     /// The same, with these features `excluded` in place of the options' own.
     pub fn view_without(
         design: &'a Design,
-        data: &Dataset<'_>,
+        data: (&Dataset<'_>, &'a dyn Reduction),
         options: &Options,
         excluded: &[u32],
     ) -> Result<View<'a>> {
@@ -102,6 +112,14 @@ impl<'a> AnyProblem<'a> {
             options.standardize,
             options.threads,
         )?;
+        if let Some(&free) = view.free.first().filter(|_| data.1.is_shared()) {
+            return Err(crate::error::error!(
+                Unsupported,
+                "column {} of x (counting from 0) is constant, so standardize leaves it unpenalised, which \
+                 does not go with a distributed fit; fit an intercept instead",
+                view.index_of(free as usize)
+            ));
+        }
         options.groups().into_iter().try_for_each(|labels| view.set_groups(labels, is_included))?;
         if options.has_bounds() {
             view.set_bounds(|index| options.bounds_of(index))?;

@@ -115,7 +115,12 @@ pub(super) fn run(
         let (fit, measure) = (model.point(results.best)?, results.measure);
         let mean = results.means[results.best];
         let beats = |other: &Setting| {
-            measure.lead(mean, other.mean) > rounding_error(measure, mean, data.x.rows())
+            measure.lead(mean, other.mean)
+                > rounding_error(
+                    measure,
+                    mean,
+                    data.reduction.sum_of(data.x.rows() as f64) as usize,
+                )
         };
         let is_chosen = settings.iter().filter(|other| other.is_chosen).all(beats);
         settings.iter_mut().for_each(|other| other.is_chosen &= !is_chosen);

@@ -8,6 +8,7 @@ use crate::metrics::Examples;
 use crate::path::{Path, Refitter};
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
+use crate::reduction::OneRank;
 use crate::{Dataset, Model, Options, Result, Status, memory};
 use alloc::vec::Vec;
 
@@ -22,7 +23,7 @@ struct Training<'a> {
     path: Path<'a>,
     /// It holds the latest fit, and then its refits.
     model: Model,
-    held_out: HeldOut,
+    held_out: HeldOut<'a>,
     kept_rows: Option<FoldRows>,
     refitters: Vec<Refitter<'a>>,
 }
@@ -48,7 +49,7 @@ impl<'a> FoldFit<'a> {
         let design = design.insert(AnyProblem::design(&training, options)?);
         let view = view.insert(AnyProblem::view_without(
             design,
-            &training,
+            (&training, &OneRank),
             options,
             folds.excluded(fold),
         )?);

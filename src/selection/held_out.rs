@@ -33,15 +33,15 @@ impl Measure {
 }
 
 /// Examples held by column, so that scoring a sparse fit reads only its own features.
-pub(super) struct HeldOut {
-    examples: Examples,
+pub(super) struct HeldOut<'a> {
+    examples: Examples<'a>,
     x: Columns,
     offsets: Option<Vec<f64>>,
     scores: Vec<f64>,
 }
 
-impl HeldOut {
-    pub fn new(data: &Dataset<'_>, examples: Examples) -> Result<Self> {
+impl<'a> HeldOut<'a> {
+    pub fn new(data: &Dataset<'_>, examples: Examples<'a>) -> Result<Self> {
         let offsets = data.offsets.map(|offsets| examples.select(offsets, data.classes.columns()));
         let x = Columns::new(&data.x, &examples.rows)?;
         Ok(Self { offsets: offsets.transpose()?, x, examples, scores: Vec::new() })

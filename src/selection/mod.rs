@@ -118,6 +118,18 @@ impl<'a> Selection<'a> {
         Self { group_ratios: Some(group_ratios), ..self }
     }
 
+    pub(crate) fn without_validation(self) -> (Self, Option<Dataset<'a>>) {
+        (Self { validation: None, ..self }, self.validation)
+    }
+
+    pub(crate) fn penalties(&self) -> Option<&'a [Penalty]> {
+        self.penalties
+    }
+
+    pub(crate) fn measure(&self) -> Option<Measure> {
+        self.measure
+    }
+
     fn has_lists(&self) -> bool {
         self.penalties.is_some() || self.alphas.is_some() || self.group_ratios.is_some()
     }

@@ -11,7 +11,7 @@
 //! where `m` is the mean under the weights `s²|r|`. Half of `|r|` has the variance of `r` as its mean.
 //! Unlike `r²`, it does not take the absence of a rare class for evidence.
 
-use crate::design::View;
+use crate::design::{Bulk, View};
 use crate::problem::Iterate;
 use crate::{PathPoint, Result, kernel, memory};
 use alloc::vec::Vec;
@@ -28,31 +28,47 @@ pub(super) fn is_waiting(view: &View<'_>, fit: PathPoint<'_>) -> Result<bool> {
     let shares = targets.shares.iter().cycle();
     let weights = memory::collect(residuals.iter().zip(shares).map(|(r, share)| share * r.abs()))?;
     let columns = || residuals.chunks(targets.rows).zip(weights.chunks(targets.rows));
-    let totals = memory::collect(columns().map(|(r, w)| (kernel::sum(r), kernel::sum(w))))?;
-    let penalised = view.features() - view.free.len();
-    let limit = 2.0 * libm::log(2.0 * penalised as f64 * targets.columns as f64);
+    let totals =
+        targets.reduction.sums(columns().map(|(r, w)| [kernel::sum(r), kernel::sum(w)]))?;
+    let penalised =
+        memory::collect((0..view.features() as u32).filter(|&t| view.factors[t as usize] > 0.0))?;
+    let limit = 2.0 * libm::log(2.0 * penalised.len() as f64 * targets.columns as f64);
 
-    for feature in (0..view.features()).filter(|&feature| view.factors[feature] > 0.0) {
-        let Some((middle, distance)) = view.bulk(feature)? else { continue };
-        let distance = distance.max(f64::MIN_POSITIVE);
-        let origin = if view.intercept { 0.0 } else { middle / distance };
-        for ((residuals, weights), (net, mass)) in columns().zip(&totals) {
-            let (mut slope, mut sum, mut squares) = (0.0, 0.0, 0.0);
-            view.column(feature).for_each(|row, x| {
-                let x = origin + ((x - middle) / distance).clamp(-FURTHEST_VALUE, FURTHEST_VALUE);
-                slope += residuals[row] * x;
-                sum += weights[row] * x;
-                squares += weights[row] * x * x;
-            });
+    for batch in penalised.chunks(view.batch().div_ceil(targets.columns)) {
+        let bulks = batch.iter().zip(view.bulks(batch)?);
+        let terms = bulks.filter_map(|(&t, bulk)| Some((t, bulk?))).flat_map(|(feature, bulk)| {
+            columns().map(move |column| moments(view, feature as usize, bulk, column))
+        });
+        let stands_out = |([slope, sum, squares], &[net, mass]): ([f64; 3], &[f64; 2])| {
             let mean = if view.intercept { sum / mass } else { 0.0 };
             let (slope, variance) =
                 (slope - mean * net, 0.5 * (squares - mean * sum).max(CANCELLATION * squares));
-            if slope * slope > limit * variance {
-                return Ok(true);
-            }
+            slope * slope > limit * variance
+        };
+        if targets.reduction.sums(terms)?.into_iter().zip(totals.iter().cycle()).any(stands_out) {
+            return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// `Σ r·x`, `Σ w·x` and `Σ w·x²` over this rank's examples, for a feature's clamped values `x`.
+fn moments(
+    view: &View<'_>,
+    feature: usize,
+    Bulk { middle, distance }: Bulk,
+    (residuals, weights): (&[f64], &[f64]),
+) -> [f64; 3] {
+    let distance = distance.max(f64::MIN_POSITIVE);
+    let origin = if view.intercept { 0.0 } else { middle / distance };
+    let (mut slope, mut sum, mut squares) = (0.0, 0.0, 0.0);
+    view.column(feature).for_each(|row, x| {
+        let x = origin + ((x - middle) / distance).clamp(-FURTHEST_VALUE, FURTHEST_VALUE);
+        slope += residuals[row] * x;
+        sum += weights[row] * x;
+        squares += weights[row] * x * x;
+    });
+    [slope, sum, squares]
 }
 
 /// Each example's share times the loss's derivative in each of its scores.

@@ -30,11 +30,11 @@ pub(super) fn run(
         InvalidInput,
         "measure auc needs both classes in the validation set"
     );
-    let count = examples.rows.len();
+    let count = data.reduction.sum_of(examples.rows.len() as f64) as usize;
     let mut held_out = HeldOut::new(validation, examples)?;
     let design = AnyProblem::design(data, options)?;
-    let view = AnyProblem::view(&design, data, options)?;
-    let monitor = &mut Monitor::new(progress);
+    let view = AnyProblem::shared_view(&design, (data, data.reduction), options)?;
+    let monitor = &mut Monitor::shared(progress, data.reduction);
     let problem = AnyProblem::from_options(&view, options);
     let mut path = Path::start(problem, options, monitor)?.with_warm_start(options, data)?;
     let (plan, mut model) = (path.plan()?, path.empty_model(data)?);

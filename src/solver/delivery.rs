@@ -121,8 +121,8 @@ fn quick_bound(
     iterate: &Iterate,
     coefficients: &Coefficients,
 ) -> Result<BoundedLoss> {
-    let offset = problem.targets.offsets.as_deref().map_or(0.0, kernel::largest);
-    let fixed = problem.targets.reduction.max_of(offset) + problem.loss.margin();
+    let largest = |offsets| problem.targets.reduction.max_of(kernel::largest(offsets));
+    let fixed = problem.targets.offsets.as_deref().map_or(0.0, largest) + problem.loss.margin();
     let mut columns =
         memory::collect(iterate.intercepts.iter().map(|b| (TERM_ROUNDINGS, b.abs() + fixed)))?;
     for ((_, solved), (_, shifted)) in iterate.rows().zip(coefficients.scaled.rows()) {

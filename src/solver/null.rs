@@ -55,8 +55,7 @@ pub(crate) fn fit(problem: Problem<'_>, monitor: &mut Monitor<'_>) -> Result<Pos
 pub(crate) fn gradient(problem: Problem<'_>, slopes: &[f64]) -> Result<Vec<f64>> {
     let (columns, mut residuals) = (problem.columns, Residuals::default());
     residuals.set_from_slopes(problem.view, slopes)?;
-    let reduction = problem.targets.reduction;
-    let noise = NOISE * reduction.max_of(kernel::largest(slopes));
+    let noise = NOISE * problem.targets.reduction.max_of(kernel::largest(slopes));
     let (features, regulariser) = (penalised_features(problem)?, &problem.regulariser);
     let keeps_all = !regulariser.allows_screening() || regulariser.has_groups();
     let (mut kept, mut batch, mut has_signal) = (Vec::new(), Vec::new(), false);
@@ -65,13 +64,10 @@ pub(crate) fn gradient(problem: Problem<'_>, slopes: &[f64]) -> Result<Vec<f64>>
     for features in features.chunks(Residuals::batch(problem.view)) {
         memory::resize(&mut batch, features.len() * columns, 0.0)?;
         residuals.correlate(problem.view, features, &mut batch);
+        let rows = features.iter().zip(batch.chunks_mut(columns));
+        rows.for_each(|(&feature, row)| problem.view.mask(feature as usize, row));
+        has_signal = has_signal || is_above_noise(problem, features, &batch, noise)?;
         for (&feature, row) in features.iter().zip(batch.chunks_mut(columns)) {
-            problem.view.mask(feature as usize, row);
-            if !has_signal {
-                let mass =
-                    problem.view.column(feature as usize).absolute_dot(&problem.targets.shares);
-                has_signal = kernel::largest(row) > noise * reduction.sum_of(mass);
-            }
             let factor = problem.view.factors[feature as usize];
             let length = libm::sqrt(row.iter().map(|g| g * g).sum()) / factor;
             let mut keep = keeps_all || length > longest;
@@ -88,6 +84,22 @@ pub(crate) fn gradient(problem: Problem<'_>, slopes: &[f64]) -> Result<Vec<f64>>
         }
     }
     Ok(if has_signal { kept } else { Vec::new() })
+}
+
+/// Whether some feature's gradient is above `noise` times its mean magnitude, which is at most 1.
+fn is_above_noise(
+    problem: Problem<'_>,
+    features: &[u32],
+    gradient: &[f64],
+    noise: f64,
+) -> Result<bool> {
+    if kernel::largest(gradient) > noise {
+        return Ok(true);
+    }
+    let mass = |&t: &u32| [problem.view.column(t as usize).absolute_dot(&problem.targets.shares)];
+    let masses = problem.targets.reduction.sums(features.iter().map(mass))?;
+    let mut rows = gradient.chunks(problem.columns).zip(masses);
+    Ok(rows.any(|(row, [mass])| kernel::largest(row) > noise * mass))
 }
 
 /// Fits the null model of a convex problem, tells the certifier of it, and says where a path starts.

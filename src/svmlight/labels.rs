@@ -108,6 +108,17 @@ impl Labels {
         Ok((classes, core::mem::take(&mut self.rows)))
     }
 
+    /// The distinct labels, and the position among them of each row's.
+    #[cfg(feature = "std")]
+    pub fn into_lists(self) -> Result<(Vec<super::ShardLabel>, Vec<u32>)> {
+        let label = |(text, Usage { first_line: line, examples, .. })| super::ShardLabel {
+            text,
+            line,
+            examples,
+        };
+        Ok((memory::collect(self.spellings.into_iter().zip(self.usages).map(label))?, self.rows))
+    }
+
     /// Refuses a word that never has features, if it is a usual title or stands among numbers. If
     /// the labels are kept, so is a first word that is the only label to occur once.
     pub fn check_none_is_a_header(&self, known: Option<&Classes>) -> Result<()> {

@@ -20,6 +20,7 @@ mod labels;
 mod number;
 mod parser;
 mod reader;
+mod shard;
 
 #[doc(hidden)]
 pub use crate::data::spelling::is_missing;
@@ -27,9 +28,11 @@ pub use comment::is_error_value;
 #[doc(hidden)]
 pub use number::short_decimal;
 pub use reader::{MatchingReader, Reader};
+#[doc(hidden)]
+pub use shard::{Shard, ShardLabel};
 
 use crate::error::error;
-use crate::{Classes, Dataset, Matrix, Result};
+use crate::{Classes, Dataset, Matrix, Result, memory};
 use alloc::vec::Vec;
 
 /// The examples of a file: 12 bytes for each non-zero value.
@@ -47,6 +50,19 @@ pub struct Data {
 }
 
 impl Data {
+    fn empty(zero_based: bool, is_multi_label: bool) -> Result<Self> {
+        Ok(Self {
+            columns: 0,
+            starts: memory::filled(1, 0)?,
+            indices: Vec::new(),
+            values: Vec::new(),
+            labels: Vec::new(),
+            label_starts: is_multi_label.then(|| memory::filled(1, 0)).transpose()?,
+            classes: None,
+            zero_based,
+        })
+    }
+
     /// The number of examples, at least 1.
     pub fn rows(&self) -> usize {
         self.starts.len() - 1

@@ -55,16 +55,7 @@ impl<'a> Parser<'a> {
             InvalidInput,
             "multi-label text cannot be matched to classes that are not"
         );
-        let data = Data {
-            columns: 0,
-            starts: memory::filled(1, 0)?,
-            indices: Vec::new(),
-            values: Vec::new(),
-            labels: Vec::new(),
-            label_starts: is_multi_label.then(|| memory::filled(1, 0)).transpose()?,
-            classes: None,
-            zero_based: reader.zero_based,
-        };
+        let data = Data::empty(reader.zero_based, is_multi_label)?;
         Ok(Self {
             known,
             skips_labels: reader.skips_labels,
@@ -367,11 +358,11 @@ impl<'a> Parser<'a> {
         memory::push(starts, end)
     }
 
-    pub fn finish(mut self) -> Result<Data> {
+    /// The checks of a whole file that do not depend on any other.
+    fn end_text(&mut self) -> Result<()> {
         self.end_line()?;
         let known = self.known.classes();
         self.comments.check_none_is_a_row(&self.labels, known)?;
-        ensure!(self.data.rows() > 0, InvalidInput, "the file has no examples");
         if let Some(line) = self.line_with_commas.filter(|_| self.data.columns == 0) {
             return Err(error!(
                 InvalidInput,
@@ -380,12 +371,24 @@ impl<'a> Parser<'a> {
             ));
         }
         self.data.columns = self.columns.unwrap_or(self.data.columns);
-        self.labels.check_none_is_a_header(known)?;
+        self.labels.check_none_is_a_header(known)
+    }
+
+    #[cfg(feature = "std")]
+    pub fn finish_shard(mut self) -> Result<super::Shard> {
+        self.end_text()?;
+        let (labels, rows) = self.labels.into_lists()?;
+        Ok(super::Shard { data: Data { labels: rows, ..self.data }, labels })
+    }
+
+    pub fn finish(mut self) -> Result<Data> {
+        self.end_text()?;
+        ensure!(self.data.rows() > 0, InvalidInput, "the file has no examples");
         self.skip_missing_labels();
         if self.skips_labels {
             return Ok(self.data);
         }
-        let (classes, labels) = self.labels.finish(known)?;
+        let (classes, labels) = self.labels.finish(self.known.classes())?;
         if let Known::Classes(given) = self.known {
             self.labels.check_among(given)?;
         }

@@ -133,7 +133,19 @@ impl MatchingReader<'_> {
 
     /// Reads a stream to its end, a piece at a time. It needs no buffering.
     #[cfg(feature = "std")]
-    pub fn read(&self, mut source: impl std::io::Read) -> Result<Data> {
+    pub fn read(&self, source: impl std::io::Read) -> Result<Data> {
+        self.feed(source)?.finish()
+    }
+
+    /// Reads one part of a data set that is not multi-label.
+    #[cfg(feature = "std")]
+    #[doc(hidden)]
+    pub fn read_shard(&self, source: impl std::io::Read) -> Result<super::Shard> {
+        self.feed(source)?.finish_shard()
+    }
+
+    #[cfg(feature = "std")]
+    fn feed(&self, mut source: impl std::io::Read) -> Result<Parser<'_>> {
         use crate::{error::error, memory};
         use std::io::Read;
         const PIECE: usize = 1 << 16;
@@ -146,7 +158,7 @@ impl MatchingReader<'_> {
             let text = if is_first { diagnosis::plain_text(&buffer)? } else { &buffer };
             let unread = parser.feed(text, is_last)?;
             if is_last {
-                return parser.finish();
+                return Ok(parser);
             }
             buffer.drain(..PIECE - unread);
             is_first = false;

@@ -1,9 +1,9 @@
 //! Seeded problems, each of which takes the solvers down other branches.
 
 use super::pick;
-use crate::design::Reduction;
 use crate::problem::AnyProblem;
 use crate::random::Random;
+use crate::reduction::Reduction;
 use crate::{Classes, Dataset, Matrix, Options};
 use alloc::format;
 use alloc::string::String;
@@ -22,6 +22,7 @@ pub struct Fixture {
 }
 
 /// So many ranks that all hold the same examples.
+#[derive(Debug)]
 struct Copies(usize);
 
 impl Reduction for Copies {
@@ -29,8 +30,8 @@ impl Reduction for Copies {
         self.0
     }
 
-    fn is_first(&self) -> bool {
-        true
+    fn place(&self) -> usize {
+        0
     }
 
     fn sum(&self, block: &mut [f64]) {

@@ -53,21 +53,32 @@ impl Error {
             Err(exhausted) => exhausted,
         }
     }
+
+    /// The core's kind for its code.
+    pub(crate) fn kind(&self) -> ErrorKind {
+        let found = CODES.iter().find(|pair| pair.1 as c_int == self.code as c_int);
+        found.map_or(ErrorKind::InvalidInput, |pair| pair.0)
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.message.trim_end_matches('\0')
+    }
 }
+
+const CODES: [(ErrorKind, Code); 7] = [
+    (ErrorKind::InvalidInput, Code::PROXFIT_ERROR_INPUT),
+    (ErrorKind::InvalidOption, Code::PROXFIT_ERROR_OPTION),
+    (ErrorKind::Unsupported, Code::PROXFIT_ERROR_UNSUPPORTED),
+    (ErrorKind::TooLarge, Code::PROXFIT_ERROR_TOO_LARGE),
+    (ErrorKind::OutOfMemory, Code::PROXFIT_ERROR_MEMORY),
+    (ErrorKind::InvalidModel, Code::PROXFIT_ERROR_MODEL),
+    (ErrorKind::Io, Code::PROXFIT_ERROR_IO),
+];
 
 impl From<proxfit::Error> for Error {
     fn from(error: proxfit::Error) -> Self {
-        let code = match error.kind() {
-            ErrorKind::InvalidInput => Code::PROXFIT_ERROR_INPUT,
-            ErrorKind::InvalidOption => Code::PROXFIT_ERROR_OPTION,
-            ErrorKind::Unsupported => Code::PROXFIT_ERROR_UNSUPPORTED,
-            ErrorKind::TooLarge => Code::PROXFIT_ERROR_TOO_LARGE,
-            ErrorKind::OutOfMemory => Code::PROXFIT_ERROR_MEMORY,
-            ErrorKind::InvalidModel => Code::PROXFIT_ERROR_MODEL,
-            ErrorKind::Io => Code::PROXFIT_ERROR_IO,
-            _ => Code::PROXFIT_ERROR_INTERNAL,
-        };
-        Self::new(code, error)
+        let found = CODES.iter().find(|pair| pair.0 == error.kind());
+        Self::new(found.map_or(Code::PROXFIT_ERROR_INTERNAL, |pair| pair.1), error)
     }
 }
 

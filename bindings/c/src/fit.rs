@@ -42,6 +42,35 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// A validation set without names has the `known` classes.
+    pub(crate) unsafe fn without_exclusions<'a>(
+        &self,
+        known: Option<&'a proxfit::Classes>,
+    ) -> Result<selection::Selection<'a>> {
+        let keeps_scores = flag("selection->keep_scores", self.keep_scores)?;
+        let mut selection = selection::Selection::new().with_held_out_scores(keeps_scores);
+        if let Some(measure) = MEASURES.value(self.measure)? {
+            selection = selection.with_measure(measure);
+        }
+        if self.folds > 0 {
+            selection = selection.with_folds(self.folds);
+        }
+        if self.seed > 0 {
+            selection = selection.with_seed(self.seed);
+        }
+        if !self.fold_ids.is_null() || self.count > 0 {
+            let ids = unsafe { positions("selection->fold_ids", self.fold_ids, self.count) }?;
+            selection = selection.with_fold_ids(ids);
+        }
+        if !self.validation.is_null() {
+            let held_out = unsafe { read("selection->validation", self.validation) }?;
+            selection = selection.with_validation(
+                known.map_or_else(|| held_out.dataset(), |known| held_out.dataset_among(known))?,
+            );
+        }
+        Ok(selection)
+    }
+
     unsafe fn exclusions<'a>(&self) -> Result<Vec<&'a [u32]>> {
         if self.excluded_lists == 0 {
             return Ok(Vec::new());
@@ -94,25 +123,7 @@ impl Study<'_> {
     ) -> Result<Self> {
         let (data, handle) = unsafe { (read("data", data)?.dataset()?, read("options", options)?) };
         let given = unsafe { read_sized("selection", given) }?;
-        let keeps_scores = flag("selection->keep_scores", given.keep_scores)?;
-        let mut selection = selection::Selection::new().with_held_out_scores(keeps_scores);
-        if let Some(measure) = MEASURES.value(given.measure)? {
-            selection = selection.with_measure(measure);
-        }
-        if given.folds > 0 {
-            selection = selection.with_folds(given.folds);
-        }
-        if given.seed > 0 {
-            selection = selection.with_seed(given.seed);
-        }
-        if !given.fold_ids.is_null() || given.count > 0 {
-            let ids = unsafe { positions("selection->fold_ids", given.fold_ids, given.count) }?;
-            selection = selection.with_fold_ids(ids);
-        }
-        if !given.validation.is_null() {
-            let held_out = unsafe { read("selection->validation", given.validation) }?;
-            selection = selection.with_validation(held_out.dataset_among(data.classes())?);
-        }
+        let selection = unsafe { given.without_exclusions(Some(data.classes())) }?;
         Ok(Self {
             data,
             handle,

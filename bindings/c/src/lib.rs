@@ -25,6 +25,8 @@ pub mod svmlight;
 
 pub mod fit;
 
+pub mod distributed;
+
 pub mod model;
 
 pub mod tables;

@@ -1,9 +1,13 @@
 //! Errors, warnings and notes, which all go to standard error.
 
 use crate::text::printable;
-use std::fmt::Display;
+use std::cell::Cell;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
-use std::process::ExitCode;
+
+thread_local! {
+    static IS_QUIET: Cell<bool> = const { Cell::new(false) };
+}
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -25,18 +29,30 @@ impl Failure {
         Self::Input(format!("{name}: {cause}"))
     }
 
-    pub fn report(self) -> ExitCode {
-        let (code, message) = match self {
+    pub fn status(&self) -> u8 {
+        match self {
             // The reader has all that it wants, as with `| head`.
-            Self::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
-            }
-            Self::Output(cause) => (1, format!("cannot write the output: {cause}")),
-            Self::Input(message) => (1, message),
-            Self::Usage(message) => (2, message),
-        };
-        tell("error", message);
-        ExitCode::from(code)
+            Self::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+            Self::Output(_) | Self::Input(_) => 1,
+            Self::Usage(_) => 2,
+        }
+    }
+
+    /// Returns the exit status.
+    pub fn report(self, errors: &mut dyn Write) -> u8 {
+        if self.status() != 0 {
+            write_line(errors, "error", &self);
+        }
+        self.status()
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Output(cause) => write!(f, "cannot write the output: {cause}"),
+            Self::Input(message) | Self::Usage(message) => f.write_str(message),
+        }
     }
 }
 
@@ -60,7 +76,19 @@ pub fn note(message: impl Display) {
     tell("note", message);
 }
 
+/// Leaves the warnings and notes of this thread to another rank, which has the same ones.
+pub fn set_quiet(is_quiet: bool) {
+    IS_QUIET.set(is_quiet);
+}
+
 fn tell(level: &str, message: impl Display) {
-    // If standard error is closed there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{level}: {}", printable(&message.to_string()));
+    if !IS_QUIET.get() {
+        write_line(&mut io::stderr(), level, message);
+    }
+}
+
+/// In one piece, so that the lines of several ranks do not mix.
+fn write_line(stream: &mut dyn Write, level: &str, message: impl Display) {
+    // If the stream is closed there is nobody left to tell.
+    let _ = stream.write_all(format!("{level}: {}\n", printable(&message.to_string())).as_bytes());
 }

@@ -4,6 +4,7 @@ use crate::arguments::{CrossValidate, Fit};
 use crate::examples::{Examples, Sources};
 use crate::failure::{Failure, Outcome, warn};
 use crate::options::given;
+use crate::path_report::Traffic;
 use crate::progress::with_bar;
 use crate::source::is_standard_stream;
 use crate::{feature_names, given_options, output, path_report, text};
@@ -14,14 +15,19 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-pub fn fit(arguments: &Fit, out: &mut dyn Write) -> Outcome {
+/// The options of a fit, which takes no lists.
+pub fn one_setting(arguments: &Fit) -> Outcome<Options> {
     let (options, lists) = arguments.model.to_options()?;
     if lists.has_several() {
         return Err(Failure::usage(
             "a list of penalties, q, alphas or group ratios is for cv, which compares them",
         ));
     }
-    let (examples, options) = prepare(arguments, options, None, &[])?;
+    Ok(options)
+}
+
+pub fn fit(arguments: &Fit, out: &mut dyn Write) -> Outcome {
+    let (examples, options) = prepare(arguments, one_setting(arguments)?, None, &[])?;
     let (summary, start) = (DataSummary::new(&examples, &options)?, Instant::now());
     let model = with_bar("fitting", |bar| {
         proxfit::fit_and_free(examples, Examples::dataset, &options, bar)
@@ -67,21 +73,31 @@ pub fn cross_validate(arguments: &CrossValidate, out: &mut dyn Write) -> Outcome
 }
 
 /// What the model and the report need of the training data, which is freed before it.
-struct DataSummary {
+pub struct DataSummary {
     rows: usize,
     separating: Vec<usize>,
     coding: Option<TableCoding>,
+    traffic: Option<Traffic>,
 }
 
 impl DataSummary {
     fn new(examples: &Examples, options: &Options) -> Outcome<Self> {
         let separating = proxfit::separating_features(&examples.dataset()?, options)?;
-        Ok(Self { rows: examples.rows(), separating, coding: examples.coding.clone() })
+        Ok(Self {
+            rows: examples.rows(),
+            separating,
+            coding: examples.coding.clone(),
+            traffic: None,
+        })
+    }
+
+    pub fn of_ranks(rows: usize, traffic: Traffic) -> Self {
+        Self { rows, separating: Vec::new(), coding: None, traffic: Some(traffic) }
     }
 }
 
 /// The flags that no data could make go together.
-fn check_selection(arguments: &CrossValidate, options: &Options) -> Outcome {
+pub fn check_selection(arguments: &CrossValidate, options: &Options) -> Outcome {
     if options.norm_bound().is_some() {
         return Err(Failure::usage("norm-bound does not go with cross-validation"));
     }
@@ -99,7 +115,7 @@ fn check_selection(arguments: &CrossValidate, options: &Options) -> Outcome {
 /// Checks the arguments, then reads the training files.
 fn prepare(
     arguments: &Fit,
-    mut options: Options,
+    options: Options,
     fold_ids: Option<&Path>,
     other_inputs: &[&Option<PathBuf>],
 ) -> Outcome<(Examples, Options)> {
@@ -114,25 +130,34 @@ fn prepare(
         return Err(Failure::usage("--drop is for a table, so it needs --label"));
     }
     arguments.output.as_deref().map_or(Ok(()), output::check)?;
-    if let Some(path) = &model.warm_start {
-        options = options.with_warm_start(&Model::load(path)?)?;
-    }
+    let options = with_warm_start(options, arguments)?;
     let (weights, offsets) = (weights.as_deref(), offsets.as_deref());
     let sources = Sources { data, weights, offsets, fold_ids, table };
     let reader =
         Reader::new().with_zero_based(arguments.zero_based).with_multi_label(arguments.multi_label);
     let mut examples = Examples::for_training(sources, reader)?;
-    let features = examples.columns();
-    if let Some(path) = feature_names {
-        examples.feature_names = Some(feature_names::read(path, features)?);
-    }
-    let options = given_options::complete(options, arguments, &examples)?;
+    let options = complete(options, arguments, &mut examples)?;
     Ok((examples, options))
+}
+
+pub fn with_warm_start(options: Options, arguments: &Fit) -> Outcome<Options> {
+    match &arguments.model.warm_start {
+        Some(path) => Ok(options.with_warm_start(&Model::load(path)?)?),
+        None => Ok(options),
+    }
+}
+
+/// Reads the files that have a line for each feature.
+pub fn complete(options: Options, arguments: &Fit, examples: &mut Examples) -> Outcome<Options> {
+    if let Some(path) = &arguments.feature_names {
+        examples.feature_names = Some(feature_names::read(path, examples.columns())?);
+    }
+    given_options::complete(options, arguments, examples)
 }
 
 /// Saves before it prints, so that a closed pipe cannot lose the model, and prints even if it
 /// could not save.
-fn finish(
+pub fn finish(
     arguments: &Fit,
     summary: DataSummary,
     mut model: Model,
@@ -150,9 +175,12 @@ fn finish(
     let printed = if takes_the_output {
         Ok(())
     } else if arguments.json {
-        writeln!(out, "{}", text::json(&path_report::json(model, seconds, &warnings)))
+        let mut report = path_report::json(model, seconds, &warnings);
+        summary.traffic.inspect(|traffic| traffic.add_to(&mut report));
+        writeln!(out, "{}", text::json(&report))
     } else {
         path_report::print(model, summary.rows, seconds, out)
+            .and_then(|()| summary.traffic.map_or(Ok(()), |traffic| traffic.print(out)))
     };
     let printed = printed.and_then(|()| out.flush());
     warnings.iter().for_each(warn);

@@ -83,7 +83,8 @@ impl Numbers<'_> {
         Some("is not a whole number from 0 up")
     }
 
-    fn width(self) -> usize {
+    /// The numbers on each line.
+    pub fn width(self) -> usize {
         if let Self::Offsets(classes) = self { classes.columns() } else { 1 }
     }
 

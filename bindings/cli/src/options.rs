@@ -147,7 +147,7 @@ pub struct ModelOptions {
     /// The threads to use. The result does not depend on it
     /// [default: every core]
     #[arg(long, value_name = "N", help_heading = "Solver", verbatim_doc_comment)]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// The smoothing constant of --solver smooth
     #[arg(long, value_name = "X", help_heading = "Solver")]
     gamma: Option<f64>,

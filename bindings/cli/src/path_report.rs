@@ -9,6 +9,31 @@ use proxfit::{LossKind, Model, PathPoint, Penalty, Status};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
+/// The all-reduces of a distributed fit, and the bytes that each rank put into them.
+#[derive(Clone, Copy)]
+pub struct Traffic {
+    pub ranks: usize,
+    pub rounds: u64,
+    pub bytes: u64,
+}
+
+impl Traffic {
+    pub fn add_to(self, report: &mut Value) {
+        report["ranks"] = self.ranks.into();
+        report["rounds"] = self.rounds.into();
+        report["bytes"] = self.bytes.into();
+    }
+
+    pub fn print(self, out: &mut dyn Write) -> io::Result<()> {
+        let (ranks, rounds) = (counted(self.ranks, "rank"), counted(self.rounds as usize, "round"));
+        writeln!(
+            out,
+            "{ranks}: {rounds} of all-reduce, {:.1} MB from each",
+            self.bytes as f64 / 1e6
+        )
+    }
+}
+
 pub fn json(model: &Model, seconds: f64, warnings: &[String]) -> Value {
     let mut report = json!({
         "seconds": seconds,

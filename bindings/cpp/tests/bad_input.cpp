@@ -187,6 +187,29 @@ Argument selection() {
   return argument;
 }
 
+Argument one_rank() {
+  const proxfit_ranks good{sizeof good, 0, 1, [](double *, size_t, int, void *) { return 1; }, nullptr};
+  proxfit_ranks s;
+  Argument argument = pointer("ranks", keep_one(good));
+#define FAULT(change, cause) s = good, change, argument.faults.push_back({keep_one(s), cause})
+  FAULT(s.size = 0, "ranks->size");
+  FAULT(s.rank = 1, "rank 1 is not among 1");
+  FAULT(s.ranks = 2, "the all-reduce has failed");
+  FAULT(s.all_reduce = nullptr, "all_reduce is NULL");
+#undef FAULT
+  return argument;
+}
+
+void of_ranks() {
+  const Argument own{data, {{nullptr, "no rank has any examples"}}};
+  PROBE(proxfit_fit_distributed, one_rank(), own, the_options(), new_model());
+  proxfit_selection held_out{};
+  held_out.size = sizeof held_out, held_out.validation = data;
+  PROBE(proxfit_cross_validate_distributed, one_rank(), fixed(data), the_options(), pointer("selection", &held_out),
+        new_model());
+  PROBE(proxfit_ranks_abandon, one_rank(), pointer("message", "no such file"));
+}
+
 void of_fitting() {
 #define STUDY the_data(), the_options(), selection()
   PROBE(proxfit_fit, the_data(), the_options(), new_model());
@@ -517,6 +540,7 @@ int main(int argc, char **) {
   of_options();
   of_data();
   of_fitting();
+  of_ranks();
   of_comparisons();
   of_refits();
   of_sets_of_labels();

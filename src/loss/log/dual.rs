@@ -93,7 +93,7 @@ pub(super) fn slack_of_totals(targets: &Targets<'_>, slopes: &[f64]) -> Result<S
             slack.total += excess;
             slack.relative = max(slack.relative, excess / lost);
             by_share =
-                max(by_share, excess / share * (1.0 + rounding::of_sum(targets.rows + depth)));
+                max(by_share, excess / share * (1.0 + rounding::of_sum(targets.most_rows + depth)));
         }
     }
     Ok(match slack.relative <= PROPORTIONAL_EXCESS {
@@ -189,9 +189,9 @@ fn take_share(
 #[cfg(test)]
 mod tests {
     use super::slack_of_totals;
-    use crate::design::Reduction;
     use crate::problem::AnyProblem;
     use crate::random::Random;
+    use crate::reduction::Reduction;
     use crate::rounding::{UNIT, of_sum};
     use crate::tests::{Fixture, assert_close, record};
     use crate::{Loss, Options, kernel};
@@ -258,6 +258,7 @@ mod tests {
     }
 
     /// Eight ranks, of which half find each class's mean slope with the other sign.
+    #[derive(Debug)]
     struct Opposed;
 
     impl Reduction for Opposed {
@@ -265,8 +266,8 @@ mod tests {
             8
         }
 
-        fn is_first(&self) -> bool {
-            true
+        fn place(&self) -> usize {
+            0
         }
 
         fn sum(&self, totals: &mut [f64]) {

@@ -1,7 +1,6 @@
-//! What the solvers' abstractions make possible: other penalties and losses, several ranks, and
+//! What the solvers' abstractions make possible: other penalties and losses, and
 //! starting points. None of it needs an edit to a solver.
 
-mod ranks;
 mod sorted_l1;
 mod squared_hinge;
 mod starts;

@@ -66,15 +66,13 @@ impl RowHessian {
         vector: &[f64],
         product: &mut [f64],
     ) -> Result<()> {
-        if self.multiply_whole(problem, vector, product) {
-            problem.targets.reduction.sum(product);
-            return Ok(());
+        if !self.multiply_whole(problem, vector, product) {
+            let (weights, intercepts) =
+                product.split_at_mut(self.rows.features().len() * problem.columns);
+            self.load(problem, vector, &mut intercepts[..problem.columns])?;
+            self.residuals.correlate_own(problem.view, self.rows.features(), weights);
         }
-        let (weights, intercepts) =
-            product.split_at_mut(self.rows.features().len() * problem.columns);
-        self.load(problem, vector, &mut intercepts[..problem.columns])?;
-        self.residuals.correlate(problem.view, self.rows.features(), weights);
-        problem.targets.reduction.sum(intercepts);
+        problem.targets.reduction.sum(product);
         Ok(())
     }
 

@@ -266,8 +266,10 @@ impl NewtonCg {
         );
         let curvature =
             kernel::sum(&self.partials) + kernel::dot(intercepts, &self.direction[split..]);
-        reduction.sum(&mut self.product);
-        Ok(reduction.sum_of(curvature))
+        // The curvature travels in the slack after the intercepts.
+        self.product[split + columns] = curvature;
+        reduction.sum(&mut self.product[..=split + columns]);
+        Ok(core::mem::take(&mut self.product[split + columns]))
     }
 
     /// Moves `length` along the direction, and preconditions the new residual into `product`.

@@ -55,10 +55,12 @@ impl Expansion {
         coordinates: &[Coordinate],
         curvatures: &[f64],
     ) -> Result<()> {
-        let (start, total) = (self.unknowns.len(), kernel::sum(curvatures));
-        for coordinate in coordinates {
-            let x = view.column(coordinate.feature as usize);
-            let mean = if view.intercept && total > 0.0 { x.dot(curvatures) / total } else { 0.0 };
+        let moment = |c: &Coordinate| [view.column(c.feature as usize).dot(curvatures)];
+        let terms = [[kernel::sum(curvatures)]].into_iter().chain(coordinates.iter().map(moment));
+        let sums = view.targets.reduction.sums(terms)?;
+        let (start, [total]) = (self.unknowns.len(), sums[0]);
+        for (coordinate, [moment]) in coordinates.iter().zip(&sums[1..]) {
+            let mean = if view.intercept && total > 0.0 { moment / total } else { 0.0 };
             self.push(*coordinate, Term { feature: Some(coordinate.feature), mean })?;
         }
         if view.intercept {
@@ -86,6 +88,7 @@ impl Expansion {
                 })
             }));
         }
+        view.targets.reduction.sum(&mut gradient);
         Ok(gradient)
     }
 }
@@ -93,7 +96,7 @@ impl Expansion {
 impl CoordinateModel {
     /// What a lambda's exact steps would cost, in the units of [`Self::work`].
     pub fn exact_cost(&self, problem: Problem<'_>) -> f64 {
-        let (rows, size) = (problem.rows as f64, self.coordinates.len() + problem.columns);
+        let (rows, size) = (problem.targets.all_rows, self.coordinates.len() + problem.columns);
         let step =
             |size: f64| size * (rows * (size + PASSES_PER_UNKNOWN) + FACTORISATIONS * size * size);
         let cost = |size: f64| FIXED_COST + RELATIVE_TIME * STEPS_PER_LAMBDA * step(size);
@@ -138,6 +141,7 @@ impl CoordinateModel {
         // Where an unpenalised weight separates its examples, nothing else would bound its step.
         let floor = DAMPING * kernel::sum(&curvatures);
         hessian.add_diagonal(|j| if unknowns[j].factor == 0.0 { floor } else { 0.0 });
+        hessian.add_up(problem.targets.reduction);
         Ok((expansion, hessian))
     }
 

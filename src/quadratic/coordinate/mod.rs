@@ -27,7 +27,7 @@ use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 use anderson::Anderson;
-use class::{ClassModel, Visit, VisitRoom};
+use class::{ClassModel, GramRoom, Visit, VisitRoom};
 use point::ModelPoint;
 use sample::HessianSample;
 use schedule::SweepSchedule;
@@ -69,12 +69,15 @@ pub(crate) struct CoordinateModel {
     classes: Vec<ClassModel>,
     state: ModelPoint,
     room: VisitRoom,
+    gram_room: GramRoom,
     sample: HessianSample,
     anderson: Anderson,
     leading: LeadingDirections,
     /// Of the last model.
     sweeps: usize,
     work: f64,
+    /// The multiply-adds of one sweep, on all the ranks.
+    sweep_work: f64,
 }
 
 impl CoordinateModel {
@@ -84,11 +87,13 @@ impl CoordinateModel {
             classes: memory::collect((0..problem.columns).map(ClassModel::new))?,
             state: ModelPoint::default(),
             room: VisitRoom::new(problem.rows)?,
+            gram_room: GramRoom::default(),
             sample: HessianSample::default(),
             anderson: Anderson::default(),
             leading: LeadingDirections::default(),
             sweeps: 0,
             work: 0.0,
+            sweep_work: 0.0,
         })
     }
 
@@ -142,7 +147,9 @@ impl CoordinateModel {
         scratch: &mut [f64],
     ) -> Result<()> {
         let size = |column: usize| {
-            (self.classes[column].coordinates.len() + SPARE_COORDINATES) as f64 / thinning
+            let own_share = problem.rows as f64 / problem.targets.all_rows;
+            own_share * (self.classes[column].coordinates.len() + SPARE_COORDINATES) as f64
+                / thinning
         };
         let sampled = match thinning > 0.0 && problem.loss.sharpness().is_some() {
             true => self
@@ -162,13 +169,30 @@ impl CoordinateModel {
                 class.built = class.build(problem, coordinates, slopes, sample, &mut scratch);
             }
         });
+        self.classes.iter().try_for_each(|class| class.built.clone())?;
+        self.sweep_work = self.classes.iter().map(ClassModel::work).sum::<usize>() as f64;
+        if problem.targets.reduction.is_shared() {
+            self.add_up(problem)?;
+        }
         let mut total = 0;
         for class in &mut self.classes {
-            class.built.clone()?;
+            class.centre(&self.coordinates);
             class.changes = total..total + class.examples();
             total = class.changes.end;
         }
         self.state.reset(&self.classes, problem.rows)
+    }
+
+    /// Turns the model of this rank's examples into that of all, in one exchange.
+    fn add_up(&mut self, problem: Problem<'_>) -> Result<()> {
+        let (is_dense, mut sums) = (problem.view.is_dense(), memory::filled(1, self.sweep_work)?);
+        for class in &self.classes {
+            class.list_sums(is_dense, &mut self.gram_room, &mut sums)?;
+        }
+        problem.targets.reduction.sum(&mut sums);
+        self.sweep_work = sums[0];
+        let rest = &mut &sums[1..];
+        self.classes.iter_mut().try_for_each(|class| class.take_sums(is_dense, rest))
     }
 
     /// Sweeps until the goal is met, or until the model itself is the larger error.
@@ -180,18 +204,18 @@ impl CoordinateModel {
         goal: SweepGoal,
         monitor: &mut Monitor<'_>,
     ) -> Result<f64> {
-        let work = self.classes.iter().map(ClassModel::work).sum();
+        let work = self.sweep_work;
         self.restart_anderson()?;
         rule.reset(&self.coordinates, &self.state.steps)?;
         let (mut schedule, mut value) = (SweepSchedule::new(goal), 0.0);
-        self.work = OVERHEAD_SWEEPS * work as f64;
+        self.work = OVERHEAD_SWEEPS * work;
         loop {
             self.anderson.before_sweep(&self.state)?;
             rule.begin_sweep();
             let visit = self.sweep(problem, rule, schedule.caution());
-            (self.work, value) = (self.work + work as f64, value + visit.change);
+            (self.work, value) = (self.work + work, value + visit.change);
             if schedule.is_done(visit.decrease, rule.error(visit.imbalance))
-                || monitor.should_stop(work)
+                || monitor.should_stop(work as usize)
             {
                 self.sweeps = schedule.sweeps();
                 return Ok(schedule.first_decrease());
@@ -218,9 +242,13 @@ impl CoordinateModel {
         self.anderson.restart(metric.chain(classes().flat_map(ClassModel::constraint_metric)))
     }
 
-    /// Takes the directions that the columns share out of the sweeps, if there are any.
+    /// Takes the directions that the columns share out of the sweeps, if there are any and one rank has every
+    /// example.
     fn deflate(&mut self, problem: Problem<'_>, ridge: f64) -> Result<()> {
-        if self.sweeps >= SLOW_SWEEPS && problem.view.is_dense() {
+        if self.sweeps >= SLOW_SWEEPS
+            && problem.view.is_dense()
+            && !problem.targets.reduction.is_shared()
+        {
             let mut features = memory::collect(self.coordinates.iter().map(|c| c.feature))?;
             features.sort_unstable();
             features.dedup();
@@ -252,7 +280,7 @@ impl CoordinateModel {
         for (column, class) in self.classes.iter_mut().enumerate() {
             let (part, means) = self.state.part(column, class);
             let visit = class.visit(
-                &mut self.room,
+                (&mut self.room, problem.targets.reduction),
                 &self.coordinates,
                 part,
                 problem.is_coupled().then_some(means),
@@ -277,6 +305,7 @@ impl CoordinateModel {
             true => rule.reset(&self.coordinates, &self.state.steps)?,
             false => 0.0,
         };
+        let reduction = problem.targets.reduction;
         let is_behind = !self.anderson.combines_changes;
         let Some(proposal) = self.anderson.extrapolate(&self.state)? else { return Ok(()) };
         memory::refill(&mut proposal.means, problem.rows, 0.0)?;
@@ -299,14 +328,13 @@ impl CoordinateModel {
         let (steps, intercepts) = proposal.steps.split_at(self.coordinates.len());
         let (means, mut proposed) = ((problem.is_coupled()).then_some(&proposal.means[..]), 0.0);
         for (class, &intercept) in self.classes.iter_mut().zip(intercepts) {
-            proposed += class.value(
-                &mut self.room,
-                steps,
-                intercept,
-                &proposal.changes[class.changes.clone()],
-                means,
-            );
+            // The linear term is already a sum over the ranks.
+            let linear =
+                if reduction.is_first() { class.linear_term(steps, intercept) } else { 0.0 };
+            let changes = &proposal.changes[class.changes.clone()];
+            proposed += linear + class.quadratic_term(&mut self.room, changes, means);
         }
+        let proposed = reduction.sum_of(proposed);
         // The two points are compared under the same multipliers.
         let constraints = |multipliers: &ModelPoint| -> f64 {
             let states = proposal.constraints.iter().zip(&multipliers.constraints);
@@ -353,14 +381,17 @@ impl CoordinateModel {
         predicted: &[f64],
         slopes: &[f64],
         least: f64,
-    ) -> f64 {
-        let mut total = 0.0;
+    ) -> Result<f64> {
+        let (mut surprises, mut curvatures) = (Vec::new(), Vec::new());
+        let mut note = |surprise: f64, curvature: f64| {
+            memory::push(&mut surprises, surprise).and(memory::push(&mut curvatures, curvature))
+        };
         for (column, class) in self.classes.iter().enumerate() {
             let (predicted, slopes) =
                 (problem.part(predicted, column), problem.part(slopes, column));
             if class.total_curvature() > 0.0 {
                 let surprise = vectorized!(kernel::dot(slopes, &problem.targets.shares));
-                total += 0.5 * surprise * surprise / class.total_curvature();
+                note(surprise, class.total_curvature())?;
             }
             let span = class.coordinates.clone();
             let moves = self.coordinates[span.clone()].iter().zip(&self.state.steps[span]);
@@ -371,11 +402,16 @@ impl CoordinateModel {
                         surprise +=
                             problem.targets.shares[row] * x * (slopes[row] - predicted[row]);
                     });
-                    total += 0.5 * surprise * surprise / curvature;
+                    note(surprise, curvature)?;
                 }
             }
         }
-        total
+        problem.targets.reduction.sum(&mut surprises);
+        Ok(surprises
+            .iter()
+            .zip(curvatures)
+            .map(|(surprise, h)| 0.5 * surprise * surprise / h)
+            .sum())
     }
 
     /// The iterate that the working set came from, moved to the model's point.

@@ -106,8 +106,13 @@ impl Allowance {
     /// [magnitude](crate::loss::SmoothLoss::dual_magnitude), plus a term linear in the offsets.
     pub fn of_dual_loss(&self, problem: Problem<'_>, magnitude: f64) -> f64 {
         let reduction = problem.targets.reduction;
-        let offsets = reduction.sum_of(kernel::dot(&self.offsets, &self.masses));
-        let largest = reduction.max_of(kernel::largest(&self.offsets));
+        let (offsets, largest) = match problem.targets.offsets {
+            Some(_) => (
+                reduction.sum_of(kernel::dot(&self.offsets, &self.masses)),
+                reduction.max_of(kernel::largest(&self.offsets)),
+            ),
+            None => (0.0, 0.0),
+        };
         let depth = problem.targets.depth_of_mean() + 2 * problem.columns;
         let share = rounding::of_sum(depth) + self.slack.dilution;
         share * (magnitude + 2.0 * offsets) + self.slack.of_product(offsets, largest)

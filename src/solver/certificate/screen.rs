@@ -66,7 +66,7 @@ impl Screen {
         }
         self.per_example = [memory::zeros(problem.rows)?, memory::zeros(problem.rows)?];
         self.due = memory::filled(problem.view.features(), false)?;
-        let rows = reduction.sum_of(problem.rows as f64);
+        let rows = problem.targets.all_rows;
         (self.rounding, self.root_of_rows) =
             (rounding::of_sum(rows as usize + problem.columns), libm::sqrt(rows));
         self.restart(problem)

@@ -44,7 +44,7 @@ impl<'a> DualAscent<'a> {
             && is_plain_ridge
             && is_wide
             && !view.is_dense()
-            && view.targets.reduction.ranks() == 1
+            && !view.targets.reduction.is_shared()
     }
 
     pub fn new(problem: Problem<'a>, options: &'a Options) -> Result<Self> {

@@ -34,7 +34,7 @@ impl Newton<'_> {
         if self.uses_sweeps() {
             self.accuracy.after_convergence(stopping.gap(), allowed);
         }
-        let mut is_rough = self.is_rough(decrement, allowed);
+        let mut is_rough = self.is_rough(decrement, allowed)?;
         while is_rough && stopping.iterations < stopping.max_iter {
             let gain = self.counted_step(stopping.gap(), allowed, stopping, monitor)?;
             is_rough = self.safeguard.thinning() > 0.0 && gain > SAMPLED_GAIN * allowed;
@@ -42,12 +42,12 @@ impl Newton<'_> {
         Ok(())
     }
 
-    fn is_rough(&self, decrement: f64, allowed: f64) -> bool {
+    fn is_rough(&self, decrement: f64, allowed: f64) -> Result<bool> {
         let (predicted, slopes) = (self.certifier.slopes(), &self.position.slopes);
         let left =
             || self.coordinates.gain_left(self.problem, predicted, slopes, NOTABLE_GAIN * allowed);
-        decrement > LARGE_DECREMENT * allowed
-            || (self.uses_sweeps() && left() > GAIN_LEFT * allowed)
+        Ok(decrement > LARGE_DECREMENT * allowed
+            || (self.uses_sweeps() && left()? > GAIN_LEFT * allowed))
     }
 
     /// With no penalty the coefficients are wanted for themselves, and along a flat valley they are

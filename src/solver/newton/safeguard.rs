@@ -44,7 +44,8 @@ pub(super) struct Safeguard {
 impl Safeguard {
     /// For a new lambda.
     pub fn renew(&mut self, problem: Problem<'_>) {
-        self.thinning = if problem.rows >= LEAST_ROWS_TO_THIN { FIRST_THINNING } else { 0.0 };
+        self.thinning =
+            if problem.targets.most_rows >= LEAST_ROWS_TO_THIN { FIRST_THINNING } else { 0.0 };
         (self.failures, self.has_failed, self.steps) = (0, false, 0);
     }
 

@@ -18,7 +18,7 @@ const HINT_AFTER_SHORT_STEP: f64 = 0.01;
 /// data, and those so many multiply-adds besides.
 const MOST_CG_STEPS: usize = 12;
 const PRODUCTS_PER_CG_STEP: usize = 60;
-const WORK_PER_CG_ITERATION: usize = 1000;
+const WORK_PER_CG_ITERATION: f64 = 1000.0;
 /// Gradient projection may take so many products at one lambda, however little splitting would cost.
 const LEAST_PROJECTED_PRODUCTS: usize = 300;
 
@@ -123,15 +123,13 @@ impl Newton<'_> {
                 && self.has_two_minimisers();
         }
         let Problem { view, columns, .. } = self.problem;
-        let spent = self.safeguard.steps()
-            * PRODUCTS_PER_CG_STEP
-            * (view.entries() + WORK_PER_CG_ITERATION)
-            * columns;
+        let spent = (self.safeguard.steps() * PRODUCTS_PER_CG_STEP * columns) as f64
+            * (view.all_entries + WORK_PER_CG_ITERATION);
         match self.regulariser.structure {
             Structure::Blocks(_) if self.splits => true,
             Structure::Blocks(_) => {
                 self.safeguard.steps() >= MOST_CG_STEPS
-                    && spent as f64 >= DouglasRachford::cost(self.problem)
+                    && spent >= DouglasRachford::cost(self.problem)
             }
             structure => structure == Structure::ProxOnly,
         }

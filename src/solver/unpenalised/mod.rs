@@ -60,7 +60,7 @@ pub(crate) fn balance(
     let mut pairs = Pairs::new(view, slopes)?;
     let columns = features.len() + usize::from(view.intercept);
     if columns.saturating_mul(pairs.classes - 1) > MOST_UNKNOWNS
-        || view.targets.reduction.ranks() > 1
+        || view.targets.reduction.is_shared()
     {
         return Ok(None);
     }

@@ -50,6 +50,17 @@ impl Examples {
         Ok(examples)
     }
 
+    /// One rank's examples, which may be none.
+    pub fn of_shards(data: Data, weights: Option<Vec<f64>>, offsets: Option<Vec<f64>>) -> Self {
+        Self { weights, offsets, ..Self::of(Content::Svmlight(data)) }
+    }
+
+    /// Whether any example counts.
+    pub fn has_weight(&self) -> bool {
+        self.rows() > 0
+            && self.weights.as_ref().is_none_or(|all| all.iter().any(|&weight| weight > 0.0))
+    }
+
     /// Examples on which to judge a fit to these.
     pub fn for_validation(&self, sources: Sources<'_>) -> Outcome<Self> {
         let (data, coding) = (self.dataset()?, self.coding.as_ref());
@@ -101,9 +112,8 @@ impl Examples {
     fn read(sources: Sources<'_>, reading: Reading<'_>) -> Outcome<Self> {
         let (mut examples, [weights, offsets, fold_ids]) =
             source::read(sources.data, |text| reading.parse(text, sources))?;
-        if let Some((classes, features)) = reading.trained {
-            examples.note_unknown_features(features);
-            examples.check_unknown_labels(classes, sources.offsets.is_some())?;
+        if let Some(trained) = reading.trained {
+            examples.check_against(trained, sources.offsets.is_some())?;
         }
         let is_table = matches!(examples.content, Content::Table(..));
         let numbers = |kind: Numbers<'_>, path: Option<&Path>, columns| match (path, columns) {
@@ -140,6 +150,16 @@ impl Examples {
             offsets: None,
             fold_ids: None,
         }
+    }
+
+    /// Tells of what new examples have beyond the training data's classes and number of features.
+    pub fn check_against(
+        &self,
+        (classes, features): (&Classes, usize),
+        has_offsets: bool,
+    ) -> Outcome {
+        self.note_unknown_features(features);
+        self.check_unknown_labels(classes, has_offsets)
     }
 
     fn note_unknown_features(&self, known: usize) {

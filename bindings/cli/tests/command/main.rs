@@ -10,6 +10,7 @@ mod files;
 mod fit;
 mod numbers;
 mod predict;
+mod ranks;
 mod saving;
 mod shell;
 mod small_models;

@@ -88,7 +88,8 @@ impl ProjectedCg {
                 false => (taken / 2).clamp(LEAST_STRIDE, MOST_STRIDE),
             };
         }
-        *spent = (spent.0 + model.products, spent.1 + model.products as f64 * model.work() as f64);
+        let work = problem.targets.reduction.sum_of(model.work() as f64);
+        *spent = (spent.0 + model.products, spent.1 + model.products as f64 * work);
         Ok((model.target(iterate, trial_scores)?, model.decrement()?))
     }
 }

@@ -48,6 +48,7 @@ pub(in crate::quadratic::coordinate) struct Scratch {
 }
 
 impl ClassModel {
+    /// Of this rank's examples. [`Self::centre`] must follow.
     pub fn build(
         &mut self,
         problem: Problem<'_>,
@@ -98,17 +99,28 @@ impl ClassModel {
         memory::resize(&mut scratch.indices, self.roots.len() + PADDING, 0)?;
         self.store.clear();
         self.deflation.clear();
-        self.leverage = 0.0;
         self.parabolas.clear();
         memory::reserve(&mut self.parabolas, self.coordinates.len())?;
         for coordinate in &coordinates[self.coordinates.clone()] {
-            self.add_parabola(
-                problem.view.column(coordinate.feature as usize),
-                coordinate.factor,
-                scratch,
-            )?;
+            self.add_parabola(problem.view.column(coordinate.feature as usize), scratch)?;
         }
         Ok(())
+    }
+
+    /// Completes the parabolas, once their sums are those of all the ranks.
+    pub fn centre(&mut self, coordinates: &[Coordinate]) {
+        self.leverage = 0.0;
+        for (parabola, coordinate) in
+            self.parabolas.iter_mut().zip(&coordinates[self.coordinates.clone()])
+        {
+            let Parabola { moment, curvature: square, damping, .. } = *parabola;
+            parabola.mean = self.intercept.map_or(0.0, |intercept| moment / intercept.curvature);
+            parabola.curvature =
+                (square - moment * parabola.mean).max(LEAST_CENTRED * square) + damping;
+            if coordinate.factor > 0.0 {
+                self.leverage = self.leverage.max(parabola.mean.abs() / coordinate.factor);
+            }
+        }
     }
 
     fn keep_examples(
@@ -204,12 +216,7 @@ impl ClassModel {
         Ok(())
     }
 
-    fn add_parabola(
-        &mut self,
-        column: Column<'_>,
-        factor: f64,
-        scratch: &mut Scratch,
-    ) -> Result<()> {
+    fn add_parabola(&mut self, column: Column<'_>, scratch: &mut Scratch) -> Result<()> {
         let (padded, mut parabola) = (self.roots.len(), Parabola::default());
         // The whole curvature, with the examples left out, and its kept part; both over `scale`.
         let (whole, square);
@@ -234,17 +241,11 @@ impl ClassModel {
         let square = f64::from(square);
         parabola.damping =
             self.scale * ((whole - SAMPLING_ERROR * square).max(0.0) + FLOOR * FLOOR);
-        if let Some(intercept) = self.intercept {
+        if self.intercept.is_some() {
             parabola.moment =
                 self.scale * fused!(|fma| self.store.dot(fma, parabola.stored, &self.roots));
-            parabola.mean = parabola.moment / intercept.curvature;
         }
-        let centred = (self.scale * square - parabola.moment * parabola.mean)
-            .max(LEAST_CENTRED * self.scale * square);
-        parabola.curvature = centred + parabola.damping;
-        if factor > 0.0 {
-            self.leverage = self.leverage.max(parabola.mean.abs() / factor);
-        }
+        parabola.curvature = self.scale * square;
         self.parabolas.push(parabola);
         Ok(())
     }

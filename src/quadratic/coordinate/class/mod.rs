@@ -6,18 +6,22 @@
 //! Each weight moves together with the intercept, as if its column were centred by curvature.
 //! Uncentred columns crawl otherwise.
 
+mod blocks;
 mod build;
 mod deflation;
 mod store;
 
 pub(super) use build::Scratch;
 pub(super) use deflation::Constraint;
+pub(super) use store::GramRoom;
 
 use super::{Coordinate, Rule};
 use crate::kernel::{self, Aligned, fused, vectorized};
 use crate::problem::Problem;
+use crate::reduction::Reduction;
 use crate::{Result, memory};
 use alloc::vec::Vec;
+use blocks::{BlockProducts, Grams};
 use core::ops::Range;
 use deflation::Deflation;
 use store::{Store, Stored};
@@ -34,7 +38,7 @@ struct Parabola {
     /// `Σ hx`, and `Σ hx/Σ h`.
     moment: f64,
     mean: f64,
-    /// `Σ h(x − mean)²`, with the damping.
+    /// `Σ h(x − mean)²`, with the damping. Until the class is [centred](ClassModel::centre), it is `Σ hx²`.
     curvature: f64,
     /// Stands in for examples left out, where they held much of this column's curvature.
     damping: f64,
@@ -81,6 +85,7 @@ pub(super) struct ClassModel {
     leverage: f64,
     parabolas: Vec<Parabola>,
     store: Store,
+    grams: Grams,
     deflation: Deflation,
 }
 
@@ -89,11 +94,13 @@ pub(super) struct ClassModel {
 pub(super) struct VisitRoom {
     start: Vec<f32>,
     residuals: Aligned<f32>,
+    products: Vec<f64>,
 }
 
 impl VisitRoom {
     pub fn new(rows: usize) -> Result<Self> {
-        let mut room = Self { start: memory::filled(rows, 0.0)?, ..Self::default() };
+        let (start, products) = (memory::filled(rows, 0.0)?, memory::zeros(BlockProducts::ROOM)?);
+        let mut room = Self { start, products, ..Self::default() };
         room.residuals.resize(rows + store::PADDING)?;
         Ok(room)
     }
@@ -122,6 +129,7 @@ impl ClassModel {
             leverage: 0.0,
             parabolas: Vec::new(),
             store: Store::default(),
+            grams: Grams::default(),
             deflation: Deflation::default(),
         }
     }
@@ -148,22 +156,31 @@ impl ClassModel {
     /// `means` is `None` unless the loss couples the classes. Steps are shortened by the factor `caution`.
     pub fn visit(
         &self,
-        room: &mut VisitRoom,
+        (room, reduction): (&mut VisitRoom, &dyn Reduction),
         coordinates: &[Coordinate],
         part: ClassPoint<'_>,
         means: Option<&mut [f64]>,
         (rule, caution): (&mut impl Rule, f64),
     ) -> Visit {
         let ClassPoint { steps, intercept, changes, constraint } = part;
+        let mut products = core::mem::take(&mut room.products);
         let (start, residuals) = room.of(self);
-        fused!(|fma| {
+        let visit = fused!(|fma| {
             self.load_residuals(changes, means.as_deref(), start);
             residuals[..start.len()].copy_from_slice(start);
             let mut visit = Visit::default();
+            let mut product = match self.intercept {
+                Some(_) => self.scale * f64::from(kernel::dot_f32(fma, &self.roots, residuals)),
+                None => 0.0,
+            };
+            let mut block = BlockProducts::begin(
+                self,
+                (reduction, &mut products),
+                (fma, residuals),
+                &mut product,
+            );
             if let Some(parabola) = self.intercept {
-                let product = f64::from(kernel::dot_f32(fma, &self.roots, residuals));
-                let gradient =
-                    parabola.gradient + self.scale * product + parabola.damping * *intercept;
+                let gradient = parabola.gradient + product + parabola.damping * *intercept;
                 visit.shift = -gradient / parabola.curvature;
                 (visit.decrease, visit.imbalance) =
                     (-gradient * visit.shift, gradient.abs() * self.leverage);
@@ -174,13 +191,17 @@ impl ClassModel {
             let mut lag = deflation.begin(residuals, constraint, scale, &mut visit);
             let terms = self.parabolas.iter().zip(&coordinates[self.coordinates.clone()]);
             for (at, ((parabola, coordinate), step)) in terms.zip(steps).enumerate() {
-                let mut product = self.store.dot(fma, parabola.stored, residuals);
-                let (deflated, mut curvature) = (deflation.loadings.get(at), parabola.curvature);
-                if let Some((loadings, own)) = deflated {
-                    (product, curvature) = (product - deflation::pull(loadings, &lag), *own);
-                }
+                let deflated = deflation.loadings.get(at);
+                let (pull, curvature) = match deflated {
+                    Some((loadings, own)) => (deflation::pull(loadings, &lag), *own),
+                    None => (0.0, parabola.curvature),
+                };
+                let product = match &mut block {
+                    Some(block) => block.get(at, fma, residuals),
+                    None => scale * (self.store.dot(fma, parabola.stored, residuals) - pull),
+                };
                 let gradient = parabola.gradient
-                    + scale * product
+                    + product
                     + parabola.moment * visit.shift
                     + parabola.damping * *step;
                 let old = coordinate.origin + *step;
@@ -194,6 +215,9 @@ impl ClassModel {
                 visit.decrease += change * change * curvature;
                 visit.change += change * (gradient + 0.5 * change * curvature);
                 self.store.add(fma, parabola.stored, change, residuals);
+                if let Some(block) = &mut block {
+                    block.follow(at, change);
+                }
                 if let Some((loadings, _)) = deflated {
                     deflation.follow(&mut lag, loadings, change);
                 }
@@ -203,7 +227,9 @@ impl ClassModel {
             self.store_changes((start, residuals), visit.shift as f32, changes, means);
             *intercept += visit.shift;
             visit
-        })
+        });
+        room.products = products;
+        visit
     }
 
     /// Puts each penalised weight back to zero if it has left the side of zero that it had at the
@@ -348,27 +374,29 @@ impl ClassModel {
         }
     }
 
-    /// This class's share of `gradient'step + ½ step'·Hessian·step`.
-    pub fn value(
-        &self,
-        room: &mut VisitRoom,
-        steps: &[f64],
-        intercept_step: f64,
-        changes: &[f32],
-        means: Option<&[f64]>,
-    ) -> f64 {
+    /// This class's share of `gradient'step`, with the damping's term.
+    pub fn linear_term(&self, steps: &[f64], intercept_step: f64) -> f64 {
         let along = |parabola: &Parabola, step: f64| {
             step * (parabola.gradient + 0.5 * parabola.damping * step)
         };
         let parabolas = self.parabolas.iter().zip(&steps[self.coordinates.clone()]);
-        let linear = parabolas.map(|(parabola, &step)| along(parabola, step)).sum::<f64>()
-            + self.intercept.map_or(0.0, |parabola| along(&parabola, intercept_step));
-        let quadratic = vectorized!({
+        parabolas.map(|(parabola, &step)| along(parabola, step)).sum::<f64>()
+            + self.intercept.map_or(0.0, |parabola| along(&parabola, intercept_step))
+    }
+
+    /// Its share of `½ step'·Hessian·step`, over this rank's examples.
+    pub fn quadratic_term(
+        &self,
+        room: &mut VisitRoom,
+        changes: &[f32],
+        means: Option<&[f64]>,
+    ) -> f64 {
+        let sum = vectorized!({
             let residuals = room.of(self).0;
             self.load_residuals(changes, means, residuals);
             residuals.iter_mut().zip(&self.roots).for_each(|(residual, root)| *residual *= root);
             kernel::sum_of(changes, residuals, |u, residual| f64::from(u) * f64::from(residual))
         });
-        linear + 0.5 * self.scale * quadratic
+        0.5 * self.scale * sum
     }
 }

@@ -72,7 +72,7 @@ impl DouglasRachford {
     pub fn cost(problem: Problem<'_>) -> f64 {
         let size = (problem.view.features() + 1).saturating_mul(problem.columns);
         let per_entry =
-            (problem.rows as f64 / 2.0 + size as f64) / TYPICAL_AGE + TYPICAL_ITERATIONS;
+            (problem.targets.all_rows / 2.0 + size as f64) / TYPICAL_AGE + TYPICAL_ITERATIONS;
         if size <= MOST_UNKNOWNS { (size * size) as f64 * per_entry } else { f64::INFINITY }
     }
 

@@ -3,6 +3,10 @@
 //! A well-filled column is held in full as 16-bit integers, and any other in single precision with
 //! its indices.
 
+mod gram;
+
+pub(in crate::quadratic::coordinate) use gram::GramRoom;
+
 use crate::kernel::{self, Aligned, Fma, vectorized};
 use crate::{Result, memory};
 use alloc::vec::Vec;
