@@ -15,18 +15,22 @@ proxfit_caret <- function(penalty = "exclusive", ...) {
       as.character(predict(fit, newdata, lambda, "class"))
     }),
     prob = caret_predictor(caret_probabilities),
-    predictors = function(x, ...) feature_labels(x, features_at(x, 1)),
+    predictors = function(x, ...) feature_labels(x, features_at(x, length(x$lambda))),
     varImp = function(object, ...) caret_importance(object),
     levels = function(x) x$obsLevels,
     sort = function(x) x[order(-x$lambda, -x$alpha), ]
   )
 }
 
+# A default path goes on until it overfits, so a short grid keeps above this share of lambda.max.
+caret_depth <- 0.01
+
 # Lambdas within the default path, without its ends: one is empty, and the other overfits.
 caret_grid <- function(options) {
   force(options)
   function(x, y, len = NULL, search = "grid") {
-    ends <- log(range(do.call(proxfit, c(list(x, y), options))$lambda))
+    path <- do.call(proxfit, c(list(x, y), options))
+    ends <- log(range(pmax(path$lambda, caret_depth * path$lambda.max, na.rm = TRUE)))
     places <- if (search == "grid") seq_len(len) / (len + 1) else stats::runif(len)
     data.frame(alpha = 1, lambda = unique(exp(ends[1] + diff(ends) * places)))
   }
@@ -39,19 +43,41 @@ caret_loop <- function(grid) {
        submodels = lapply(unname(lambdas), function(all) data.frame(lambda = all[-1])))
 }
 
+# A budget may end a path above these lambdas. The default path leads up to it, so that there is a
+# last fit to stand for them.
+caret_path <- function(arguments, lambdas) {
+  if (any(lengths(arguments[budget_options]) > 0)) {
+    default <- do.call(proxfit, arguments)$lambda
+    lambdas <- union(default[default > min(lambdas)], lambdas)
+  }
+  do.call(proxfit, c(arguments, list(lambda = lambdas)))
+}
+
+# A resample may lack a rare text that its held-out rows have. As a level, that gets no weight.
+with_levels_of <- function(x, newdata) {
+  if (!is.data.frame(x)) return(x)
+  for (column in names(Filter(is.character, x))) {
+    texts <- unique(c(x[[column]], as.character(newdata[[column]])))
+    x[[column]] <- factor(x[[column]], sort(texts, method = "radix"))
+  }
+  x
+}
+
 # caret names a path's other lambdas only when it predicts. So the fit to a resample waits until
-# then.
+# then, and serves for both classes and probabilities.
 caret_fit <- function(options) {
   force(options)
   function(x, y, wts, param, last, ...) {
     further <- list(...)
-    arguments <- c(list(x, y, weights = wts, alpha = param$alpha), options,
+    arguments <- c(list(y = y, weights = wts, alpha = param$alpha), options,
                    further[!names(further) %in% c("lev", "classProbs")])
-    if (last) return(do.call(proxfit, c(arguments, lambda = param$lambda)))
-    fit <- NULL
-    list(fit_at = function(lambdas) {
-      if (is.null(fit) || anyNA(places_on_path(lambdas, fit))) {
-        fit <<- do.call(proxfit, c(arguments, list(lambda = lambdas)))
+    if (last) return(caret_path(c(list(x = x), arguments), param$lambda))
+    fit <- fitted_for <- NULL
+    list(fit_at = function(lambdas, newdata) {
+      wanted <- list(x = with_levels_of(x, newdata), lambdas = lambdas)
+      if (!identical(wanted, fitted_for)) {
+        fit <<- caret_path(c(wanted["x"], arguments), lambdas)
+        fitted_for <<- wanted
       }
       fit
     })
@@ -62,7 +88,8 @@ caret_predictor <- function(at_lambda) {
   force(at_lambda)
   function(modelFit, newdata, submodels = NULL) { # nolint: object_name_linter. caret's name.
     lambdas <- c(modelFit$tuneValue$lambda, submodels$lambda)
-    fit <- if (inherits(modelFit, "proxfit")) modelFit else modelFit$fit_at(lambdas)
+    fit <- if (inherits(modelFit, "proxfit")) modelFit else modelFit$fit_at(lambdas, newdata)
+    if (fit$ended.at.budget) lambdas <- pmax(lambdas, min(fit$lambda))
     found <- lapply(lambdas, at_lambda, fit = fit, newdata = newdata, levels = modelFit$obsLevels)
     if (is.null(submodels)) found[[1]] else found
   }
@@ -79,7 +106,7 @@ caret_probabilities <- function(fit, newdata, lambda, levels) {
 
 # The size of each weight times its feature's standard deviation.
 caret_importance <- function(fit) {
-  support <- support_at(fit, 1)
+  support <- support_at(fit, length(fit$lambda))
   classes <- if (is.list(fit$beta)) fit$classnames else "Overall"
   sizes <- matrix(0, fit$dim[1], length(classes),
                   dimnames = list(feature_labels(fit, seq_len(fit$dim[1])), classes))

@@ -3,8 +3,9 @@
 \title{Use proxfit with caret and broom}
 \description{
 \code{proxfit_caret} makes a model for the \code{method} of \code{caret::train}, which tunes \code{alpha} and
-\code{lambda}. The default grid has \code{alpha = 1}, and \code{tuneLength} lambdas from within the default path.
-Each resample fits one path for each \code{alpha}.
+\code{lambda}. The default grid has \code{alpha = 1}, and \code{tuneLength} lambdas from within the default path,
+above 0.01 times \code{lambda.max} if the penalty has one. Each resample fits one path for each \code{alpha}.
+Under a budget such as \code{dfmax}, a lambda beyond it gets the last fit within it.
 
 \code{broom::tidy} and \code{broom::glance} take the results of \code{\link{proxfit}} and
 \code{\link{cv.proxfit}}, and give the columns that they give for glmnet. \code{tidy} takes

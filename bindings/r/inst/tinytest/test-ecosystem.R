@@ -44,3 +44,26 @@ for (classes in c(2, 3)) {
 tuned <- caret::train(Species ~ ., iris, method = proxfit_caret(),
                       trControl = caret::trainControl("cv", 3))
 expect_true(mean(predict(tuned, iris) == iris$Species) > 0.9)
+
+control <- caret::trainControl("cv", index = index)
+tuned <- caret::train(data$x, data$y, method = proxfit_caret("lasso"), trControl = control)
+expect_equal(sort(tuned$results$lambda) / proxfit(data$x, data$y, "lasso")$lambda.max,
+             0.01^(3:1 / 4))
+
+# A lambda beyond a budget gets the last fit within it.
+tuned <- caret::train(data$x, data$y, method = proxfit_caret("lasso", dfmax = 3),
+                      trControl = control,
+                      tuneGrid = data.frame(alpha = 1, lambda = c(1e-4, 1e-3)))
+expect_equal(tuned$results$Accuracy[1], tuned$results$Accuracy[2])
+expect_identical(length(caret::predictors(tuned)), 3L)
+expect_identical(as.character(predict(tuned, data$x)), c(predict(
+  proxfit(data$x, data$y, "lasso", dfmax = 3), data$x, min(tuned$finalModel$lambda), "class"
+)))
+
+# A text that some resamples lack does what a factor's level does.
+results_with <- function(site) {
+  caret::train(data.frame(data$x, site), data$y, method = proxfit_caret("lasso"),
+               trControl = control)$results
+}
+site <- c("rare", rep_len(c("north", "south"), 89))
+expect_equal(results_with(site), results_with(factor(site)))
