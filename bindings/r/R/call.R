@@ -1,7 +1,7 @@
 # The call that a fit records. It names the training data and never holds it, although do.call(),
 # bquote() and their kin put values in calls, and functions bring their environments and sources.
 
-data_arguments <- c("x", "y", "data", "weights", "offset", "foldid", "validation")
+data_arguments <- c("x", "y", "formula", "data", "weights", "offset", "foldid", "validation")
 
 # A name that no variable has, so update() stops if it is not given the value again.
 placeholder <- function(what) as.name(paste0("<", what, ">"))
@@ -40,8 +40,18 @@ recorded_argument <- function(value, name, rows) {
   if (is_typed_out) placeholder("data") else code
 }
 
-recorded_call <- function(call, fitter, rows) {
+# The names of a call with a formula, as update() expects them.
+formula_names <- function(names) {
+  names[names == "x"] <- "formula"
+  names[names == "y"] <- "data"
+  # cv.proxfit() leaves the penalty unnamed.
+  replace(names, names == "" & seq_along(names) > 1, "penalty")
+}
+
+recorded_call <- function(call, fitter, data) {
+  rows <- length(given_rows(data))
   parts <- as.list(call)
+  if (!is.null(data[["coding"]])) names(parts) <- formula_names(names(parts))
   called <- if (is.function(parts[[1]])) as.name(fitter) else code_only(parts[[1]])
   as.call(c(called, Map(recorded_argument, parts[-1], names(parts)[-1], rows)))
 }

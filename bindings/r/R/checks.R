@@ -7,7 +7,8 @@ refuse_argument <- function(name, advice) {
 # Every argument that would be swallowed by `...` is an error.
 refuse_extra <- function(..., .known) {
   if (...length() == 0) return(invisible())
-  name <- c(...names(), "")[1]
+  # exact brings x and y with it, and is the one to explain.
+  name <- c(intersect("exact", ...names()), ...names(), "")[1]
   if (is.na(name) || name == "") fail("there are too many unnamed arguments; give their names")
   known <- setdiff(.known, "...")
   distance <- utils::adist(name, known, ignore.case = TRUE)[1, ]

@@ -17,24 +17,55 @@ as_counts <- function(y, name, rows) {
   empty <- setdiff(seq_len(rows), places[, 1])
   counts <- data.frame(row = c(places[, 1], empty), column = c(places[, 2], rep(1, length(empty))),
                        value = c(view$values[present], numeric(length(empty))))
+  names <- as_feature_names(view$names[[2]])
   list(counts = counts[order(counts$row, counts$column), ], columns = view$columns,
-       names = as_label_names(view$names[[2]], name))
+       names = if (has_all_names(names)) as_label_names(names, name), some_names = names)
 }
 
-# Columns without names are the classes 1, 2 and so on. Only a `family` tells counts of 0 and 1 from
-# sets of labels.
+# cbind(1 - y, y) names only one column, and not after a class.
+has_all_names <- function(names) length(names) > 0 && !any(names %in% c("", NA))
+
+# The classes of columns without names. Numbers would be mistaken for the labels 0 and 1.
+unnamed_classes <- function(count) paste0("column", seq_len(count))
+
+are_unnamed <- function(classes) identical(classes, unnamed_classes(length(classes)))
+
+# Labels for a model with such classes, which take them in order.
+as_unnamed_classes <- function(y, classes, name) {
+  if (any(y %in% classes)) return(y)
+  if (is.factor(y) && nlevels(y) > length(classes)) y <- droplevels(y)
+  labels <- classes_of(y)
+  if (length(labels$classes) != length(classes)) {
+    fail(name, " has ", counted(length(labels$classes), "class", "classes"), ", and the model has ",
+         length(classes), " columns of counts without names; give a factor with a level for each")
+  }
+  classes[labels$codes]
+}
+
+# Only a `family` tells counts of 0 and 1 from sets of labels.
+check_not_label_sets <- function(counts, rows, name, remedy) {
+  is_one_hot <- nrow(counts) == rows && all(counts$value == 1)
+  if (!is_one_hot && all(counts$value %in% 0:1)) {
+    fail(name, " is a 0/1 matrix whose rows do not each have one 1; give ", remedy)
+  }
+}
+
 training_counts <- function(y, rows, family) {
   y <- as_counts(y, "y", rows)
-  is_one_hot <- nrow(y$counts) == rows && all(y$counts$value == 1)
-  if (is.null(family) && !is_one_hot && all(y$counts$value %in% 0:1)) {
-    fail("y is a 0/1 matrix whose rows do not each have one 1; give multi.label = TRUE for ",
-         "sets of labels, or family for counts")
+  if (is.null(family)) {
+    check_not_label_sets(y$counts, rows, "y",
+                         "multi.label = TRUE for sets of labels, or family for counts")
   }
+  if (is.null(y$names)) y$names <- unnamed_classes(y$columns)
   c(classes_of_columns(y), list(labels = as.integer(y$counts$column - 1), counts = y$counts))
 }
 
 trial_counts <- function(y, name, rows, fit) {
   y <- as_counts(y, name, rows)
+  places <- match(y$some_names, fit$classnames)
+  if (is.null(y$names) && any(places != seq_along(places), na.rm = TRUE)) {
+    fail(name, " names only some columns, and not in the model's order; name them all")
+  }
   columns <- known_columns(y, name, fit, "class", "classes")
   list(labels = columns$places[y$counts$column] - 1L, classes = columns$classes, counts = y$counts)
 }

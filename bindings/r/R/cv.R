@@ -31,7 +31,7 @@ cv.proxfit <- function(x, y, ..., nfolds = 10, foldid = NULL,
     run_on_cluster(problem, selection, cluster)
   }
   if (found$folds == 0) fail("trace.it stopped the cross-validation before it had a result")
-  call <- recorded_call(call, "cv.proxfit", length(given_rows(problem$data)))
+  call <- recorded_call(call, "cv.proxfit", problem$data)
   result <- new_cv(found, problem$data, call)
   warn_of_new_fit(result$proxfit.fit, found)
   warn_of_separation(result$proxfit.fit, problem$data)
@@ -89,7 +89,9 @@ as_fold_ids <- function(foldid, nfolds, data) {
 
 as_validation <- function(validation, data) {
   if (is.data.frame(validation) && !is.null(data[["coding"]])) {
-    validation <- list(x = validation, y = NULL)
+    validation <- list(x = validation, y = NULL, weights = new_weights(
+      validation, data$coding, "validation", "validation as a list of x, y and weights"
+    ))
   }
   parts <- names(validation)
   if (!is.list(validation) || !all(c("x", "y") %in% parts) ||

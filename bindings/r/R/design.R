@@ -44,7 +44,10 @@ levels_of <- function(values, column, name) {
 # Each text as read.csv() would give it in a column of its own: "T" is TRUE, and "1.0" is 1.
 as_read <- function(text) {
   distinct <- unique(text)
-  converted <- function(one) as.character(utils::type.convert(one, as.is = TRUE))
+  converted <- function(one) {
+    value <- utils::type.convert(one, as.is = TRUE)
+    if (is.numeric(value) && is.finite(value)) label_text(value) else as.character(value)
+  }
   vapply(distinct, converted, "", USE.NAMES = FALSE)[match(text, distinct)]
 }
 
@@ -65,7 +68,7 @@ level_codes <- function(values, levels, column, name) {
 # With `levels`, an indicator for each. Otherwise the column itself, or those of a matrix.
 block_of <- function(values, column, levels, name) {
   if (!is.null(levels) && NCOL(values) == 1) {
-    return(list(names = sprintf("%s=%s", column, levels), values = matrix(1, length(values)),
+    return(list(names = sprintf("%s=%s", column, levels), values = matrix(rep(1, length(values))),
                 starts = level_codes(values, levels, column, name) - 1, steps = 0))
   }
   values <- plain_numbers(values, name)
@@ -96,20 +99,23 @@ crossed <- function(one, other) {
 }
 
 # The entries that are not zero, of a block with so many features `before` it. A missing level
-# leaves all the block's features missing.
-entries_of <- function(block, before) {
+# leaves all the block's features missing, but one NA is enough for each fit in `uses`.
+entries_of <- function(block, before, uses) {
   rows <- nrow(block$values)
   starts <- rep_len(block$starts, rows)
   at <- which((block$values != 0 | is.na(block$values)) & !is.na(starts)) - 1
   lost <- which(is.na(starts))
-  list(i = c(at %% rows + 1, rep(lost, length(block$names))),
+  first_used <- function(features) utils::head(which(block$names %in% features), 1)
+  marked <- if (length(lost) > 0) unique(unlist(lapply(uses, first_used)))
+  list(i = c(at %% rows + 1, rep(lost, length(marked))),
        j = before + c(starts[at %% rows + 1] + block$steps[at %/% rows + 1] + 1,
-                      rep(seq_along(block$names), each = length(lost))),
-       x = c(block$values[at + 1], rep(NA_real_, length(lost) * length(block$names))))
+                      rep(marked, each = length(lost))),
+       x = c(block$values[at + 1], rep(NA_real_, length(lost) * length(marked))))
 }
 
-# The blocks side by side: sparse if any has indicators. `frame` gives the names of the rows.
-matrix_of <- function(blocks, rows, frame) {
+# The blocks side by side: sparse if any has indicators. `frame` gives the names of the rows. For
+# new data, `uses` lists the names of the features of each fit that is wanted.
+matrix_of <- function(blocks, rows, frame, uses = NULL) {
   part <- function(items, name) unlist(lapply(items, `[[`, name), use.names = FALSE)
   widths <- lengths(lapply(blocks, `[[`, "names"))
   has_row_names <- is.data.frame(frame) && .row_names_info(frame) > 0
@@ -117,7 +123,8 @@ matrix_of <- function(blocks, rows, frame) {
   if (length(part(blocks, "steps")) == sum(widths) && !anyNA(part(blocks, "starts"))) {
     return(matrix(as.double(part(blocks, "values")), rows, sum(widths), dimnames = names))
   }
-  entries <- Map(entries_of, blocks, cumsum(widths) - widths)
+  entries <- Map(function(block, before) entries_of(block, before, uses), blocks,
+                 cumsum(widths) - widths)
   Matrix::sparseMatrix(part(entries, "i"), part(entries, "j"), x = part(entries, "x"),
                        dims = c(rows, sum(widths)), dimnames = names)
 }

@@ -17,7 +17,7 @@ proxfit <- function(x, y, penalty = "exclusive", ..., weights = NULL, offset = N
   refuse_extra(..., .known = names(formals(proxfit)))
   check_one_setting(mget(comparable_options), "give one, or compare them with cv.proxfit()")
   problem <- as_problem(environment())
-  call <- recorded_call(call, "proxfit", length(given_rows(problem$data)))
+  call <- recorded_call(call, "proxfit", problem$data)
   found <- run_fit(problem)
   fit <- new_fit(found, problem$data, call)
   warn_of_new_fit(fit, found)
@@ -32,7 +32,7 @@ examples_of <- function(frame) {
   if (!is.null(frame$data)) fail("data goes with a formula")
   if (eval(quote(missing(y)), frame)) fail("y is missing; give the labels, or a formula as x")
   given <- list(y = frame$y, weights = frame$weights, offset = frame$offset)
-  design <- frame_design(frame$x)
+  design <- frame_design(frame$x, frame$y)
   c(given, if (is.null(design)) list(x = frame$x) else design)
 }
 
@@ -42,9 +42,12 @@ examples_of_formula <- function(frame) {
   if (has_y && !is.null(frame$data)) fail("y does not go with a formula, which names the response")
   data <- as_formula_data(if (has_y) frame$y else frame$data)
   side <- eval(quote(list(weights = substitute(weights), offset = substitute(offset))), frame)
-  is_column <- vapply(side, function(code) any(free_names(code) %in% names(data)), NA)
+  is_column <- vapply(side, names_a_column, NA, data)
   design <- formula_design(frame$x, data, side[is_column])
-  given <- c(design$side, mget(names(side)[!is_column], frame))
+  given <- c(design$arguments, mget(names(side)[!is_column], frame))
+  if (!is_column[["weights"]] && !is.null(given$weights)) {
+    design$coding$arguments$weights <- no_column
+  }
   if (!is.null(design$offset) && !is.null(given$offset)) {
     fail("the formula has an offset, so the argument offset does not go with it")
   }

@@ -11,13 +11,25 @@ flattened <- function(x, name) {
   do.call(cbind, parts)
 }
 
+# As in proxfit(iris, iris$Species), which would fit perfectly and predict nothing.
+check_labels_are_no_column <- function(columns, y, name) {
+  texts <- Filter(is_text, columns)
+  if (length(texts) == 0 || NCOL(y) != 1) return()
+  labels <- as.character(if (is.data.frame(y)) y[[1]] else y)
+  at <- match(TRUE, vapply(texts, function(text) identical(as.character(text), labels), NA))
+  if (!is.na(at)) {
+    fail("the column ", quoted(names(texts)[at]), " of ", name, " holds the labels; leave it out")
+  }
+}
+
 # The design of a training data frame, or NULL if it is all numbers.
-frame_design <- function(x) {
+frame_design <- function(x, y) {
   if (!is.data.frame(x) || !any(vapply(x, is_text, NA)) || nrow(x) == 0) return(NULL)
   x <- flattened(plain_numbers(x, "x"), "x")
   if (anyDuplicated(names(x))) {
     fail("x has more than one column named ", quoted(names(x)[anyDuplicated(names(x))]))
   }
+  check_labels_are_no_column(as.list(x), y, "x")
   design_of(as.list(x), as.list(seq_along(x)), x, "x")
 }
 
@@ -29,13 +41,13 @@ indicators_of <- function(fit) {
   replace(found, "feature", list(match(found$feature, fit$featurenames)))
 }
 
-# A data frame that lacks some `needed` indicators, as a matrix of at least the needed features.
-with_indicators <- function(x, fit, name, needed) {
+# The blocks of a data frame that hold the `needed` features, or NULL if it lacks no indicator.
+indicator_blocks <- function(x, fit, name, needed) {
   indicators <- indicators_of(fit)
   wanted <- fit$featurenames
   is_absent <- indicators$feature %in% needed & !wanted[indicators$feature] %in% names(x)
   columns <- unique(indicators$column[is_absent])
-  if (length(columns) == 0) return(x)
+  if (length(columns) == 0) return(NULL)
   plain <- wanted[setdiff(needed, indicators$feature[indicators$column %in% columns])]
   labels <- c(columns, plain)
   given <- unmangled(as_feature_names(names(x)), labels)
@@ -43,7 +55,7 @@ with_indicators <- function(x, fit, name, needed) {
   is_plain <- seq_along(labels) > length(columns)
   values[is_plain] <- with_truths(values[is_plain])
   levels <- split(indicators$level, factor(indicators$column, columns))[seq_along(labels)]
-  matrix_of(Map(block_of, values, labels, levels, name), nrow(x), x)
+  Map(block_of, values, labels, levels, name)
 }
 
 # The command reads true and false in any case as 1 and 0, where read.csv() may leave them as text.

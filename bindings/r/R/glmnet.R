@@ -27,6 +27,7 @@ glmnet_advice <- function(name) {
   if (name %in% c("penalty.factor", "exclude", limit_options)) {
     return("it goes with proxfit(), and the fit remembers it")
   }
+  if (name == "exact") return("it goes with predict(), whose scores can then be assessed")
   if (name %in% c("nfolds", "foldid", "type.measure", "keep")) "it goes with cv.proxfit()"
 }
 
@@ -37,7 +38,7 @@ refuse_glmnet_arguments <- function(...) {
 }
 
 # R would take the start of these names in a call of glmnet, as in nfold = 5 or type = "class".
-abbreviable <- c("family", "weights", "offset", "alpha", "nlambda", "lambda.min.ratio",
+abbreviable <- c("family", "weights", "offset", "alpha", "nlambda", "lambda", "lambda.min.ratio",
                  "standardize", "intercept", "dfmax", "pmax", "exclude", "penalty.factor",
                  "lower.limits", "upper.limits", "maxit", "relax", "trace.it", "type.measure",
                  "nfolds", "foldid", "keep")
@@ -99,5 +100,13 @@ check_glmnet_meanings <- function(arguments) {
         identical(arguments$solver, "auto")) {
     fail('gamma goes with solver = "smooth", and blends nothing; relax = TRUE replaces the fits ',
          "by refits, with relax.strength")
+  }
+}
+
+# glmnet's assessment has the weights where ours has s. `call` has the names that the caller wrote.
+check_s_is_no_weights <- function(s, call, object, newx) {
+  if (!is.numeric(s) || length(s) < 2 || length(s) != NROW(newx) || "s" %in% names(call)) return()
+  if (anyNA(places_on_path(as_lambdas(s, object), path_of(object)))) {
+    fail("the fourth argument is s, but it has a value for each row; write weights = or s =")
   }
 }

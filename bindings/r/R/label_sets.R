@@ -51,7 +51,7 @@ training_label_sets <- function(y, rows) {
 known_columns <- function(y, name, fit, noun, nouns) {
   known <- fit$classnames
   given <- if (!is.null(y$names)) unmangled(y$names, known)
-  is_numbered <- identical(known, label_text(seq_along(known)))
+  is_numbered <- identical(known, label_text(seq_along(known))) || are_unnamed(known)
   if (is.null(given) || is_numbered && !any(given %in% known)) {
     if (y$columns != length(known)) {
       fail(name, " has ", counted(y$columns, "column"), ", but the model has ",

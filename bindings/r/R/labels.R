@@ -106,6 +106,7 @@ training_labels <- function(y, rows, every.level) {
 # The classes are the model's, and then any others.
 trial_labels <- function(y, name, rows, fit) {
   y <- as_label_vector(y, name, rows, fit$classnames)
+  if (are_unnamed(fit$classnames)) y <- as_unnamed_classes(y, fit$classnames, name)
   given <- unique(as.vector(y))
   known <- known_classes(given, fit, name)
   if (anyNA(known)) check_no_stray_word(y, fit, name)

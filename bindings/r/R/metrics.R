@@ -10,49 +10,6 @@ trial_of_model <- function(object, newx, newy, s, weights, newoffset, family) {
   c(at, list(data = data, labels = names(at$index)))
 }
 
-# Scores as examples by columns by lambdas. A matrix has a column for each lambda, unless there are
-# more than two classes.
-as_scores <- function(scores, classes) {
-  scores <- as_finite(scores, "object")
-  if (length(dim(scores)) == 3) return(scores)
-  scores <- as.matrix(scores)
-  shape <- if (classes > 2) c(1, 2, NA) else c(1, NA, 2)
-  array(scores, replace(dim(scores)[shape], is.na(shape), 1), dimnames(scores)[shape])
-}
-
-# The classes of some labels. A factor's unused levels count only if there would be too few without.
-classes_in <- function(y) {
-  if (is_label_table(y)) return(if (is.null(colnames(y))) seq_len(ncol(y)) else colnames(y))
-  y <- as_label_vector(y, "newy", NROW(y))
-  classes_of(if (is.factor(y) && length(unique(y)) > 1) droplevels(y) else y)$classes
-}
-
-# A model whose scores are its offsets.
-empty_model <- function(classes, multi.label, family) {
-  count <- length(classes)
-  y <- if (multi.label) `colnames<-`(diag(count), classes) else factor(classes, classes)
-  proxfit(numeric(count), y, "lasso", lambda = 1, intercept = FALSE, family = family,
-          offset = matrix(0, count, weight_columns(classes, multi.label)),
-          multi.label = multi.label)
-}
-
-# Predictions are judged as the offsets of a model with no weights.
-trial_of_scores <- function(scores, newy, weights, family) {
-  classes <- label_text(classes_in(newy))
-  scores <- as_scores(scores, length(classes))
-  columns <- dim(scores)[2]
-  multi.label <- columns > 1 && is_label_table(newy) && identical(family, "binomial")
-  if (columns > 1 && !is.null(dimnames(scores)[[2]])) classes <- dimnames(scores)[[2]]
-  if (columns != weight_columns(classes, multi.label) || length(classes) < 2) {
-    fail("object has ", counted(columns, "score"), " for each example and lambda, for ",
-         counted(length(classes), "class", "classes"))
-  }
-  fit <- empty_model(classes, multi.label, family)
-  rows <- dim(scores)[1]
-  data <- as_trial_data(fit, matrix(0, rows), newy, weights, matrix(0, rows, columns), "new")
-  list(fit = fit, index = 1, data = data, labels = dimnames(scores)[[3]], scores = scores)
-}
-
 as_trial <- function(object, newx, newy, s, weights, newoffset, family) {
   family <- as_family(family)
   if (!is.numeric(object)) return(trial_of_model(object, newx, newy, s, weights, newoffset, family))
@@ -84,6 +41,7 @@ by_lambda <- function(results, trial) {
 assess.proxfit <- function(object, newx = NULL, newy = NULL, s = NULL, weights = NULL,
                            newoffset = NULL, ..., family = NULL) {
   refuse_extra(..., .known = names(formals(assess.proxfit)))
+  check_s_is_no_weights(s, match.call(function(...) NULL), object, newx)
   trial <- as_trial(object, newx, newy, s, weights, newoffset, family)
   fit <- trial$fit
   of_predictions <- c("accuracy", "macro.precision", "macro.recall", "macro.f1", "log.loss", "auc")
@@ -113,9 +71,9 @@ confusion.proxfit <- function(object, newx = NULL, newy = NULL, s = NULL, weight
 }
 
 roc.proxfit <- function(object, newx = NULL, newy = NULL, s = NULL, weights = NULL,
-                        newoffset = NULL, ...) {
+                        newoffset = NULL, ..., family = NULL) {
   refuse_extra(..., .known = names(formals(roc.proxfit)))
-  trial <- as_trial(object, newx, newy, s, weights, newoffset, NULL)
+  trial <- as_trial(object, newx, newy, s, weights, newoffset, family)
   by_lambda(lapply(tables_of(trial, "roc"), function(rates) {
     data.frame(FPR = rates[c(TRUE, FALSE)], TPR = rates[c(FALSE, TRUE)])
   }), trial)

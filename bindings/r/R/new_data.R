@@ -7,21 +7,42 @@ features_at <- function(fit, index) {
   sort(unique(unlist(lapply(weights_by_class(fit), of_class), use.names = FALSE))) + 1L
 }
 
-# Named columns that are not yet the model's features, coded as the training data was.
-coded <- function(x, fit, name, needed) {
-  if (is.null(colnames(x)) || is.null(fit$featurenames)) return(x)
-  if (is.null(needed)) needed <- seq_along(fit$featurenames)
-  if (!is.null(fit[["coding"]]) && !all(fit$featurenames[needed] %in% colnames(x))) {
-    return(with_formula(x, fit$coding, name, needed))
+# Whether examples for a fit to a formula are its features already. Without names they can be so
+# only if the formula transforms nothing.
+holds_features <- function(x, fit, name, needed) {
+  if (!is.null(colnames(x))) return(all(fit$featurenames[needed] %in% colnames(x)))
+  if (is.list(x)) return(FALSE)
+  if (!all(vapply(fit$coding$variables, is.name, NA))) {
+    fail(name, " has no column names, which the formula needs; give a data frame or a named list")
   }
-  if (!is.data.frame(x)) return(x)
-  x <- flattened(x, name)
-  if (all(fit$featurenames[needed] %in% names(x))) x else with_indicators(x, fit, name, needed)
+  TRUE
+}
+
+# Columns that are not yet the model's features, coded as the training data was. `uses` lists the
+# features of each fit that is wanted.
+coded <- function(x, fit, name, needed, uses) {
+  if (is.null(fit$featurenames)) return(x)
+  if (is.null(needed)) {
+    needed <- seq_along(fit$featurenames)
+    uses <- list(needed)
+  }
+  blocks <- NULL
+  if (!is.null(fit[["coding"]]) && !holds_features(x, fit, name, needed)) {
+    x <- as_new_frame(x, fit$coding, name)
+    blocks <- formula_blocks(x, fit$coding, name, needed)
+  } else if (is.data.frame(x)) {
+    x <- flattened(x, name)
+    if (!all(fit$featurenames[needed] %in% names(x))) {
+      blocks <- indicator_blocks(x, fit, name, needed)
+    }
+  }
+  if (is.null(blocks)) return(x)
+  matrix_of(blocks, nrow(x), x, lapply(uses, function(features) fit$featurenames[features]))
 }
 
 # A view of the columns `x`, which are these rising `features`, with zeros for the model's others.
 widened_view <- function(x, features, fit, name) {
-  if (is.data.frame(x)) x <- frame_as_matrix(x, name)
+  if (!inherits(x, "sparseMatrix")) x <- unclass(dense_view(x, name)$values)
   view <- sparse_view(methods::as(x, "CsparseMatrix"))
   view$starts <- cumsum(replace(integer(fit$dim[1] + 1), features + 1, diff(view$starts)))
   view$shape[2] <- fit$dim[1]
@@ -60,11 +81,11 @@ without_missing <- function(view, needed, lists_missing) {
 }
 
 # A vector is one example, unless there is only one feature.
-as_new_view <- function(x, fit, name, needed = NULL, lists_missing = FALSE) {
+as_new_view <- function(x, fit, name, needed = NULL, lists_missing = FALSE, uses = list(needed)) {
   features <- fit$dim[1]
   x <- plain_numbers(x, name)
   if (is_plain_vector(x) && features > 1) x <- t(x)
-  view <- view_in_model_order(coded(x, fit, name, needed), fit, name, needed)
+  view <- view_in_model_order(coded(x, fit, name, needed, uses), fit, name, needed)
   view <- checked_view(without_missing(view, needed, lists_missing), name)
   if (view$columns != features) {
     fail(name, " has ", counted(view$columns, "column"), ", but the model has ",
@@ -75,9 +96,10 @@ as_new_view <- function(x, fit, name, needed = NULL, lists_missing = FALSE) {
 
 # `x` is the examples as they were given, in which a formula's offset is worked out.
 as_new_offsets <- function(offset, name, x, rows, fit) {
-  terms <- fit[["coding"]]$offsets
-  if (is.null(offset) && length(terms) > 0) {
-    offset <- Reduce(`+`, new_values(terms, x, fit$coding, sub("offset$", "x", name)))
+  coding <- fit[["coding"]]
+  if (is.null(offset)) {
+    offset <- new_sum(c(coding$offsets, argument_code(coding, "offset")), x, coding,
+                      sub("offset$", "x", name), name)
   }
   if (fit$offset && is.null(offset)) fail("the model was fitted with an offset, so it needs ", name)
   if (!fit$offset && !is.null(offset)) fail("the model has no offset, so it takes no ", name)
@@ -90,7 +112,7 @@ as_trial_data <- function(fit, x, y, weights = NULL, offset = NULL, prefix = "",
   view <- as_new_view(x, fit, name("x"), needed)
   if (view$rows == 0) fail(name("x"), " has no rows")
   if (is.null(y) && !is.null(fit[["coding"]])) {
-    y <- new_values(list(fit$coding$response), x, fit$coding, name("x"))[[1]]
+    y <- new_values(fit$coding$response, x, fit$coding, name("x"), paste("give", name("y")))[[1]]
   }
   labels_of <- trial_labels
   if (is_label_table(y)) labels_of <- trial_counts

@@ -8,6 +8,8 @@ predict.proxfit <- function(object, newx, s = NULL,
   fit <- path_of(object)
   type <- as_choice(type, "type", eval(formals(predict.proxfit)$type))
   lambdas <- as_lambdas(s, object)
+  weights <- in_formula_data(weights, substitute(weights), x, fit, parent.frame())
+  offset <- in_formula_data(offset, substitute(offset), x, fit, parent.frame())
   has_data <- any(lengths(list(x, y, weights, offset)) > 0)
   is_new <- is.na(places_on_path(lambdas, fit))
   again <- NULL
@@ -123,7 +125,8 @@ with_missing_rows <- function(value, x, fit, index) {
 }
 
 predictions <- function(fit, newx, newoffset, index, type) {
-  x <- as_new_view(newx, fit, "newx", features_at(fit, index), lists_missing = TRUE)
+  x <- as_new_view(newx, fit, "newx", features_at(fit, index), lists_missing = TRUE,
+                   uses = lapply(index, features_at, fit = fit))
   value <- .Call(C_predict, list(
     model = fit$model, index = index - 1, type = type, x = x,
     offsets = as_new_offsets(newoffset, "newoffset", newx, x$rows, fit)

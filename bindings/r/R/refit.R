@@ -4,12 +4,19 @@ checksum_of <- function(data) .Call(C_checksum, list(data = data))$checksum
 
 other_data <- "x, y, weights and offset are not those that the model was fitted to"
 
+# An argument's `value`, unless its code names columns of a formula's data, as it may in proxfit().
+in_formula_data <- function(value, code, x, fit, caller) {
+  is_in_data <- !is.null(fit[["coding"]]) && is.list(x) && names_a_column(code, x)
+  if (is_in_data) eval(code, x, caller) else value
+}
+
 # A model from a file has no checksum, but its last fit must still have the loss that it had.
 as_original_data <- function(fit, x, y, weights, offset) {
   if (is.null(x) || is.null(y) && is.null(fit[["coding"]])) {
     fail("exact = TRUE needs the x and y that the model was fitted to",
          if (!is.null(fit[["coding"]])) "; for a formula, give the data frame as x")
   }
+  if (is.null(weights)) weights <- new_weights(x, fit[["coding"]], "x", "weights")
   data <- as_trial_data(fit, x, y, weights, offset)
   data[c("as_given", "features", "coding")] <- list(fit$classes, fit$featurenames, fit[["coding"]])
   if (!is.null(fit$featurenames)) data$indicators <- indicators_of(fit)

@@ -14,7 +14,7 @@ assess.proxfit(object, newx = NULL, newy = NULL, s = NULL, weights = NULL,
 confusion.proxfit(object, newx = NULL, newy = NULL, s = NULL, weights = NULL,
                   newoffset = NULL, ..., family = NULL)
 roc.proxfit(object, newx = NULL, newy = NULL, s = NULL, weights = NULL,
-            newoffset = NULL, ...)
+            newoffset = NULL, ..., family = NULL)
 class_metrics(object, newx, newy = NULL, s = NULL, weights = NULL, newoffset = NULL)
 }
 \arguments{
@@ -26,13 +26,16 @@ class_metrics(object, newx, newy = NULL, s = NULL, weights = NULL, newoffset = N
 \item{newy}{the true labels. One that the model lacks counts as a class that is never predicted. One
   that only respells a class, as \code{"Setosa"} does \code{"setosa"}, is an error. For a multi-label
   model, a 0/1 matrix with a column for each of its labels, matched by name if both have names.
-  It may also be a matrix of counts. For a formula, it is taken from \code{newx} if it is not given.}
+  It may also be a matrix of counts. A model of counts without names takes the labels in order, and needs
+  as many classes or levels as it had columns. For a formula, it is taken from \code{newx} if it is not given.}
 \item{s}{lambdas; only one for \code{class_metrics}. A cross-validation uses its \code{default}, and a
   plain fit its whole path. There \code{class_metrics} uses the last lambda if the fit was given
   \code{lambda} or \code{lambda.min.ratio} or ended at its budget, and otherwise needs \code{s}.}
 \item{...}{must be empty.}
 \item{family}{as for \code{\link{proxfit}}. With scores for each column of a 0/1 \code{newy},
-  \code{"binomial"} says that they are multi-label.}
+  \code{"binomial"} says that they are multi-label, and \code{"multinomial"} that they are counts.
+  A matrix of scores has a column for each lambda, unless \code{family} is \code{"multinomial"},
+  \code{newy} has more than two classes, or the columns are named after classes.}
 \item{weights}{a weight for each row.}
 }
 \value{

@@ -26,7 +26,7 @@ cv.proxfit(x, y, ..., nfolds = 10, foldid = NULL,
   that of all the held-out predictions together.}
 \item{validation}{in place of folds, a list of held-out \code{x} and \code{y}, and optionally
   \code{weights} and \code{offset}. Each label must be one of those of the training \code{y}, or one
-  of its levels. For a formula, it may be a data frame.}
+  of its levels. For a formula, it may be a data frame, whose columns give the labels, weights and offset.}
 \item{cluster}{a cluster from \code{\link[parallel]{makeCluster}} to spread the folds over. Each node
   needs this release of the package, and is sent the data once. \code{trace.it} then follows only the
   fit to all the data. It does not go with several settings, or with \code{keep}.}

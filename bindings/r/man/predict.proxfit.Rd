@@ -28,9 +28,11 @@ Coefficients, scores, probabilities or classes at some lambdas, in glmnet's shap
   they are those of the empty model. Any other lambda off the path is an error unless \code{exact} is set.}
 \item{type}{see \sQuote{Value}.}
 \item{...}{the other arguments of \code{predict.proxfit}.}
-\item{newoffset}{the offset of the new examples, if the fit had one.}
+\item{newoffset}{the offset of the new examples, if the fit had one. An offset that came from columns of a
+  formula's data is worked out in \code{newx}.}
 \item{exact, x, y, weights, offset}{with \code{exact = TRUE} and the original data, lambdas off the
-  path are fitted. For a formula, \code{x} is the data frame and \code{y} is not needed. The rows may be in any order, and other data is an error. A refitted model
+  path are fitted. For a formula, \code{x} is the data frame and its columns give the labels, weights and
+  offset that they gave the fit. The rows may be in any order, and other data is an error. A refitted model
   is refitted there too, at its own \code{relax.strength}. A fit that is over the model's budget is an
   error.}
 }

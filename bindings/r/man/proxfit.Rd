@@ -1,6 +1,8 @@
 \name{proxfit}
 \alias{proxfit}
 \alias{proxfit-package}
+\alias{formula.proxfit}
+\alias{update.proxfit}
 \title{Fit a Path of Sparse Linear Classifiers}
 \description{
 Minimises the weighted mean loss plus \code{lambda} times a penalty, for a falling sequence of
@@ -30,9 +32,11 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
   ordered by level, by value if all labels are numbers, and otherwise by bytes. Of two classes, the
   second is the positive one. Unused levels are dropped with a message. See \sQuote{Labels}.
   Or a matrix of counts or proportions with a column for each class, of which the second of two is the
-  positive one. With \code{multi.label = TRUE}, a 0/1 matrix of examples by labels: numeric, logical or sparse.}
+  positive one. Unless every column has a name, the classes are \code{"column1"}, \code{"column2"} and so on.
+  With \code{multi.label = TRUE}, a 0/1 matrix of examples by labels: numeric, logical or sparse.}
 \item{penalty}{one of the names under \sQuote{Penalties}.}
-\item{...}{must be empty. The arguments after it need their names. Those that glmnet has may be shortened.}
+\item{...}{must be empty. The arguments after it need their names. Those that glmnet has may be shortened to a start
+  that fits no other.}
 \item{weights}{a weight of at least 0 for each row. Only their ratios matter.}
 \item{offset}{fixed terms added to the scores: a vector for two classes, and otherwise a matrix with
   a column for each class or label. Columns that are named after classes are matched by name.}
@@ -111,11 +115,19 @@ A numeric or logical column is one feature. A factor or a column of text has a f
 named \code{column=level}, with no baseline. New data is coded in the same way.
 
 A formula may have interactions, functions such as \code{\link{poly}}, \code{offset()} terms, and
-\code{0 +} for no intercept. \code{weights} and \code{offset} may name columns of the data. A dot stands
-for every column but those and the response.
+\code{0 +} for no intercept. \code{weights} and \code{offset} may use columns of the data. A dot stands
+for every column that they, the offsets and the response do not use. Unless the dot is only added to and has
+only columns taken from it, the formula is limited to 10,000 terms. \code{formula} gives a fit's formula with
+the dot written out, and \code{\link{update}} can change it or the data.
+
+For new data, \code{poly}, \code{scale}, splines and summaries such as \code{mean(age)} keep their training
+values. The fit copies the formula's own functions and small constants. A term is fitted, but cannot be worked
+out for new data, if it uses no column of the data, as \code{train$age} does, if it needs a large object, or if
+it depends on other rows, as \code{rank(age)} does. Make it a column of the data.
 
 A missing value or a blank text is an error. So is a column of text that is mostly numbers, or that has a
-new text in most rows. A factor is always taken.
+new text in most rows. A factor is exempt from those two checks. The response cannot also be a term, and no
+column of text or factor may equal the labels.
 }
 \section{Labels}{
 A factor is always taken as it is. Other labels are an error if they would make false classes:
@@ -197,7 +209,8 @@ later release. Vectors have an element for each lambda.
 \item{lambda, lambda.max}{the path, and the lambda from which every penalised weight is zero.}
 \item{df, dfmat}{the features in use, and those of each class if \code{beta} is a list.}
 \item{objective, loss, dev.ratio}{the objective, the mean training loss, and the share of the null
-  model's loss that is explained.}
+  model's loss that is explained. For counts, the loss of the observed proportions is first taken off both,
+  except in a model from a file, which lacks it.}
 \item{nulldev}{the null model's deviance. It is \code{NA} where \code{\link{deviance.proxfit}} gives
   none.}
 \item{gap}{a bound on how far the objective is above its minimum; \code{NA} if it is not convex.}

@@ -14,6 +14,27 @@ expect_error(with(simulate(3), roc.proxfit(proxfit(x, y, lambda = 1), x, y)), "t
 expect_identical(assess.proxfit(scores[, 2], newy = as.integer(data$y))$auc,
                  assess.proxfit(fit, data$x, data$y, 0.02)$auc)
 
+expect_identical(roc.proxfit(scores, newy = data$y, family = "binomial"),
+                 roc.proxfit(scores, newy = data$y))
+expect_error(assess.proxfit(fit, data$x, data$y, x = data$x, y = data$y, exact = TRUE),
+             '"exact"; it goes with predict')
+s <- seq(0.1, 0.02, length.out = 90)
+expect_error(assess.proxfit(fit, data$x, data$y, s), "write weights = or s =")
+expect_equal(assess.proxfit(fit, data$x, data$y, s = s)$lambda, s)
+expect_equal(assess.proxfit(fit, data$x[1:2, ], data$y[1:2], fit$lambda)$lambda, fit$lambda)
+
+# The scores of three classes, for rows that have only two of them.
+three <- simulate(3)
+some <- lapply(three, proxfit:::rows_of, three$y != "c")
+model <- proxfit(three$x, three$y, "lasso", lambda = 0.02)
+by_class <- predict(model, some$x)[, , 1]
+expected <- assess.proxfit(model, some$x, some$y)$deviance
+expect_equal(assess.proxfit(by_class, newy = some$y)$deviance, expected)
+for (given in list(by_class, unname(by_class))) {
+  expect_equal(assess.proxfit(given, newy = some$y, family = "multinomial")$deviance, expected)
+}
+expect_error(assess.proxfit(unname(by_class), newy = some$y), "classes or lambdas; give family")
+
 # The area under the curve, with ties and weights, is the AUC.
 weights <- rep(0:2, 30)
 curve <- rbind(0, roc.proxfit(round(scores[, 2]), newy = data$y, weights = weights))
@@ -30,6 +51,7 @@ sets <- simulate_label_sets(3)
 cv <- cv.proxfit(sets$x, sets$y, multi.label = TRUE, lambda = 2:1, keep = TRUE,
                  type.measure = "mse")
 expect_equal(assess.proxfit(cv$fit.preval, newy = sets$y, family = "binomial")$mse, cv$cvm)
+expect_error(assess.proxfit(cv$fit.preval, newy = sets$y), '"binomial" for sets of labels')
 expect_equal(cv$cvm[2], 2 * sum((plogis(cv$fit.preval[, , 2]) - sets$y)^2) / 90)
 
 # The kept scores are those that chose lambda: of the chosen refit and setting, and in every fold.

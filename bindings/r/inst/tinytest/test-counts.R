@@ -20,7 +20,8 @@ for (y in list(as.data.frame(data$y), as_sparse(data$y), as.table(data$y))) {
   expect_identical(ours(proxfit, list(x = data$x, y = y), "exclusive", lambda = 0.05)$beta,
                    fit$beta)
 }
-expect_identical(proxfit(data$x, unname(data$y), lambda = 1)$classes, c(1, 2, 3))
+expect_identical(proxfit(data$x, unname(data$y), lambda = 1)$classes,
+                 c("column1", "column2", "column3"))
 expect_equal(confusion.proxfit(fit, data$x, data$y[, 3:1]), confusion.proxfit(fit, long$x, long$y))
 expect_equal(coef(fit, 0.02, exact = TRUE, x = data$x, y = data$y),
              coef(ours(proxfit, data, "exclusive", lambda = 0.02), 0.02), tolerance = 1e-4)
@@ -42,6 +43,26 @@ expect_error(proxfit(data$x, data$y > 0),
              "multi.label = TRUE for sets of labels, or family for counts")
 expect_identical(proxfit(data$x, data$y > 0, family = "multinomial", lambda = 1)$multi.label, FALSE)
 expect_error(bound_margin(fit, data$x, data$y), "not counts")
+
+# Columns that lack names take labels in order, from a file too.
+binary <- simulate(2)
+y <- as.integer(binary$y) - 1
+plain <- proxfit(binary$x, y, "lasso", lambda = 0.02)
+error_rate <- function(fit, y) assess.proxfit(fit, binary$x, y)$class
+for (counts in list(unname(cbind(1 - y, y)), cbind(1 - y, y))) {
+  fit <- proxfit(binary$x, counts, "lasso", lambda = 0.02, family = "binomial")
+  for (labels in list(y, y + 1, binary$y, counts, cbind(no = 1 - y, yes = y))) {
+    expect_equal(error_rate(through_file(fit), labels), error_rate(plain, y))
+  }
+  expect_equal(error_rate(plain, counts), error_rate(plain, y))
+  expect_equal(assess.proxfit(predict(fit, binary$x), newy = counts)$class, error_rate(plain, y))
+}
+expect_error(error_rate(fit, rep(1, 90)), "a factor with a level for each")
+expect_error(error_rate(plain, cbind("1" = y, 1 - y)), "names only some columns")
+
+# A file lacks the loss of the observed proportions, so its dev.ratio is of the whole loss.
+fit <- proxfit(data$x, data$y, "lasso", nlambda = 3)
+expect_equal(through_file(fit)$dev.ratio, 1 - fit$loss / fit$loss[1])
 
 if (!requireNamespace("glmnet", quietly = TRUE)) exit_file("glmnet is not installed")
 lambda <- 0.08 * 0.6^(0:7)

@@ -108,3 +108,29 @@ expect_true(grepl("needs a response", refusal(~age, frame)))
 expect_true(grepl("no features", refusal(ill ~ 1, frame)))
 expect_true(grepl("data goes with a formula", refusal(design, frame$ill, "lasso", data = frame)))
 expect_true(grepl("argument offset", refusal(ill ~ age + offset(dose), frame, offset = noise)))
+
+expect_true(grepl('"ill" is the response', refusal(ill ~ age + ill, frame)))
+expect_true(grepl('"count" is the response', refusal(factor(count) ~ age * count, frame)))
+expect_true(grepl('"Species" of x holds the labels', refusal(iris, iris$Species)))
+expect_true(grepl('"copy" of data holds the labels',
+                  refusal(Species ~ ., transform(iris, copy = Species))))
+expect_true(grepl("over 10000 terms", refusal(y ~ . * X1, wide)))
+expect_true(grepl("over 10000 terms", refusal(y ~ .^2, wide[19801:20001])))
+
+# A dot has the terms that R gives it.
+for (formula in c(am ~ . - wt * hp, am ~ . - (wt)^2, am ~ qsec - wt + ., am ~ . - (wt + hp) + hp)) {
+  expect_identical(sort(proxfit(formula, mtcars, lambda = 1)$featurenames),
+                   sort(labels(terms(formula, data = mtcars))), info = deparse1(formula))
+}
+
+# update() takes new data, or a change to the formula, where it is called.
+fit <- proxfit(am ~ . - 1 + hp:wt + offset(qsec / 9), mtcars[c("am", "hp", "wt", "qsec")], "ridge",
+               lambda = 1)
+expect_identical(deparse1(formula(fit)), "am ~ 0 + hp + wt + hp:wt + offset(qsec/9)")
+expect_identical(update(fit, data = mtcars[1:20, c(4, 6, 7, 9)])$nobs, 20L)
+changed <- function(power) update(fit, . ~ . - hp + I(wt^power))
+expect_identical(changed(2)$featurenames, c("wt", "I(wt^power)", "wt:hp"))
+cv <- suppressWarnings(cv.proxfit(am ~ hp + wt, mtcars, c("lasso", "ridge"), nfolds = 3))
+expect_identical(update(cv$proxfit.fit, . ~ . - hp)$options$penalty, cv$proxfit.fit$options$penalty)
+expect_identical(suppressWarnings(update(cv, . ~ . - hp))$proxfit.fit$featurenames, "wt")
+expect_error(formula(expected), "no formula")

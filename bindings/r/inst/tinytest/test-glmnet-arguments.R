@@ -100,3 +100,5 @@ ever <- colSums(t(apply(as.matrix(whole$beta) != 0, 1, cummax)))
 limited <- function(...) proxfit(x, y, "lasso", lower.limits = 0, lambda = whole$lambda, ...)$lambda
 expect_identical(limited(pmax = 4), whole$lambda[ever <= 4])
 expect_true(length(limited(dfmax = 4)) > length(limited(pmax = 4)))
+
+expect_error(proxfit(x, y, "lasso", lam = 0.1), "did you mean lambda or lambda.min.ratio")

@@ -40,3 +40,6 @@ colnames(data$x)[chosen %% 8 + 1] <- colnames(data$x)[chosen]
 fit <- proxfit(data$x, data$y, "lasso", dfmax = 1)
 expect_error(predict(fit, data$x[, chosen, drop = FALSE]), "these names repeat")
 expect_error(predict(fit, replace(data$x, 1, Inf)), "newx is Inf at row 1")
+fit <- proxfit(simulate(2)$x, data$y, "lasso", dfmax = 1)
+expect_error(predict(fit, matrix("1", dimnames = list(NULL, paste0("g", chosen)))),
+             "newx must be a numeric matrix")
