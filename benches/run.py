@@ -11,6 +11,7 @@ from pathlib import Path
 import cliffs
 import compare
 import nonconvex
+import ranks
 import reading
 import scaling
 import small_models
@@ -39,6 +40,7 @@ SUITES: dict[str, Callable[[Folder], None]] = {
     "memory": scaling.memory,
     "threads": scaling.threads,
     "growth": scaling.growth,
+    "ranks": ranks.against_the_command,
     "reading": reading.tables,
     "early-end": validation.early_end,
 }

@@ -111,12 +111,9 @@ impl<'a> Ranks<'a> {
         progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Model> {
         let data = owner.as_ref().map(&dataset).transpose();
-        let start = self.start(data.map(|data| Given {
-            data,
-            options,
-            selection: None,
-            validation: None,
-        }))?;
+        let data = data.map_err(|cause| self.abandon(cause.kind(), cause.message()))?;
+        let start =
+            self.start(Given { data: data.as_ref(), options, selection: None, validation: None })?;
         let work = |owner| {
             |exchange: &Exchange<'_>, progress: &mut Callback<'_>| {
                 crate::fit::fit_owned(
@@ -142,8 +139,9 @@ impl<'a> Ranks<'a> {
         progress: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Model> {
         let (selection, validation) = selection.without_validation();
-        let given = Given { data: data.copied(), options, selection: Some(selection), validation };
-        let start = self.start(Ok(given))?;
+        let given =
+            Given { data, options, selection: Some(&selection), validation: validation.as_ref() };
+        let start = self.start(given)?;
         let has_weights = start.0.validation_has_weights;
         let work = data.map(|data| {
             move |exchange: &Exchange<'_>, progress: &mut Callback<'_>| {
@@ -180,14 +178,15 @@ impl<'a> Ranks<'a> {
     }
 
     /// Returns the ranks that work, and the room in which a rank without examples answers them.
-    fn start(&self, given: Result<Given<'_>>) -> Result<(Workers, Vec<f64>)> {
+    fn start(&self, given: Given<'_>) -> Result<(Workers, Vec<f64>)> {
         let all = Exchange::of_all(self.link);
-        all.close(given.and_then(|given| {
-            support::check_options(given.options, given.selection.as_ref())?;
-            given.data.iter().try_for_each(support::check_data)?;
+        let start = || {
+            support::check_options(given.options, given.selection)?;
+            given.data.into_iter().try_for_each(support::check_data)?;
             let room = memory::zeros(if given.data.is_some() { 0 } else { exchange::PIECE })?;
             Ok((roll_call::call_roll(&all, &given)?, room))
-        }))
+        };
+        all.close(start())
     }
 
     /// Does the `work`, if this rank has any, and passes the model to the ranks that have none.

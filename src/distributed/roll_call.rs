@@ -10,11 +10,11 @@ use core::fmt::{self, Debug, Write};
 /// What one rank was given.
 #[derive(Clone, Copy)]
 pub(super) struct Given<'a> {
-    pub data: Option<Dataset<'a>>,
+    pub data: Option<&'a Dataset<'a>>,
     pub options: &'a Options,
     /// Without its validation set.
-    pub selection: Option<Selection<'a>>,
-    pub validation: Option<Dataset<'a>>,
+    pub selection: Option<&'a Selection<'a>>,
+    pub validation: Option<&'a Dataset<'a>>,
 }
 
 /// The ranks that have examples.
@@ -72,7 +72,7 @@ pub(super) fn call_roll(all: &Exchange<'_>, given: &Given<'_>) -> Result<Workers
         InvalidInput,
         "a rank without training examples cannot hold validation examples"
     );
-    let of = |data: Option<Dataset<'_>>, part: fn(&Dataset<'_>) -> f64| data.as_ref().map(part);
+    let of = |data: Option<&Dataset<'_>>, part: fn(&Dataset<'_>) -> f64| data.map(part);
     let parts = [
         ("the options", Some(Fingerprint::of(&(options.try_clone()?.with_threads(1), selection)))),
         ("the classes", of(data, |data| Fingerprint::of(data.classes))),
