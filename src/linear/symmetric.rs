@@ -33,6 +33,10 @@ impl Symmetric {
         Ok(Self { size, values: memory::zeros(memory::area(size, size)?)? })
     }
 
+    pub fn column(&self, column: usize) -> &[f64] {
+        &self.values[column * self.size..][..self.size]
+    }
+
     pub fn column_mut(&mut self, column: usize) -> &mut [f64] {
         &mut self.values[column * self.size..][..self.size]
     }

@@ -48,6 +48,8 @@ const MOST_COMBINED: usize = 1 << 18;
 /// An extrapolation costs about a sweep, so one is tried after every so many. Multipliers gain more from it.
 const INTERVAL: usize = 3;
 const DEFLATED_INTERVAL: usize = 2;
+/// A rank waits for an exchange about as long as so many multiply-adds take: some tens of microseconds.
+const WORK_PER_EXCHANGE: f64 = 2e5;
 
 /// One weight of the working set.
 #[derive(Clone, Copy, Debug, Default)]
@@ -190,7 +192,9 @@ impl CoordinateModel {
             class.list_sums(is_dense, &mut self.gram_room, &mut sums)?;
         }
         problem.targets.reduction.sum(&mut sums);
-        self.sweep_work = sums[0];
+        let exchanges: usize = self.classes.iter().map(|class| class.exchanges(is_dense)).sum();
+        self.sweep_work =
+            sums[0] + WORK_PER_EXCHANGE * (exchanges * problem.targets.reduction.ranks()) as f64;
         let rest = &mut &sums[1..];
         self.classes.iter_mut().try_for_each(|class| class.take_sums(is_dense, rest))
     }

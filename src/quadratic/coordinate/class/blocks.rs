@@ -1,36 +1,39 @@
 //! Sweeps over several ranks, with one exchange for a whole block of coordinates.
 //!
 //! A step `δ` of coordinate `j` changes the product of column `k` with the residuals by `δ·Gⱼₖ`. So with the
-//! Gram matrix `G` of a block, summed once for each model, every rank takes the steps that one process
-//! would from the products at the start of the block (Devarakonda, Fountoulakis, Demmel and Mahoney 2018).
+//! Gram matrix `G` of a block, summed once for each model, the ranks need only the products at the start of
+//! the block (Devarakonda, Fountoulakis, Demmel and Mahoney 2018). Further passes over it then cost no exchange,
+//! and no pass over the examples.
 
 use super::store::GramRoom;
-use super::{ClassModel, Parabola};
-use crate::kernel::Fma;
+use super::{ClassModel, Coordinate, Parabola, Rule, Visit};
+use crate::kernel::{self, fused};
+use crate::linear::Symmetric;
 use crate::reduction::Reduction;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
-/// The coordinates in a block. Its Gram matrix costs half as many sweeps' multiply-adds on dense data, and
-/// far fewer on sparse.
+/// The coordinates in a block. Its Gram matrix costs half as many multiply-adds for each value of dense data,
+/// and far fewer on sparse.
 const DENSE_WIDTH: usize = 64;
 const SPARSE_WIDTH: usize = 256;
+/// The passes over a block in each visit.
+const PASSES: usize = 4;
 
-/// The Gram matrices of a class's blocks in turn. Each has the entries below its diagonal, by column.
+/// The Gram matrices of a class's blocks in turn.
 #[derive(Default)]
 pub(super) struct Grams {
-    /// 0 where one rank has every example.
     width: usize,
-    entries: Vec<f64>,
+    blocks: Vec<Symmetric>,
 }
 
-fn triangle(size: usize) -> usize {
-    size * size.saturating_sub(1) / 2
+fn block_width(is_dense: bool) -> usize {
+    if is_dense { DENSE_WIDTH } else { SPARSE_WIDTH }
 }
 
 impl ClassModel {
-    /// The sums over this rank's examples that a model needs over all: those of its parabolas, and its
-    /// Gram matrices.
+    /// The sums over this rank's examples that a model needs over all: those of its parabolas, and the entries
+    /// below the diagonals of its Gram matrices.
     pub fn list_sums(
         &self,
         is_dense: bool,
@@ -42,99 +45,85 @@ impl ClassModel {
             memory::reserve(sums, 4)?;
             sums.extend([gradient, moment, curvature, damping]);
         }
-        for block in self.parabolas.chunks(Self::block_width(is_dense)) {
-            let (columns, start) = (memory::collect(block.iter().map(|p| p.stored))?, sums.len());
+        for block in self.parabolas.chunks(block_width(is_dense)) {
+            let columns = memory::collect(block.iter().map(|parabola| parabola.stored))?;
             let gram = self.store.gram(&columns, self.roots.len(), room)?;
-            memory::reserve(sums, triangle(block.len()))?;
+            memory::reserve(sums, gram.len() / 2)?;
             for (at, column) in gram.chunks(block.len()).enumerate() {
-                sums.extend_from_slice(&column[at + 1..]);
+                sums.extend(column[at + 1..].iter().map(|entry| self.scale * entry));
             }
-            sums[start..].iter_mut().for_each(|entry| *entry *= self.scale);
         }
         Ok(())
     }
 
     /// Takes the totals of [`Self::list_sums`] off the front of `sums`.
     pub fn take_sums(&mut self, is_dense: bool, sums: &mut &[f64]) -> Result<()> {
-        let count = usize::from(self.intercept.is_some()) + self.parabolas.len();
-        let (own, rest) = sums.split_at(4 * count);
-        let parabolas = self.intercept.iter_mut().chain(&mut self.parabolas);
-        for (parabola, &[gradient, moment, curvature, damping]) in parabolas.zip(own.as_chunks().0)
-        {
+        let mut take = |count: usize| {
+            let taken;
+            (taken, *sums) = sums.split_at(count);
+            taken
+        };
+        for parabola in self.intercept.iter_mut().chain(&mut self.parabolas) {
+            let [gradient, moment, curvature, damping] = take(4).as_chunks().0[0];
             *parabola = Parabola { gradient, moment, curvature, damping, ..*parabola };
         }
-        let width = Self::block_width(is_dense);
-        let entries;
-        (entries, *sums) =
-            rest.split_at(self.parabolas.chunks(width).map(|b| triangle(b.len())).sum());
-        self.grams = Grams { width, entries: memory::copied(entries)? };
+        self.grams = Grams { width: block_width(is_dense), blocks: Vec::new() };
+        for block in self.parabolas.chunks(self.grams.width) {
+            let mut gram = Symmetric::zeros(block.len())?;
+            for (at, parabola) in block.iter().enumerate() {
+                gram.column_mut(at)[at] = parabola.curvature;
+                gram.column_mut(at)[at + 1..].copy_from_slice(take(block.len() - at - 1));
+            }
+            gram.mirror();
+            memory::push(&mut self.grams.blocks, gram)?;
+        }
         Ok(())
     }
 
-    fn block_width(is_dense: bool) -> usize {
-        if is_dense { DENSE_WIDTH } else { SPARSE_WIDTH }
+    /// How many a visit takes.
+    pub fn exchanges(&self, is_dense: bool) -> usize {
+        self.parabolas.len().div_ceil(block_width(is_dense)).max(1)
     }
-}
 
-/// The products of one block's columns with the residuals of all the ranks, during a visit.
-pub(super) struct BlockProducts<'a> {
-    class: &'a ClassModel,
-    reduction: &'a dyn Reduction,
-    /// The intercept's, and then the block's.
-    products: &'a mut [f64],
-    /// The block's first coordinate, and how many it has.
-    first: usize,
-    count: usize,
-}
-
-impl<'a> BlockProducts<'a> {
-    pub const ROOM: usize = 1 + SPARSE_WIDTH;
-
-    /// Those of the first block, with the `intercept`'s own. `None` where one rank has every example.
-    #[inline(always)]
-    pub fn begin(
-        class: &'a ClassModel,
-        (reduction, room): (&'a dyn Reduction, &'a mut [f64]),
-        (fma, residuals): (Fma, &[f32]),
-        intercept: &mut f64,
-    ) -> Option<Self> {
-        if class.grams.width == 0 {
-            return None;
+    /// The moves of [`Self::visit`]. The intercept comes with its step and this rank's part of its product.
+    #[inline(never)]
+    pub(super) fn visit_blocks(
+        &self,
+        reduction: &dyn Reduction,
+        (coordinates, steps, intercept): (&[Coordinate], &mut [f64], (f64, f64)),
+        (rule, caution): (&mut impl Rule, f64),
+        residuals: &mut [f32],
+        visit: &mut Visit,
+    ) {
+        let Grams { width, blocks } = &self.grams;
+        if blocks.is_empty() && self.intercept.is_some() {
+            self.move_intercept(intercept.0, reduction.sum_of(intercept.1), visit);
         }
-        let mut block = Self { class, reduction, products: room, first: 0, count: 0 };
-        block.products[0] = *intercept;
-        block.load(0, fma, residuals);
-        *intercept = block.products[0];
-        Some(block)
-    }
-
-    #[inline(always)]
-    fn load(&mut self, first: usize, fma: Fma, residuals: &[f32]) {
-        let ClassModel { parabolas, store, scale, grams, .. } = self.class;
-        (self.first, self.count) = (first, grams.width.min(parabolas.len() - first));
-        for (product, parabola) in self.products[1..=self.count].iter_mut().zip(&parabolas[first..])
-        {
-            *product = scale * store.dot(fma, parabola.stored, residuals);
-        }
-        self.reduction.sum(&mut self.products[usize::from(first > 0)..=self.count]);
-    }
-
-    /// The product of a coordinate. They must be asked for in turn.
-    #[inline(always)]
-    pub fn get(&mut self, at: usize, fma: Fma, residuals: &[f32]) -> f64 {
-        if at == self.first + self.count {
-            self.load(at, fma, residuals);
-        }
-        self.products[1 + at - self.first]
-    }
-
-    /// Carries a coordinate's step into the products of those after it.
-    #[inline(always)]
-    pub fn follow(&mut self, at: usize, change: f64) {
-        let (Grams { width, entries }, within) = (&self.class.grams, at - self.first);
-        let block = self.first / width * triangle(*width);
-        let column = &entries[block + triangle(self.count) - triangle(self.count - within)..];
-        let later = &mut self.products[2 + within..1 + self.count];
-        crate::kernel::add_scaled(later, change, column);
+        let (mut sums, mut moves) = ([0.0; SPARSE_WIDTH + 1], [0.0; SPARSE_WIDTH]);
+        fused!(|fma| for (first, gram) in (0..).step_by(*width).zip(blocks) {
+            let block = &self.parabolas[first..self.parabolas.len().min(first + width)];
+            for (sum, parabola) in sums.iter_mut().zip(block) {
+                *sum = self.scale * self.store.dot(fma, parabola.stored, residuals);
+            }
+            // The intercept's product travels with the first block's.
+            sums[block.len()] = intercept.1;
+            reduction.sum(&mut sums[..block.len() + usize::from(first == 0)]);
+            if first == 0 {
+                self.move_intercept(intercept.0, sums[block.len()], visit);
+            }
+            let products = &mut sums[..block.len()];
+            moves.fill(0.0);
+            for (at, parabola) in (0..PASSES).flat_map(|_| block.iter().enumerate()) {
+                let weight = (&coordinates[first + at], &mut steps[first + at]);
+                let along = (products[at], parabola.curvature);
+                if let Some(change) = parabola.descend(weight, along, (rule, caution), visit) {
+                    kernel::add_scaled(products, change, gram.column(at));
+                    moves[at] += change;
+                }
+            }
+            for (parabola, &change) in block.iter().zip(&moves).filter(|moved| *moved.1 != 0.0) {
+                self.store.add(fma, parabola.stored, change, residuals);
+            }
+        });
     }
 }

@@ -21,7 +21,7 @@ use crate::problem::Problem;
 use crate::reduction::Reduction;
 use crate::{Result, memory};
 use alloc::vec::Vec;
-use blocks::{BlockProducts, Grams};
+use blocks::Grams;
 use core::ops::Range;
 use deflation::Deflation;
 use store::{Store, Stored};
@@ -43,6 +43,31 @@ struct Parabola {
     /// Stands in for examples left out, where they held much of this column's curvature.
     damping: f64,
     stored: Stored,
+}
+
+impl Parabola {
+    /// Moves a coordinate by the rule, given its column's product with the residuals. Returns any change.
+    #[inline(always)]
+    fn descend(
+        &self,
+        (coordinate, step): (&Coordinate, &mut f64),
+        (product, curvature): (f64, f64),
+        (rule, caution): (&mut impl Rule, f64),
+        visit: &mut Visit,
+    ) -> Option<f64> {
+        let gradient = self.gradient + product + self.moment * visit.shift + self.damping * *step;
+        let old = coordinate.origin + *step;
+        let new = rule.update(coordinate, old, gradient, caution * curvature);
+        if new == old {
+            return None;
+        }
+        let change = new - old;
+        *step = if new == 0.0 { -coordinate.origin } else { *step + change };
+        visit.shift -= change * self.mean;
+        visit.decrease += change * change * curvature;
+        visit.change += change * (gradient + 0.5 * change * curvature);
+        Some(change)
+    }
 }
 
 #[derive(Default)]
@@ -94,13 +119,11 @@ pub(super) struct ClassModel {
 pub(super) struct VisitRoom {
     start: Vec<f32>,
     residuals: Aligned<f32>,
-    products: Vec<f64>,
 }
 
 impl VisitRoom {
     pub fn new(rows: usize) -> Result<Self> {
-        let (start, products) = (memory::filled(rows, 0.0)?, memory::zeros(BlockProducts::ROOM)?);
-        let mut room = Self { start, products, ..Self::default() };
+        let mut room = Self { start: memory::filled(rows, 0.0)?, ..Self::default() };
         room.residuals.resize(rows + store::PADDING)?;
         Ok(room)
     }
@@ -163,73 +186,61 @@ impl ClassModel {
         (rule, caution): (&mut impl Rule, f64),
     ) -> Visit {
         let ClassPoint { steps, intercept, changes, constraint } = part;
-        let mut products = core::mem::take(&mut room.products);
-        let (start, residuals) = room.of(self);
-        let visit = fused!(|fma| {
+        let ((start, residuals), coordinates) =
+            (room.of(self), &coordinates[self.coordinates.clone()]);
+        fused!(|fma| {
             self.load_residuals(changes, means.as_deref(), start);
             residuals[..start.len()].copy_from_slice(start);
             let mut visit = Visit::default();
-            let mut product = match self.intercept {
+            let product = match self.intercept {
                 Some(_) => self.scale * f64::from(kernel::dot_f32(fma, &self.roots, residuals)),
                 None => 0.0,
             };
-            let mut block = BlockProducts::begin(
-                self,
-                (reduction, &mut products),
-                (fma, residuals),
-                &mut product,
-            );
-            if let Some(parabola) = self.intercept {
-                let gradient = parabola.gradient + product + parabola.damping * *intercept;
-                visit.shift = -gradient / parabola.curvature;
-                (visit.decrease, visit.imbalance) =
-                    (-gradient * visit.shift, gradient.abs() * self.leverage);
-                visit.change = -0.5 * visit.decrease;
+            if reduction.is_shared() {
+                let moves = (coordinates, steps, (*intercept, product));
+                self.visit_blocks(reduction, moves, (rule, caution), residuals, &mut visit);
+            } else {
+                self.move_intercept(*intercept, product, &mut visit);
+                let (deflation, scale) = (&self.deflation, self.scale);
+                let mut lag = deflation.begin(residuals, constraint, scale, &mut visit);
+                let terms = self.parabolas.iter().zip(coordinates);
+                for (at, ((parabola, coordinate), step)) in terms.zip(steps).enumerate() {
+                    let mut product = self.store.dot(fma, parabola.stored, residuals);
+                    let (deflated, mut curvature) =
+                        (deflation.loadings.get(at), parabola.curvature);
+                    if let Some((loadings, own)) = deflated {
+                        (product, curvature) = (product - deflation::pull(loadings, &lag), *own);
+                    }
+                    let along = (scale * product, curvature);
+                    let Some(change) =
+                        parabola.descend((coordinate, step), along, (rule, caution), &mut visit)
+                    else {
+                        continue;
+                    };
+                    self.store.add(fma, parabola.stored, change, residuals);
+                    if let Some((loadings, _)) = deflated {
+                        deflation.follow(&mut lag, loadings, change);
+                    }
+                }
+                deflation.settle(lag, residuals, constraint);
+                deflation.update_multipliers(constraint, scale, &mut visit);
             }
-            let (deflation, scale) = (&self.deflation, self.scale);
-
-            let mut lag = deflation.begin(residuals, constraint, scale, &mut visit);
-            let terms = self.parabolas.iter().zip(&coordinates[self.coordinates.clone()]);
-            for (at, ((parabola, coordinate), step)) in terms.zip(steps).enumerate() {
-                let deflated = deflation.loadings.get(at);
-                let (pull, curvature) = match deflated {
-                    Some((loadings, own)) => (deflation::pull(loadings, &lag), *own),
-                    None => (0.0, parabola.curvature),
-                };
-                let product = match &mut block {
-                    Some(block) => block.get(at, fma, residuals),
-                    None => scale * (self.store.dot(fma, parabola.stored, residuals) - pull),
-                };
-                let gradient = parabola.gradient
-                    + product
-                    + parabola.moment * visit.shift
-                    + parabola.damping * *step;
-                let old = coordinate.origin + *step;
-                let new = rule.update(coordinate, old, gradient, caution * curvature);
-                if new == old {
-                    continue;
-                }
-                let change = new - old;
-                *step = if new == 0.0 { -coordinate.origin } else { *step + change };
-                visit.shift -= change * parabola.mean;
-                visit.decrease += change * change * curvature;
-                visit.change += change * (gradient + 0.5 * change * curvature);
-                self.store.add(fma, parabola.stored, change, residuals);
-                if let Some(block) = &mut block {
-                    block.follow(at, change);
-                }
-                if let Some((loadings, _)) = deflated {
-                    deflation.follow(&mut lag, loadings, change);
-                }
-            }
-            deflation.settle(lag, residuals, constraint);
-            deflation.update_multipliers(constraint, scale, &mut visit);
             self.store_changes((start, residuals), visit.shift as f32, changes, means);
             *intercept += visit.shift;
             visit
-        });
-        room.products = products;
-        visit
+        })
+    }
+
+    /// Starts a visit, where the intercept has taken this `step` and has this `product` with the residuals.
+    #[inline(always)]
+    fn move_intercept(&self, step: f64, product: f64, visit: &mut Visit) {
+        if let Some(parabola) = self.intercept {
+            let gradient = parabola.gradient + product + parabola.damping * step;
+            visit.shift = -gradient / parabola.curvature;
+            (visit.decrease, visit.imbalance) =
+                (-gradient * visit.shift, gradient.abs() * self.leverage);
+            visit.change = -0.5 * visit.decrease;
+        }
     }
 
     /// Puts each penalised weight back to zero if it has left the side of zero that it had at the
