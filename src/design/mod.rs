@@ -67,7 +67,7 @@ impl Design {
         ensure!(
             !examples.is_empty(),
             InvalidInput,
-            "all weights are as good as 0 beside those of other ranks; give this rank no data"
+            "all its weights are as good as 0 beside those of other ranks; set them to 0, or leave its examples out"
         );
         shares.retain(|&share| share > 0.0);
         let mut columns = Columns::shared(&x, &examples, reduction)?;

@@ -103,6 +103,8 @@ impl View<'_> {
     ///
     /// A full column is sized by the differences between its two halves, which neither its centre
     /// nor the order of its rows can shrink. Geometric means keep outliers from counting.
+    /// On several ranks the halves are each rank's own, and miss what differs between the ranks. So
+    /// the distances from the column's middle count too.
     fn sizes(&self) -> Result<Vec<f64>> {
         let terms = |feature: usize| {
             let x = self.column(feature).0.values();
@@ -116,8 +118,18 @@ impl View<'_> {
         for first in (0..self.features()).step_by(self.batch()) {
             let batch = first..self.features().min(first + self.batch());
             let sums = self.targets.reduction.sums(batch.clone().map(terms))?;
+            let is_split =
+                |&t: &usize| self.targets.reduction.is_shared() && self.scaling(t).is_full;
+            let full = memory::collect(batch.clone().filter(is_split).map(|t| t as u32))?;
+            let bulks = self.bulks(&full)?;
             for (feature, [sum, count, own_sum, own_count, is_real]) in batch.zip(sums) {
-                let size = geometric_mean([sum, count]).or(geometric_mean([own_sum, own_count]));
+                let mut size =
+                    geometric_mean([sum, count]).or(geometric_mean([own_sum, own_count]));
+                if let Some(bulk) =
+                    full.binary_search(&(feature as u32)).ok().and_then(|at| bulks[at])
+                {
+                    size = size.map(|size| size.max(core::f64::consts::SQRT_2 * bulk.distance));
+                }
                 if let Some(size) = size.filter(|_| is_real > 0.0) {
                     memory::push(&mut sizes, size / self.factors[feature])?;
                 }

@@ -1,8 +1,8 @@
 //! Fits to examples that are spread over several processes.
 //!
 //! Each process is a *rank*. It holds some of the rows and runs the whole solver, and every sum over rows goes
-//! through your [`AllReduce`]. All ranks get the same model, with the same duality gap that one process
-//! would prove. This crate does not link MPI.
+//! through your [`AllReduce`]. All ranks get the same model, with a duality gap that is proved as on one
+//! process. This crate does not link MPI.
 //!
 //! ```
 //! use proxfit::distributed::{AllReduce, Operation, Ranks};
@@ -90,8 +90,8 @@ impl<'a> Ranks<'a> {
     /// columns must be the same on every rank, though a rank need not have examples of each class. If
     /// `progress` breaks on one rank, all stop. It is not called on a rank without examples.
     ///
-    /// These are refused: the hinge loss; the mixed and Lq penalties; a choice of solver; a lambda or a
-    /// penalty factor of 0; and multi-label data.
+    /// These are refused: the hinge loss; the mixed and Lq penalties; a choice of solver; and
+    /// multi-label data.
     pub fn fit(
         &self,
         data: Option<&Dataset<'_>>,

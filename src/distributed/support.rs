@@ -22,17 +22,11 @@ pub(super) fn check_options(options: &Options, selection: Option<&Selection<'_>>
     if options.solver != Solver::Auto {
         return refuse(format_args!("the solver {}", options.solver));
     }
-    // The gap of a fit with unpenalised features, and the area under a curve, need every example at once.
-    let has_zero = |values: Option<&[f64]>| values.is_some_and(|values| values.contains(&0.0));
-    let unsupported = [
-        ("a lambda of 0", has_zero(options.lambdas())),
-        ("a penalty factor of 0", has_zero(options.penalty_factors())),
-        (
-            "measure auc",
-            selection.is_some_and(|selection| selection.measure() == Some(Measure::Auc)),
-        ),
-    ];
-    unsupported.iter().filter(|choice| choice.1).try_for_each(|choice| refuse(choice.0))
+    // It would have to sort the scores of all the ranks.
+    if selection.is_some_and(|selection| selection.measure() == Some(Measure::Auc)) {
+        return refuse("measure auc");
+    }
+    Ok(())
 }
 
 pub(super) fn check_data(data: &crate::Dataset<'_>) -> Result<()> {

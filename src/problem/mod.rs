@@ -112,14 +112,6 @@ impl<'a> AnyProblem<'a> {
             options.standardize,
             options.threads,
         )?;
-        if let Some(&free) = view.free.first().filter(|_| data.1.is_shared()) {
-            return Err(crate::error::error!(
-                Unsupported,
-                "column {} of x (counting from 0) is constant, so standardize leaves it unpenalised, which \
-                 does not go with a distributed fit; fit an intercept instead",
-                view.index_of(free as usize)
-            ));
-        }
         options.groups().into_iter().try_for_each(|labels| view.set_groups(labels, is_included))?;
         if options.has_bounds() {
             view.set_bounds(|index| options.bounds_of(index))?;

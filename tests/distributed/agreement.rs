@@ -125,6 +125,51 @@ fn nearly_equal_columns_are_solved_with_the_whole_hessian() {
 }
 
 #[test]
+fn unpenalised_features_keep_their_proof() {
+    // Feature 1 is 0 outside the first class, and feature 2 repeats the intercept.
+    let factors = |free: &[usize]| Vec::from_iter((0..8).map(|t| f64::from(!free.contains(&t))));
+    let fixed =
+        || Options::new().with_penalty(Penalty::LASSO).with_lambdas([0.05, 0.01]).with_tol(1e-7);
+    let choices = [
+        fixed().with_penalty_factors(factors(&[0, 1, 2, 4, 5])),
+        fixed().with_penalty_factors(factors(&[3, 4])).with_lower([0.0]).with_upper([0.05]),
+        fixed().with_intercept(false).with_standardize(true),
+        fixed().with_lambdas([0.0]),
+    ];
+    for (classes, density, loss) in
+        [(2, 1.0, Loss::LOG), (3, 0.3, Loss::LOG), (3, 1.0, Loss::SQUARED_HINGE)]
+    {
+        let mut sample = Sample::new([240, 8, classes], density, 6);
+        sample.x.chunks_mut(8).for_each(|row| row[5] = 2.0 * row[4]);
+        for options in &choices {
+            assert_agree(&sample, &[1, 100, 0, 139], &options.clone().with_loss(loss));
+        }
+    }
+}
+
+/// Its penalty is lost in rounding, so the proof takes it as unpenalised.
+#[test]
+fn a_column_of_timestamps_does_not_stall_the_proof() {
+    let mut sample = Sample::new([200, 10, 3], 1.0, 7);
+    sample.x.chunks_mut(10).for_each(|row| row[9] = 1.7e12 + 1e11 * row[9]);
+    assert_agree(
+        &sample,
+        &[1, 2],
+        &Options::new().with_penalty(Penalty::LASSO).with_lambdas([1e-2, 1e-4]),
+    );
+}
+
+#[test]
+fn a_default_refit_sees_what_differs_between_the_ranks() {
+    let mut sample = Sample::new([120, 10, 2], 1.0, 8);
+    sample.x[600..].iter_mut().for_each(|value| *value += 100.0);
+    let options = Options::new().with_lambdas([0.01]).with_relax(true);
+    let [shared, alone] = [sample.fit_on(&[1, 1], &options), proxfit::fit(&sample.all(), &options)]
+        .map(|model| model.unwrap().relax_strength().unwrap());
+    assert!(shared < 3.0 * alone && alone < 3.0 * shared, "{shared} and {alone}");
+}
+
+#[test]
 fn ranks_may_have_one_example_or_none() {
     let shards: [&[usize]; 4] = [&[0, 1], &[1, 0, 1], &[0, 0, 1, 119], &[0, 2, 0, 1]];
     for (sample, sizes) in Sample::every_kind().iter().flat_map(|s| shards.map(|sizes| (s, sizes)))

@@ -126,16 +126,12 @@ fn what_cannot_be_distributed_is_refused_by_name() {
         (new().with_loss(Loss::HINGE), "the hinge loss"),
         (new().with_penalty(Penalty::lq(0.5).unwrap()), "the lq penalty"),
         (new().with_solver(Solver::Fista), "the solver fista"),
-        (new().with_lambdas([0.1, 0.0]), "a lambda of 0"),
-        (new().with_penalty_factors([0.0; 8]), "a penalty factor of 0"),
     ];
     for ((options, name), sizes) in
         choices.iter().flat_map(|choice| [(choice, &[1][..]), (choice, &[1, 1])])
     {
         refused(sample().fit_on(sizes, options), Unsupported, &format!("{name} does not go with"));
     }
-    let unpenalised = new().with_intercept(false).with_standardize(true);
-    refused(sample().fit_on(&[1, 1], &unpenalised), Unsupported, "column 2 of x");
     let sets = Sample { classes: Classes::numbered(3).unwrap().with_multi_label(true), ..sample() };
     refused(sets.fit_on(&[1, 1], &new()), Unsupported, "multi-label does not go with");
 

@@ -187,16 +187,18 @@ impl CoordinateModel {
 
     /// Turns the model of this rank's examples into that of all, in one exchange.
     fn add_up(&mut self, problem: Problem<'_>) -> Result<()> {
-        let (is_dense, mut sums) = (problem.view.is_dense(), memory::filled(1, self.sweep_work)?);
+        let (reduction, width) =
+            (problem.targets.reduction, class::block_width(self.coordinates.len()));
+        let mut sums = memory::filled(1, self.sweep_work)?;
         for class in &self.classes {
-            class.list_sums(is_dense, &mut self.gram_room, &mut sums)?;
+            class.list_sums(width, &mut self.gram_room, &mut sums)?;
         }
-        problem.targets.reduction.sum(&mut sums);
-        let exchanges: usize = self.classes.iter().map(|class| class.exchanges(is_dense)).sum();
-        self.sweep_work =
-            sums[0] + WORK_PER_EXCHANGE * (exchanges * problem.targets.reduction.ranks()) as f64;
+        reduction.sum(&mut sums);
         let rest = &mut &sums[1..];
-        self.classes.iter_mut().try_for_each(|class| class.take_sums(is_dense, rest))
+        self.classes.iter_mut().try_for_each(|class| class.take_sums(width, rest))?;
+        let exchanges: usize = self.classes.iter().map(ClassModel::exchanges).sum();
+        self.sweep_work = sums[0] + WORK_PER_EXCHANGE * exchanges as f64 * reduction.ranks() as f64;
+        Ok(())
     }
 
     /// Sweeps until the goal is met, or until the model itself is the larger error.

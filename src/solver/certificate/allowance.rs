@@ -120,8 +120,9 @@ impl Allowance {
 
     /// The most error in a feature's gradient, where that comes from a compensated sum.
     pub fn of_accurate_gradient(&self, problem: Problem<'_>, feature: usize) -> f64 {
-        let mass = problem.view.column(feature).absolute_dot(&self.masses);
-        rounding_of_gradient(problem, 0) * mass + self.slack.of_product(mass, 1.0)
+        let reduction = problem.targets.reduction;
+        let mass = reduction.sum_of(problem.view.column(feature).absolute_dot(&self.masses));
+        rounding_of_gradient(problem, reduction.depth()) * mass + self.slack.of_product(mass, 1.0)
     }
 
     /// A bound on the gradient's error that takes no pass over the data.

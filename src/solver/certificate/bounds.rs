@@ -72,10 +72,12 @@ impl Pinned {
             };
             let touches = |bound: f64| (0..problem.columns).any(|k| weight(k) == bound);
             let is_pressed = |k: usize| {
-                let gradient = x.dot(problem.part(&residuals, k));
+                let mut sums =
+                    [x.dot(problem.part(&residuals, k)), x.absolute_dot(problem.part(&sizes, k))];
+                problem.targets.reduction.sum(&mut sums);
+                let [gradient, size] = sums;
                 let edge = if gradient > 0.0 { bounds.lower } else { bounds.upper };
-                weight(k) == edge
-                    && gradient.abs() > LEAST_PRESSURE * x.absolute_dot(problem.part(&sizes, k))
+                weight(k) == edge && gradient.abs() > LEAST_PRESSURE * size
             };
             let is_whole_row =
                 problem.is_coupled().then(|| touches(bounds.lower) && touches(bounds.upper));
@@ -104,6 +106,7 @@ impl Pinned {
             let gradient = view
                 .column(feature)
                 .accurate_dot(&problem.targets.shares, problem.part(slopes, column));
+            let gradient = problem.targets.reduction.sum_of(gradient);
             let (error, bounds) =
                 (allowance.of_accurate_gradient(problem, feature), view.bounds_of(feature));
             let gain = |pull: f64, reach: f64| if pull <= 0.0 { 0.0 } else { pull * reach };

@@ -138,9 +138,7 @@ impl Certifier {
         }
         let bound =
             self.bound_with_free(problem, request, has_hint, &problem.view.free, monitor)?;
-        // Only one rank alone can repair a dual point for features besides the intercepts.
         if !request.thorough
-            || problem.targets.reduction.is_shared()
             || bound >= (1.0 - Self::AMPLE_GAP * self.tolerance) * request.objective
         {
             return Ok(bound);

@@ -54,7 +54,10 @@ fn balance_each_column(
     monitor: &mut Monitor<'_>,
 ) -> Result<Option<Slack>> {
     let unit = match problem.loss.slope_limit() {
-        f64::INFINITY => libm::ldexp(1.0, libm::frexp(ROOM * kernel::largest(slopes)).1),
+        f64::INFINITY => libm::ldexp(
+            1.0,
+            libm::frexp(ROOM * problem.targets.reduction.max_of(kernel::largest(slopes))).1,
+        ),
         limit => limit,
     };
     let mut slack = Slack::default();

@@ -1,6 +1,7 @@
 //! Columns that span the unpenalised features and the intercept, row after row.
 
 use crate::design::View;
+use crate::reduction::Reduction;
 use crate::rounding::UNIT;
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -13,7 +14,9 @@ pub(super) struct SizedValue {
     pub size: f64,
 }
 
-pub(super) struct Basis {
+pub(super) struct Basis<'a> {
+    /// It has this rank's rows.
+    pub reduction: &'a dyn Reduction,
     starts: Vec<usize>,
     slots: Vec<u32>,
     values: Vec<f64>,
@@ -40,19 +43,21 @@ impl Row<'_> {
     }
 }
 
-impl Basis {
+impl<'a> Basis<'a> {
     /// The intercept, if there is one, and `features`, on the view's `rows`.
-    pub fn new(view: &View<'_>, features: &[u32], rows: &[u32]) -> Result<Self> {
+    pub fn new(view: &View<'a>, features: &[u32], rows: &[u32]) -> Result<Self> {
         let first = usize::from(view.intercept);
         let mut places = memory::filled(view.targets.rows, None)?;
         (0u32..).zip(rows).for_each(|(place, &row)| places[row as usize] = Some(place));
         // A column that was mostly zeros, such as an indicator, gets them back and stays sparse.
-        let shift = |&feature: &u32| {
-            let (centre, column) = (view.scaled_centre(feature), view.column(feature as usize));
-            let zeros = column.count(-centre);
-            if 2 * zeros >= view.targets.rows { centre } else { 0.0 }
+        let (reduction, centre) = (view.targets.reduction, |feature| view.scaled_centre(feature));
+        let zeros = |&feature: &u32| [view.column(feature as usize).count(-centre(feature)) as f64];
+        let shift = |(&feature, [zeros]): (&u32, [f64; 1])| {
+            if 2.0 * zeros >= view.targets.all_rows { centre(feature) } else { 0.0 }
         };
-        let shifts = memory::collect(features.iter().map(shift))?;
+        let shifts = memory::collect(
+            features.iter().zip(reduction.sums(features.iter().map(zeros))?).map(shift),
+        )?;
         let for_each = |visit: &mut dyn FnMut(usize, usize, SizedValue)| {
             (0..first * rows.len())
                 .for_each(|place| visit(place, 0, SizedValue { value: 1.0, size: 1.0 }));
@@ -82,7 +87,7 @@ impl Basis {
         let centres = features.iter().zip(&shifts).map(|(&t, shift)| view.scaled_centre(t) - shift);
         let centres = memory::collect(core::iter::repeat_n(0.0, first).chain(centres))?;
         // Centring rounds each value once, and so does undoing it.
-        Ok(Self { starts, slots, values, sizes, centres, error: UNIT })
+        Ok(Self { reduction, starts, slots, values, sizes, centres, error: UNIT })
     }
 
     /// The columns that are not `removed`, and then those `added`, which have an entry in each row.
@@ -97,7 +102,8 @@ impl Basis {
         // A combination rounds its products and its sum.
         let error = self.error + if added.is_empty() { 0.0 } else { 2.0 * UNIT };
         let (starts, (slots, values, sizes)) = (memory::filled(1, 0)?, Default::default());
-        let mut basis = Self { starts, slots, values, sizes, centres, error };
+        let mut basis =
+            Self { reduction: self.reduction, starts, slots, values, sizes, centres, error };
         for row in 0..self.rows() {
             let old =
                 self.row(row).entries().filter_map(|(slot, entry)| Some((new_slots[slot]?, entry)));

@@ -20,7 +20,9 @@ const NOTABLE_MISS: f64 = 1e-3;
 /// the others, with the sum of the terms' sizes.
 pub(super) struct Remainder {
     entries: Vec<SizedValue>,
+    /// Over all the ranks: the worst miss, and the largest value among the notable misses.
     worst: f64,
+    largest: f64,
 }
 
 fn miss(entry: &SizedValue) -> f64 {
@@ -82,7 +84,14 @@ impl Remainder {
             }
         }
         let worst = entries.iter().map(miss).max_by(f64::total_cmp).unwrap_or(0.0);
-        Ok(Self { entries, worst: worst.abs() })
+        let remainder = Self { entries, worst: basis.reduction.max_of(worst.abs()), largest: 0.0 };
+        let values = remainder.notable_misses().map(|pair| remainder.entries[pair].value.abs());
+        Ok(Self { largest: basis.reduction.max_of(values.fold(0.0, f64::max)), ..remainder })
+    }
+
+    fn notable_misses(&self) -> impl Iterator<Item = usize> {
+        let least = DEPENDENT.max(NOTABLE_MISS * self.worst);
+        (0..self.entries.len()).filter(move |&pair| miss(&self.entries[pair]) > least)
     }
 
     pub fn is_rounding(&self) -> bool {
@@ -92,12 +101,8 @@ impl Remainder {
     /// The pairs that miss the dependence most, both for their terms' size and outright. They also
     /// bend the regression a little, which makes small misses elsewhere.
     pub fn exceptions(&self) -> impl Iterator<Item = usize> {
-        let least = DEPENDENT.max(NOTABLE_MISS * self.worst);
-        let missing =
-            (0..self.entries.len()).filter(move |&pair| miss(&self.entries[pair]) > least);
-        let value = |pair: usize| self.entries[pair].value.abs();
-        let largest = missing.clone().map(value).fold(0.0, f64::max);
-        missing.filter(move |&pair| value(pair) > NOTABLE_MISS * largest)
+        self.notable_misses()
+            .filter(|&pair| self.entries[pair].value.abs() > NOTABLE_MISS * self.largest)
     }
 
     /// For two classes, the remainder as a column of the basis.

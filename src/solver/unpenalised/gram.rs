@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 
 /// `blocks` says where each class's unknowns start. `None` if the monitor says stop.
 pub(super) fn matrix(
-    basis: &Basis,
+    basis: &Basis<'_>,
     metric: &Metric,
     blocks: &[Option<usize>],
     monitor: &mut Monitor<'_>,
@@ -56,7 +56,7 @@ pub(super) fn matrix(
 
 /// `Σ h·xx'`. Full rows go four to a pass.
 fn of_two_classes(
-    basis: &Basis,
+    basis: &Basis<'_>,
     metric: &Metric,
     monitor: &mut Monitor<'_>,
 ) -> Result<Option<Vec<f64>>> {

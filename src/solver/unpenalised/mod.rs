@@ -48,7 +48,7 @@ const MASS_TO_RELEASE_FOR_COLUMN: f64 = 1e-9;
 const MASS_TO_RELEASE_FOR_WEIGHT: f64 = 1e-5;
 
 /// Moves `slopes` until they leave no gradient in the intercepts and `features`. `None` if that
-/// cannot be proved, as on several ranks, and the slopes are then unchanged.
+/// cannot be proved, and the slopes are then unchanged.
 ///
 /// They are a softmax's, or one column whose values are the wrong side's probability with a sign.
 pub(crate) fn balance(
@@ -59,9 +59,7 @@ pub(crate) fn balance(
 ) -> Result<Option<Slack>> {
     let mut pairs = Pairs::new(view, slopes)?;
     let columns = features.len() + usize::from(view.intercept);
-    if columns.saturating_mul(pairs.classes - 1) > MOST_UNKNOWNS
-        || view.targets.reduction.is_shared()
-    {
+    if columns.saturating_mul(pairs.classes - 1) > MOST_UNKNOWNS {
         return Ok(None);
     }
     let basis = Basis::new(view, features, &pairs.rows)?;
@@ -97,11 +95,11 @@ pub(crate) fn balance(
 
 /// A basis in which no column is nearly spanned by the others. Each that is gets dropped or
 /// replaced by its remainder, or loses the few light rows on which alone it differs from them.
-fn condition(
-    mut basis: Basis,
+fn condition<'a>(
+    mut basis: Basis<'a>,
     pairs: &mut Pairs,
     monitor: &mut Monitor<'_>,
-) -> Result<Option<Basis>> {
+) -> Result<Option<Basis<'a>>> {
     for _ in 0..MOST_ROUNDS {
         let metric = pairs.metric()?.pooled()?;
         let unknowns = Unknowns::new(&basis, &metric)?;
@@ -113,12 +111,12 @@ fn condition(
         let mut removed = spanned_on_support(&basis, &metric, &unknowns, monitor)?;
         let (mut added, examined) =
             (Vec::new(), if removed.is_empty() { &system.factor.deficient[..] } else { &[] });
-        let light = MASS_TO_RELEASE_FOR_COLUMN * pairs.total_mass();
+        let light = MASS_TO_RELEASE_FOR_COLUMN * pairs.total_mass(basis.reduction);
         for &column in examined {
             let remainder = Remainder::new(&system, column)?;
             if remainder.is_rounding() {
                 memory::push(&mut removed, column)?;
-            } else if metric.weight_of(remainder.exceptions()) <= light {
+            } else if metric.weight_of(remainder.exceptions(), basis.reduction) <= light {
                 remainder.exceptions().for_each(|pair| pairs.release_row(pair / 2));
             } else {
                 memory::push(&mut removed, column)?;
@@ -136,7 +134,7 @@ fn condition(
 /// The unknowns that the others span to within rounding. That depends on the support alone, and is
 /// clearest with equal weights on it.
 fn spanned_on_support(
-    basis: &Basis,
+    basis: &Basis<'_>,
     metric: &Metric,
     unknowns: &Unknowns,
     monitor: &mut Monitor<'_>,
@@ -169,7 +167,8 @@ fn examine_weights(
     pairs: &mut Pairs,
     monitor: &mut Monitor<'_>,
 ) -> Result<Finding> {
-    let (mut finding, light) = (Finding::Sound, MASS_TO_RELEASE_FOR_WEIGHT * pairs.total_mass());
+    let (mut finding, light) =
+        (Finding::Sound, MASS_TO_RELEASE_FOR_WEIGHT * pairs.total_mass(system.basis.reduction));
     for &unknown in &system.factor.deficient {
         if monitor.should_stop(system.work()) {
             return Ok(Finding::Unclear);
@@ -178,7 +177,7 @@ fn examine_weights(
         if remainder.is_rounding() {
             continue;
         }
-        if system.metric.weight_of(remainder.exceptions()) <= light {
+        if system.metric.weight_of(remainder.exceptions(), system.basis.reduction) <= light {
             remainder.exceptions().for_each(|pair| pairs.release(pair));
             finding = Finding::Released;
         } else if matches!(finding, Finding::Sound) {

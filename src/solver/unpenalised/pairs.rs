@@ -1,6 +1,7 @@
 //! A dual point as a probability for each example and wrong class.
 
 use crate::design::View;
+use crate::reduction::Reduction;
 use crate::{Result, kernel, memory};
 use alloc::vec::Vec;
 
@@ -80,8 +81,8 @@ impl Pairs {
         self.of(row).iter().sum()
     }
 
-    pub fn total_mass(&self) -> f64 {
-        (0..self.rows.len()).map(|row| self.shares[row] * self.wrong(row)).sum()
+    pub fn total_mass(&self, reduction: &dyn Reduction) -> f64 {
+        reduction.sum_of((0..self.rows.len()).map(|row| self.shares[row] * self.wrong(row)).sum())
     }
 
     pub fn release(&mut self, pair: usize) {
@@ -93,8 +94,9 @@ impl Pairs {
     }
 
     /// Scales all rows until none adds up to over 1. The constraints are homogeneous, so they stay.
-    pub fn shrink_to_limits(&mut self) {
+    pub fn shrink_to_limits(&mut self, reduction: &dyn Reduction) {
         let most = (0..self.rows.len()).fold(1.0, |most, row| kernel::max(self.wrong(row), most));
+        let most = reduction.max_of(most);
         if most > 1.0 {
             self.probabilities.iter_mut().for_each(|probability| *probability /= most);
         }
@@ -117,8 +119,8 @@ impl Metric {
         &self.weights[row * self.classes..][..self.classes]
     }
 
-    pub fn weight_of(&self, pairs: impl Iterator<Item = usize>) -> f64 {
-        pairs.map(|pair| self.weights[pair]).sum()
+    pub fn weight_of(&self, pairs: impl Iterator<Item = usize>, reduction: &dyn Reduction) -> f64 {
+        reduction.sum_of(pairs.map(|pair| self.weights[pair]).sum())
     }
 
     /// A weight of 1 on each pair of the support.

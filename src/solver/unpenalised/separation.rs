@@ -11,7 +11,7 @@ const UP: u8 = 1;
 const DOWN: u8 = 2;
 
 /// Releases the pairs of each such weight.
-pub(super) fn release_one_sided(basis: &Basis, pairs: &mut Pairs) -> Result<()> {
+pub(super) fn release_one_sided(basis: &Basis<'_>, pairs: &mut Pairs) -> Result<()> {
     let classes = pairs.classes;
     // For each column and class, the ways that its pairs push.
     let mut pushes = memory::filled(basis.columns() * classes, 0)?;
@@ -26,6 +26,10 @@ pub(super) fn release_one_sided(basis: &Basis, pairs: &mut Pairs) -> Result<()> 
                 .for_each(|(push, &p)| *push |= wrong * u8::from(p > 0.0));
             pushes[label] |= own;
         }
+    }
+    let ways = pushes.iter().map(|push| [push & UP, push & DOWN].map(f64::from));
+    for (at, [up, down]) in basis.reduction.sums(ways)?.into_iter().enumerate() {
+        pushes[at] = (UP * u8::from(up > 0.0)) | (DOWN * u8::from(down > 0.0));
     }
     let is_one_sided = |push: u8| push == UP || push == DOWN;
     if !pushes.iter().copied().any(is_one_sided) {

@@ -27,9 +27,10 @@ pub(super) struct Unknowns {
 }
 
 impl Unknowns {
-    pub fn new(basis: &Basis, metric: &Metric) -> Result<Self> {
+    pub fn new(basis: &Basis<'_>, metric: &Metric) -> Result<Self> {
         let mut totals = memory::zeros(metric.classes)?;
         (0..basis.rows()).for_each(|row| kernel::add_scaled(&mut totals, 1.0, metric.of(row)));
+        basis.reduction.sum(&mut totals);
         let heaviest = kernel::first_largest(&totals);
         let start = |class: usize| (class - usize::from(class > heaviest)) * basis.columns();
         let blocks = (0..metric.classes).map(|class| (class != heaviest).then(|| start(class)));
@@ -39,7 +40,7 @@ impl Unknowns {
 }
 
 pub(super) struct System<'a> {
-    pub basis: &'a Basis,
+    pub basis: &'a Basis<'a>,
     pub metric: &'a Metric,
     pub unknowns: &'a Unknowns,
     pub factor: PivotedCholesky,
@@ -54,15 +55,18 @@ pub(super) struct Residual {
 impl<'a> System<'a> {
     /// `None` if the monitor says stop.
     pub fn new(
-        basis: &'a Basis,
+        basis: &'a Basis<'a>,
         metric: &'a Metric,
         unknowns: &'a Unknowns,
         least_pivot: f64,
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<Self>> {
-        let Some(mut matrix) = gram::matrix(basis, metric, &unknowns.blocks, monitor)? else {
+        // A rank whose rows have no mass would not see the stop while it forms the matrix.
+        let matrix = gram::matrix(basis, metric, &unknowns.blocks, monitor)?;
+        let Some(mut matrix) = matrix.filter(|_| !basis.reduction.is_stopped()) else {
             return Ok(None);
         };
+        basis.reduction.sum(&mut matrix);
         let size = unknowns.spanned.len();
         (0..size).filter(|&at| unknowns.spanned[at]).for_each(|at| matrix[at * (size + 1)] = 0.0);
         let factor = PivotedCholesky::new(&matrix, size, least_pivot, monitor)?;
@@ -96,7 +100,15 @@ impl<'a> System<'a> {
             }
             add(label as usize, -total.value());
         }
-        Ok(Residual { values: memory::collect(sums.iter().map(|sum| sum.value()))?, sizes })
+        let mut values = memory::collect(sums.iter().map(|sum| sum.value()))?;
+        self.basis.reduction.sum(&mut values);
+        self.basis.reduction.sum(&mut sizes);
+        Ok(Residual { values, sizes })
+    }
+
+    /// The error of a residual, relative to its size. The sum over the ranks is not compensated.
+    fn residual_error(&self) -> f64 {
+        RESIDUAL_ERROR + 2.0 * self.basis.reduction.depth() as f64 * UNIT
     }
 
     pub fn residual(&self, pairs: &Pairs) -> Result<Residual> {
@@ -106,7 +118,7 @@ impl<'a> System<'a> {
     /// Whether a further step could gain nothing against rounding.
     pub fn is_solved(&self, residual: &Residual) -> bool {
         let is_noise =
-            |&at: &usize| residual.values[at].abs() <= RESIDUAL_ERROR * residual.sizes[at];
+            |&at: &usize| residual.values[at].abs() <= self.residual_error() * residual.sizes[at];
         self.factor.leading.iter().all(is_noise)
     }
 
@@ -134,8 +146,8 @@ impl<'a> System<'a> {
                 (*probability, kept_all) = (if is_kept { moved } else { 0.0 }, kept_all && is_kept);
             }
         }
-        pairs.shrink_to_limits();
-        Ok(kept_all)
+        pairs.shrink_to_limits(self.basis.reduction);
+        Ok(self.basis.reduction.sum_of(f64::from(!kept_all)) == 0.0)
     }
 
     /// Bounds the exact step from `pairs`, for the exact columns. `None` if it could empty a pair.
@@ -150,7 +162,7 @@ impl<'a> System<'a> {
     ) -> Result<Option<Slack>> {
         let Some(d) = self.factor.inverse_lengths(monitor)? else { return Ok(None) };
         let error = self.basis.error;
-        let doubt = |value: f64, size: f64| value.abs() + (RESIDUAL_ERROR + error) * size;
+        let doubt = |value: f64, size: f64| value.abs() + (self.residual_error() + error) * size;
         let terms = residual.values.iter().zip(&residual.sizes).zip(&d);
         let length: f64 = terms.map(|((&value, &size), d)| d * doubt(value, size)).sum();
 
@@ -168,9 +180,15 @@ impl<'a> System<'a> {
                 (total, distortion) = (total + weight, distortion + weight * off * off);
             }
         }
+        let (reduction, mut sums, mut maxima) =
+            (self.basis.reduction, [total, distortion], [reach, self.basis.rows() as f64]);
+        reduction.sum(&mut sums);
+        reduction.max(&mut maxima);
+        let ([total, distortion], [reach, rows]) = (sums, maxima);
 
         // Forming and factoring M moves each entry by this share of its two columns' lengths.
-        let rounding = rounding::of_sum(self.basis.rows() + pairs.classes + d.len());
+        let rounding =
+            rounding::of_sum(rows as usize + reduction.depth() + pairs.classes + d.len());
         let spread = kernel::dot(&d, &self.factor.lengths);
         // So the exact M is at least this share of the factored one.
         let least = 1.0 - 2.0 * (rounding * spread * spread + libm::sqrt(distortion));

@@ -3,6 +3,7 @@ use super::basis::{Basis, SizedValue};
 use super::pairs::Pairs;
 use super::system::{System, Unknowns};
 use crate::problem::{AnyProblem, Iterate, Position};
+use crate::reduction::OneRank;
 use crate::rounding::Slack;
 use crate::solver::null;
 use crate::tests::{Fixture, monitored, record};
@@ -134,13 +135,13 @@ fn pairs_are_released_and_kept_within_their_limits() {
         shares: [0.5, 0.25, 0.25].into(),
         probabilities,
     };
-    pairs.shrink_to_limits();
-    assert_eq!((pairs.of(0), pairs.total_mass()), (&[0.0, 0.75, 0.25][..], 0.6875));
+    pairs.shrink_to_limits(&OneRank);
+    assert_eq!((pairs.of(0), pairs.total_mass(&OneRank)), (&[0.0, 0.75, 0.25][..], 0.6875));
     pairs.release_row(2);
     pairs.release(1);
     assert_eq!(pairs.probabilities, [0.0, 0.0, 0.25, 0.125, 0.0, 0.125, 0.0, 0.0, 0.0]);
     let support = pairs.metric().unwrap().equalised().unwrap();
-    assert_eq!(support.weight_of(0..9), 3.0);
+    assert_eq!(support.weight_of(0..9, &OneRank), 3.0);
 }
 
 #[test]

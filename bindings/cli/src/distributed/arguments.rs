@@ -5,6 +5,7 @@ use crate::failure::{Failure, Outcome};
 use crate::source::is_standard_stream;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -13,7 +14,8 @@ Examples:
   mpiexec -n 4 proxfit-mpi fit part-*.svm --penalty exclusive -o model
   mpiexec -n 4 proxfit-mpi cv part-*.svm --validation held-out.svm -o model
 
-Each SHARD is svmlight text, and may be compressed. The ranks take them in turn.
+Each SHARD is svmlight text, and may be compressed. Every rank must be given the same
+list, and of N ranks the first reads shards 1, N + 1 and so on.
 The model is an ordinary one, for proxfit predict, assess, coef and export.
 Exit status: 0 with a result, 1 for bad input, 2 for bad usage.";
 
@@ -68,7 +70,11 @@ fn adapt(argument: Arg) -> Arg {
              [default: exclusive]. cv compares a list of them",
         ),
         "loss" => argument.hide_possible_values(true).help("log or squared-hinge [default: log]"),
-        "penalty_factors" => argument.help("One factor above 0 for each feature, one a line"),
+        "groups" => argument.value_name("FILE").help("A group's name for each feature, one a line"),
+        "tol" => argument.help("A fit has converged when gap <= tol * objective [default: 1e-4]"),
+        "n_lambda" => {
+            argument.help("The length of the path [default: 100, or 20 where solutions are dense]")
+        }
         "measure" => argument.help(
             "The held-out measure: log-loss, error, macro-f1, micro-f1, mse or mae\n\
              [default: log-loss, or error for the squared hinge]",
@@ -78,6 +84,7 @@ fn adapt(argument: Arg) -> Arg {
 }
 
 /// The files of one set of examples.
+#[derive(Hash)]
 pub struct ShardFiles {
     pub data: Vec<PathBuf>,
     pub weights: Vec<PathBuf>,
@@ -96,6 +103,13 @@ impl ShardFiles {
                     "--{flag} has {count} files; it needs one for each of the {shards} shards, or one for all"
                 )));
             }
+        }
+        let mut seen = HashSet::new();
+        if let Some(repeated) = data.iter().find(|&path| !seen.insert(path)) {
+            return Err(Failure::usage(format!(
+                "the shard {} is listed twice",
+                repeated.display()
+            )));
         }
         Ok(Self { data, weights, offsets })
     }

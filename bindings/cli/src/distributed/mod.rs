@@ -50,6 +50,7 @@ pub fn main(
 
 fn run(team: &Team<'_>, arguments: &Arguments, out: &mut dyn Write) -> Outcome {
     let (training, validation) = team.alone(|| arguments.files())?;
+    team.check_same_files(&(&training, &validation))?;
     let (fit, (model, all_rows, seconds)) = match (&arguments.task, validation) {
         (Task::Cv(cv), Some(validation)) => (&cv.fit, validate(team, cv, &training, &validation)?),
         (Task::Fit(fit) | Task::Cv(CrossValidate { fit, .. }), _) => {
@@ -108,6 +109,7 @@ fn validate(
     let turn =
         shards::turn_among(team, data.as_ref().map(|data| Reader::new().with_training_data(data)))?;
     let validation = shards::read(team, held_out, turn, examples.classes())?.examples;
+    team.count_with_weight(&validation, &held_out.weights)?;
     let check = |classes| {
         validation.check_against((classes, examples.columns()), !held_out.offsets.is_empty())
     };
@@ -136,5 +138,12 @@ fn prepare(
     let turn = Turn { place: team.rank(), readers: team.ranks(), reader };
     let mut part = shards::read(team, files, Some(turn), None)?;
     let options = team.alone(|| fit::complete(options, arguments, &mut part.examples))?;
+    let idle = team.ranks() - team.count_with_weight(&part.examples, &files.weights)?;
+    if idle > 0 {
+        failure::note(format!(
+            "{idle} of {} ranks have no examples; give each rank a shard",
+            team.ranks()
+        ));
+    }
     Ok((part, options))
 }

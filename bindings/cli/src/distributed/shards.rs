@@ -64,8 +64,8 @@ pub fn turn_among<'a>(
     team: &Team<'_>,
     reader: Option<MatchingReader<'a>>,
 ) -> Outcome<Option<Turn<'a>>> {
-    let flags = team.together()?.gather(&[reader.is_some().into()])?;
-    let count = |flags: &[Vec<u8>]| flags.iter().filter(|flag| flag[..] == [1]).count();
+    let flags = team.poll(reader.is_some())?;
+    let count = |flags: &[bool]| flags.iter().filter(|&&reads| reads).count();
     Ok(reader.map(|reader| Turn {
         place: count(&flags[..team.rank()]),
         readers: count(&flags),
@@ -86,7 +86,7 @@ fn summaries(notices: &[Vec<u8>], count: usize) -> Outcome<Vec<ShardSummary>> {
     let mut notices = Vec::from_iter(notices.iter().filter_map(parse).flatten());
     notices.sort_unstable_by_key(|notice| notice.0);
     if !notices.iter().map(|notice| notice.0).eq(0..count) {
-        return Err(Failure::usage("every rank must be given the same shards"));
+        return Err(Failure::Input("the ranks could not tell one another of their shards".into()));
     }
     let mut end = 0;
     let summary = |(_, rows, columns, zero_based, labels): Notice| {

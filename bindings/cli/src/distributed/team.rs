@@ -1,9 +1,12 @@
 //! This process among the ranks: what it sends, and how its failures reach the others.
 
+use crate::examples::Examples;
 use crate::failure::{Failure, Outcome};
 use crate::path_report::Traffic;
 use proxfit::ErrorKind;
 use proxfit::distributed::{AllReduce, Operation, Ranks};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Team<'a> {
@@ -47,6 +50,31 @@ impl<'a> Team<'a> {
         let kind = if is_usage { ErrorKind::InvalidOption } else { ErrorKind::InvalidInput };
         let common = self.together()?.abandon(kind, &failure.to_string());
         Err(if is_usage { Failure::usage(common) } else { common.into() })
+    }
+
+    /// For each rank, whether it holds there.
+    pub fn poll(&self, holds: bool) -> Outcome<Vec<bool>> {
+        Ok(self.together()?.gather(&[holds.into()])?.iter().map(|flag| flag[..] == [1]).collect())
+    }
+
+    /// A pattern that each machine expands on its own disk would otherwise lose shards in silence.
+    pub fn check_same_files(&self, files: &impl Hash) -> Outcome {
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(files).to_le_bytes();
+        match self.together()?.gather(&hash)?.iter().any(|other| other[..] != hash) {
+            true => Err(Failure::usage(
+                "every rank must be given the same list of files, though it reads only its own",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// How many ranks have examples that count. Only the `weights` can leave none.
+    pub fn count_with_weight(&self, own: &Examples, weights: &[PathBuf]) -> Outcome<usize> {
+        let count = self.poll(own.has_weight())?.iter().filter(|&&has| has).count();
+        match weights.first().filter(|_| count == 0) {
+            Some(path) => Err(Failure::in_file(path.display(), "all weights are 0")),
+            None => Ok(count),
+        }
     }
 
     pub fn traffic(&self) -> Traffic {

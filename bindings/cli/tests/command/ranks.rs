@@ -5,13 +5,16 @@
 mod link;
 
 use crate::shell::*;
+use proxfit::distributed::AllReduce;
 use serde_json::Value;
 
-/// What each rank gives. A word that starts with `@` is a file in the shell's folder.
+/// What each rank gives. A word that starts with `@` is a file in the shell's folder, and `RANK` stands
+/// for the rank's number.
 fn on_ranks(shell: &Shell, ranks: usize, arguments: &str) -> Vec<Run> {
     let word =
         |word: &str| word.strip_prefix('@').map_or(word.into(), |name| shell.path(name).into());
     link::on_ranks(ranks, |link| {
+        let arguments = arguments.replace("RANK", &link.rank().to_string());
         let words =
             ["proxfit-mpi"].into_iter().chain(arguments.split_whitespace()).map(word).collect();
         let (mut out, mut err) = (Vec::new(), Vec::new());
@@ -154,6 +157,8 @@ fn a_validation_set_chooses_as_in_the_command() {
 #[test]
 fn a_fault_in_one_shard_ends_every_rank() {
     let shell = sharded();
+    shell.write("none", "# only a comment\n");
+    shell.write("zeros", "0\n".repeat(20));
     shell.write("bad", "1 1:1\n1 2:x\n");
     shell.write("stray", "1 1:1\nNA 2:1\n");
     shell.write("from0", "# Column indices are zero-based\n1 0:1\n");
@@ -162,8 +167,14 @@ fn a_fault_in_one_shard_ends_every_rank() {
     all_fail(&shell, "cv @a @c @e --validation @c @bad", 1, "bad: line 2");
     all_fail(&shell, "fit @a @stray @c", 1, "stray, line 2: the label \"NA\"");
     all_fail(&shell, "fit @a @from0", 1, "from0: its indices start at 0, but those of");
-    all_fail(&shell, "fit @b @b", 1, "the file has no examples, and nor has any other shard");
+    all_fail(&shell, "fit @b @none", 1, "the file has no examples, and nor has any other shard");
     all_fail(&shell, "fit @a @b", 1, "at least two classes are needed");
+    all_fail(
+        &shell,
+        "cv @a @c --validation @a --validation-weights @zeros",
+        1,
+        "zeros: all weights are 0",
+    );
     let runs = on_ranks(&shell, 3, &format!("fit {SHARDS} -o @data"));
     assert!(runs.iter().all(|run| run.code == 1 && run.err.contains("on rank 0: ")));
 }
@@ -176,9 +187,10 @@ fn what_it_cannot_do_is_refused_before_any_file_is_read() {
         ("fit @absent --penalty lq", "the lq penalty does not go with"),
         ("fit @absent --penalty mixed --p 3", "the mixed penalty does not go with"),
         ("fit @absent --solver fista", "the solver fista does not go with"),
-        ("fit @absent --lambda 0", "a lambda of 0 does not go with"),
+        ("fit @absent @other @absent", "absent is listed twice"),
         ("fit @absent --multi-label", "--multi-label does not go with"),
         ("fit @absent --label y", "--label does not go with"),
+        ("fit @disk-RANK", "the same list of files"),
         ("fit @absent -", "standard input"),
         ("cv @absent", "give --validation"),
         ("cv @absent --folds 3", "--folds does not go with"),

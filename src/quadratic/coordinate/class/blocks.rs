@@ -13,10 +13,11 @@ use crate::reduction::Reduction;
 use crate::{Result, memory};
 use alloc::vec::Vec;
 
-/// The coordinates in a block. Its Gram matrix costs half as many multiply-adds for each value of dense data,
-/// and far fewer on sparse.
-const DENSE_WIDTH: usize = 64;
-const SPARSE_WIDTH: usize = 256;
+/// The most and the fewest coordinates in a block. A wide block saves exchanges, but its Gram matrix takes
+/// that many doubles for each coordinate. So blocks narrow once all of those would pass 128 MiB.
+const WIDEST: usize = 256;
+const NARROWEST: usize = 8;
+const GRAM_ENTRIES: usize = 1 << 24;
 /// The passes over a block in each visit.
 const PASSES: usize = 4;
 
@@ -27,25 +28,21 @@ pub(super) struct Grams {
     blocks: Vec<Symmetric>,
 }
 
-fn block_width(is_dense: bool) -> usize {
-    if is_dense { DENSE_WIDTH } else { SPARSE_WIDTH }
+/// For a working set of so many coordinates.
+pub(in crate::quadratic::coordinate) fn block_width(coordinates: usize) -> usize {
+    (GRAM_ENTRIES / coordinates.max(1)).clamp(NARROWEST, WIDEST)
 }
 
 impl ClassModel {
     /// The sums over this rank's examples that a model needs over all: those of its parabolas, and the entries
     /// below the diagonals of its Gram matrices.
-    pub fn list_sums(
-        &self,
-        is_dense: bool,
-        room: &mut GramRoom,
-        sums: &mut Vec<f64>,
-    ) -> Result<()> {
+    pub fn list_sums(&self, width: usize, room: &mut GramRoom, sums: &mut Vec<f64>) -> Result<()> {
         for parabola in self.intercept.iter().chain(&self.parabolas) {
             let Parabola { gradient, moment, curvature, damping, .. } = *parabola;
             memory::reserve(sums, 4)?;
             sums.extend([gradient, moment, curvature, damping]);
         }
-        for block in self.parabolas.chunks(block_width(is_dense)) {
+        for block in self.parabolas.chunks(width) {
             let columns = memory::collect(block.iter().map(|parabola| parabola.stored))?;
             let gram = self.store.gram(&columns, self.roots.len(), room)?;
             memory::reserve(sums, gram.len() / 2)?;
@@ -57,7 +54,7 @@ impl ClassModel {
     }
 
     /// Takes the totals of [`Self::list_sums`] off the front of `sums`.
-    pub fn take_sums(&mut self, is_dense: bool, sums: &mut &[f64]) -> Result<()> {
+    pub fn take_sums(&mut self, width: usize, sums: &mut &[f64]) -> Result<()> {
         let mut take = |count: usize| {
             let taken;
             (taken, *sums) = sums.split_at(count);
@@ -67,7 +64,7 @@ impl ClassModel {
             let [gradient, moment, curvature, damping] = take(4).as_chunks().0[0];
             *parabola = Parabola { gradient, moment, curvature, damping, ..*parabola };
         }
-        self.grams = Grams { width: block_width(is_dense), blocks: Vec::new() };
+        self.grams = Grams { width, blocks: Vec::new() };
         for block in self.parabolas.chunks(self.grams.width) {
             let mut gram = Symmetric::zeros(block.len())?;
             for (at, parabola) in block.iter().enumerate() {
@@ -81,8 +78,8 @@ impl ClassModel {
     }
 
     /// How many a visit takes.
-    pub fn exchanges(&self, is_dense: bool) -> usize {
-        self.parabolas.len().div_ceil(block_width(is_dense)).max(1)
+    pub fn exchanges(&self) -> usize {
+        self.grams.blocks.len().max(1)
     }
 
     /// The moves of [`Self::visit`]. The intercept comes with its step and this rank's part of its product.
@@ -99,7 +96,7 @@ impl ClassModel {
         if blocks.is_empty() && self.intercept.is_some() {
             self.move_intercept(intercept.0, reduction.sum_of(intercept.1), visit);
         }
-        let (mut sums, mut moves) = ([0.0; SPARSE_WIDTH + 1], [0.0; SPARSE_WIDTH]);
+        let (mut sums, mut moves) = ([0.0; WIDEST + 1], [0.0; WIDEST]);
         fused!(|fma| for (first, gram) in (0..).step_by(*width).zip(blocks) {
             let block = &self.parabolas[first..self.parabolas.len().min(first + width)];
             for (sum, parabola) in sums.iter_mut().zip(block) {

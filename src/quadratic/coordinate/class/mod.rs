@@ -11,6 +11,7 @@ mod build;
 mod deflation;
 mod store;
 
+pub(super) use blocks::block_width;
 pub(super) use build::Scratch;
 pub(super) use deflation::Constraint;
 pub(super) use store::GramRoom;
