@@ -2,8 +2,10 @@
 
 import ctypes
 import sys
-from collections.abc import Iterable, Sequence
-from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_void_p
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_uint64, c_void_p
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -40,6 +42,15 @@ Summary = structure(
     (c_int, "has_offsets has_feature_names numeric_classes zero_based"),
     (c_size_t, "folds fold_ids one_se warnings"),
     (c_int, "measure"),
+)
+Selection = structure(
+    (c_size_t, "size"),
+    (c_int, "measure"),
+    (c_size_t, "folds"),
+    (c_uint64, "seed"),
+    (c_void_p, "fold_ids"),
+    (c_size_t, "count"),
+    (c_void_p, "validation"),
 )
 Point = structure(
     (c_size_t, "size"),
@@ -99,8 +110,9 @@ def address(array: NDArray[Any]) -> c_void_p:
     return c_void_p(array.ctypes.data)
 
 
-def fit(x: Any, labels: Labels, settings: dict[str, Setting]) -> list[Fit]:
-    """The path for a dense, CSR or CSC matrix. Settings have the names of the command's options."""
+@contextmanager
+def handles(x: Any, labels: Labels, settings: dict[str, Setting]) -> Iterator[tuple[c_void_p, c_void_p, c_void_p]]:
+    """The data, the options, and room for a model."""
     matrix = Matrix(layout=ROW_MAJOR, rows=x.shape[0], columns=x.shape[1])
     if isinstance(x, np.ndarray):
         matrix.layout = COLUMN_MAJOR if x.flags.f_contiguous else ROW_MAJOR
@@ -123,14 +135,37 @@ def fit(x: Any, labels: Labels, settings: dict[str, Setting]) -> list[Fit]:
             else:
                 plain = number(name, value) if isinstance(value, str) else value
                 call("options_set", options, option, c_double(plain))
-        call("fit", data, options, byref(model))
-        summary = Summary(size=ctypes.sizeof(Summary))
-        call("model_summary", model, byref(summary))
-        return [read_fit(model, c_size_t(at), summary.columns) for at in range(summary.lambdas)]
+        yield data, options, model
     finally:
         library().proxfit_model_free(model)
         library().proxfit_options_free(options)
         library().proxfit_data_free(data)
+
+
+def fit(x: Any, labels: Labels, settings: dict[str, Setting]) -> list[Fit]:
+    """The path for a dense, CSR or CSC matrix. Settings have the names of the command's options."""
+    with handles(x, labels, settings) as (data, options, model):
+        call("fit", data, options, byref(model))
+        summary = summary_of(model)
+        return [read_fit(model, c_size_t(at), summary.columns) for at in range(summary.lambdas)]
+
+
+def cross_validate(
+    x: Any, labels: Labels, settings: dict[str, Setting], folds: int, seed: int
+) -> tuple[Fit, Fit, float]:
+    """The fits at the best lambda and at the 1se one, and the CPU seconds of the search."""
+    with handles(x, labels, settings) as (data, options, model):
+        selection, start = Selection(size=ctypes.sizeof(Selection), folds=folds, seed=seed), time.process_time()
+        call("cross_validate", data, options, byref(selection), byref(model))
+        seconds, summary = time.process_time() - start, summary_of(model)
+        best, one_se = (read_fit(model, c_size_t(at), summary.columns) for at in (summary.best, summary.one_se))
+        return best, one_se, seconds
+
+
+def summary_of(model: c_void_p) -> Any:
+    summary = Summary(size=ctypes.sizeof(Summary))
+    call("model_summary", model, byref(summary))
+    return summary
 
 
 def read_fit(model: c_void_p, index: c_size_t, columns: int) -> Fit:

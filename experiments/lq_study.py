@@ -15,7 +15,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.datasets import load_svmlight_files
 from sklearn.metrics import f1_score
-from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold
 
 Settings = dict[str, Setting]
 # For each method, one row for each trial: the test errors, and the features kept.
@@ -141,34 +140,6 @@ def load(folder: Path, *names: str) -> list[tuple[Any, Labels]]:
     return [(x, np.searchsorted(classes, labels).astype(np.int32)) for x, labels in pairs]
 
 
-def cross_validated(x: Floats, labels: Labels, settings: Settings, seed: int) -> Fit:
-    """The fit whose lambda has the lowest log loss over five folds."""
-    path = fit(x, labels, {**settings, "n-lambda": 30, "lambda-min-ratio": 0.003})
-    lambdas, losses = np.array([model.strength for model in path]), np.zeros(len(path))
-    for kept, held in StratifiedKFold(5, shuffle=True, random_state=seed).split(x, labels):
-        fold = fit(x[kept], labels[kept], {**settings, "lambda": lambdas})
-        losses += [log_loss(model, x[held], labels[held]) for model in fold]
-    return path[np.argmin(losses)]
-
-
-def genes(arguments: argparse.Namespace) -> None:
-    rows, repeats = [], 10
-    splitter = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=arguments.seed)
-    for name in ("golub", "colon"):
-        [(sparse, labels)] = load(arguments.data, name)
-        x = sparse.toarray()
-        for method in ("lasso", "q = 0.9", "q = 0.5"):
-            wrong, sizes = [], []
-            for kept, held in splitter.split(x, labels):
-                model = cross_validated(x[kept], labels[kept], METHODS[method], arguments.seed)
-                wrong.append(errors(model, x[held], labels[held]))
-                sizes.append(model.nonzeros())
-            rates = 100 * np.reshape(wrong, (repeats, -1)).sum(axis=1) / labels.size
-            error = f"{rates.mean():.1f} ± {rates.std(ddof=1):.1f}"
-            rows.append([name, method, error, f"{np.median(sizes):g}"])
-    print_table("Microarrays", ["data", "penalty", "held-out error, %", "genes kept"], rows)
-
-
 def text(arguments: argparse.Namespace) -> None:
     training, (x, labels) = load(arguments.data, "r52-train", "r52-test")
     sizes, rows = [60, 100, 200, 300, 400], []
@@ -217,10 +188,9 @@ def main() -> None:
     command = commands.add_parser("synthetic", help="the paper's simulations")
     command.add_argument("--trials", type=int, default=100)
     command.set_defaults(run=synthetic)
-    for run, files in [(genes, "golub.svm and colon.svm"), (text, "r52-train.svm and r52-test.svm")]:
-        command = commands.add_parser(run.__name__, help=f"the comparison on {files}")
-        command.add_argument("data", type=Path, help=f"the folder that holds {files}")
-        command.set_defaults(run=run)
+    command = commands.add_parser("text", help="the comparison on r52")
+    command.add_argument("data", type=Path, help="the folder that holds r52-train.svm and r52-test.svm")
+    command.set_defaults(run=text)
     arguments = parser.parse_args()
     try:
         arguments.run(arguments)

@@ -1,7 +1,7 @@
 //! From data to a model.
 
 use crate::options::Reweighted;
-use crate::path::{Path, Refitter, refit_strength};
+use crate::path::{Path, Refitter, open_q, refit_strength};
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
 use crate::solver::lq;
@@ -70,6 +70,7 @@ fn fit_owned<Owner>(
     let data = &reweighted.dataset();
     let design = AnyProblem::design(data, options)?;
     let view = AnyProblem::view(&design, data, options)?;
+    let options = &*open_q::resolve(&view, options, monitor)?;
     let problem = AnyProblem::from_options(&view, options);
     let mut path = Path::start(problem, options, monitor)?.with_warm_start(options, data)?;
     let plan = path.plan()?;

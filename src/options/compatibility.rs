@@ -27,6 +27,7 @@ const SOLVERS: &[(Solver, LossKind, Penalties, bool)] = &[
     (Solver::QuadraticBound, LossKind::Log, Penalties::Lq, false),
     (Solver::LinearBound, LossKind::Log, Penalties::Lq, true),
     (Solver::Search, LossKind::Log, Penalties::BothLq, true),
+    (Solver::LassoStart, LossKind::Log, Penalties::Lq, true),
 ];
 
 /// The penalties that each of these options goes with. All need a smooth loss and the default solver.

@@ -33,6 +33,8 @@ named_enum! {
         LinearBound = "linear-bound",
         /// Lq only: several starts and local moves, for the lowest objective.
         Search = "search",
+        /// Lq only: descends from the lasso at each lambda, to minima that tend to predict better.
+        LassoStart = "lasso-start",
     }
 }
 
@@ -173,7 +175,7 @@ impl Options {
         /// Coefficients come back on the original scale. The default is not to.
         with_standardize, standardize: bool => bool;
         /// The length of the path. The default is 100, or 20 where solutions are dense, or 40 for
-        /// `exclusive-lq` on more than two classes. It is more where that is needed to reach
+        /// `exclusive-lq` on more than two classes, or 50 for [`Solver::LassoStart`]. It is more where that is needed to reach
         /// features of a far smaller scale.
         with_n_lambda, n_lambda: usize => Option<usize>;
         /// The last lambda of the path over its first. With it the path never ends early.

@@ -1,6 +1,7 @@
 //! A path of fits: plan the lambdas, then solve each from the last.
 
 mod budget;
+pub(crate) mod open_q;
 mod plan;
 mod refit;
 #[cfg(test)]

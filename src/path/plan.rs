@@ -4,7 +4,7 @@ use super::Path;
 use crate::error::ensure;
 use crate::penalty::Structure;
 use crate::problem::AnyProblem;
-use crate::{Result, memory};
+use crate::{Result, Solver, memory};
 use alloc::vec::Vec;
 
 /// The usual number of lambdas. Fewer will do where no feature ever leaves, or none of many groups.
@@ -13,6 +13,8 @@ const DENSE_COUNT: usize = 20;
 /// Under `exclusive-lq`, a class's weights hold back its next, so a model grows slowly as lambda falls.
 /// With this many lambdas it grows by about as much at each step as a lasso's does with the usual number.
 const EXCLUSIVE_LQ_COUNT: usize = 40;
+/// A solver that starts each fit afresh from the lasso needs no short steps, and each costs more.
+const LASSO_START_COUNT: usize = 50;
 /// The usual depth: below a lambda_max, and below a start where the weights are merely small.
 const DEPTH_BELOW_MAX: f64 = 1e-5;
 const DEPTH_BELOW_START: f64 = 1e-8;
@@ -66,6 +68,8 @@ impl Path<'_> {
             && regulariser.columns > 1
         {
             EXCLUSIVE_LQ_COUNT
+        } else if options.solver == Solver::LassoStart && !regulariser.is_convex() {
+            LASSO_START_COUNT
         } else {
             SPARSE_COUNT
         };

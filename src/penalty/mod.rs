@@ -48,6 +48,7 @@ enum Family {
     Ridge,
     Mixed(mixed::Mixed),
     Lq(lq::Lq),
+    OpenLq,
     ExclusiveLq(exclusive_lq::ExclusiveLq),
 }
 
@@ -71,6 +72,10 @@ impl Penalty {
         Self(Family::Exclusive(exclusive::Exclusive(Grouping::Feature)));
     /// `Σ l2 norm of a class`.
     pub const GROUP_CLASS: Self = Self(Family::Group(group::Group(Grouping::Class)));
+    /// `Σ |w|^q`, where a fit or a cross-validation chooses `q` and the solver to predict well. The model's
+    /// options have their choice. Everywhere else `q` is 0.5: in the operators, under a named
+    /// [solver](crate::Options::with_solver), and with a [norm bound](crate::Options::with_norm_bound).
+    pub const LQ: Self = Self(Family::OpenLq);
 
     /// `‖W‖^q / q`, or the plain norm where `q` is infinite.
     pub fn mixed(norm: MixedNorm) -> Self {
@@ -94,6 +99,11 @@ impl Penalty {
         Ok(Self(Family::ExclusiveLq(exclusive_lq::ExclusiveLq(q))))
     }
 
+    /// The same penalty, with `q` = 0.5 if it was left open.
+    pub(crate) fn definite(self) -> Self {
+        if self == Self::LQ { Self(Family::Lq(lq::Lq::USUAL)) } else { self }
+    }
+
     pub(crate) fn operator(&self) -> &dyn Operator {
         match &self.0 {
             Family::Exclusive(operator) => operator,
@@ -102,6 +112,7 @@ impl Penalty {
             Family::Ridge => &ridge::Ridge,
             Family::Mixed(operator) => operator,
             Family::Lq(operator) => operator,
+            Family::OpenLq => &lq::Lq::USUAL,
             Family::ExclusiveLq(operator) => operator,
         }
     }
@@ -116,7 +127,7 @@ impl Penalty {
             Family::Group(_) => PenaltyKind::GroupClass,
             Family::Ridge => PenaltyKind::Ridge,
             Family::Mixed(_) => PenaltyKind::Mixed,
-            Family::Lq(_) => PenaltyKind::Lq,
+            Family::Lq(_) | Family::OpenLq => PenaltyKind::Lq,
             Family::ExclusiveLq(_) => PenaltyKind::ExclusiveLq,
         }
     }

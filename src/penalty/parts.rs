@@ -13,7 +13,7 @@ impl Penalty {
     /// The penalty of that kind. A part that it would ignore is an error.
     ///
     /// `mixed` takes `p` (default 1), `q` (default 2), `by` (default class) and `unpowered`.
-    /// `lq` and `exclusive-lq` take `q` (default 0.5). The others take nothing.
+    /// `lq` takes `q` (without it, [`Self::LQ`]), and so does `exclusive-lq` (default 0.5). The others take nothing.
     #[doc(hidden)]
     pub fn from_parts(
         kind: PenaltyKind,
@@ -34,8 +34,8 @@ impl Penalty {
                     MixedNorm::new(p.unwrap_or(1.0), q.unwrap_or(2.0), by.unwrap_or_default())?;
                 Self(Family::Mixed(Mixed { norm, unpowered }))
             }
-            PenaltyKind::Lq => Self::lq(q.unwrap_or(0.5))?,
-            PenaltyKind::ExclusiveLq => Self::exclusive_lq(q.unwrap_or(0.5))?,
+            PenaltyKind::Lq => q.map_or(Ok(Self::LQ), Self::lq)?,
+            PenaltyKind::ExclusiveLq => Self::exclusive_lq(q.unwrap_or(Lq::USUAL.0))?,
         };
         for (part, given, used, users) in [
             ("p", p.is_some(), penalty.p().is_some(), "mixed"),
@@ -92,7 +92,7 @@ impl Penalty {
         self.as_mixed().map(|mixed| mixed.norm.p())
     }
 
-    /// The `q` of a `mixed`, `lq` or `exclusive-lq` penalty.
+    /// The `q` of a `mixed`, `lq` or `exclusive-lq` penalty. [`Self::LQ`] has none yet.
     pub fn q(&self) -> Option<f64> {
         match self.0 {
             Family::Lq(Lq(q)) | Family::ExclusiveLq(ExclusiveLq(q)) => Some(q),

@@ -100,29 +100,65 @@ pub(super) fn run(
     for combination in &combinations {
         selection.check(data, &combination.apply_to(options.cold_copy()?))?;
     }
-    let (mut settings, mut best) = (Vec::<Setting>::new(), None);
-    let mut latest = Progress::default();
-    for (at, combination) in combinations.iter().enumerate() {
+    let settings = combinations.iter().map(|each| Ok(each.apply_to(options.try_clone()?)));
+    best_of(data, (settings, combinations.len()), selection, 0.0, callback)
+}
+
+/// Cross-validates each of `count` settings, and returns the winner of their [`Standings`].
+pub(super) fn best_of(
+    data: &Dataset<'_>,
+    (settings, count): (impl Iterator<Item = Result<Options>>, usize),
+    selection: &Selection<'_>,
+    least_lead: f64,
+    callback: &mut Callback<'_>,
+) -> Result<Model> {
+    let (mut standings, mut latest) =
+        (Standings::new(least_lead, data.x.rows()), Progress::default());
+    for (at, options) in settings.enumerate() {
         // The settings to come are taken to be as long as this one.
-        let (before, left) = (latest.done, combinations.len() - at);
+        let (before, left) = (latest.done, count - at);
         let mut relay = |own: &Progress| {
             latest = Progress { done: before + own.done, total: before + left * own.total, ..*own };
             callback(&latest)
         };
-        let options = combination.apply_to(options.try_clone()?);
-        let model = cross_validate_with_progress(data, &options, selection, &mut relay)?;
-        let Some(results) = model.cross_validation() else { return Ok(model) };
+        let model = cross_validate_with_progress(data, &options?, selection, &mut relay)?;
+        if model.cross_validation().is_none() {
+            return Ok(model);
+        }
+        standings.enter(model)?;
+    }
+    standings.winner()
+}
+
+/// The settings that have been judged so far, and the model of the chosen one.
+pub(super) struct Standings {
+    /// To displace the chosen setting, another must lead it by more than so many of its standard errors.
+    least_lead: f64,
+    examples: usize,
+    settings: Vec<Setting>,
+    best: Option<Model>,
+}
+
+impl Standings {
+    pub fn new(least_lead: f64, examples: usize) -> Self {
+        Self { least_lead, examples, settings: Vec::new(), best: None }
+    }
+
+    /// Takes in a cross-validated model.
+    pub fn enter(&mut self, model: Model) -> Result<()> {
+        let Some(results) = model.cross_validation() else { return Ok(()) };
         let (fit, measure) = (model.point(results.best)?, results.measure);
         let mean = results.means[results.best];
         let beats = |other: &Setting| {
-            measure.lead(mean, other.mean) > rounding_error(measure, mean, data.x.rows())
+            measure.lead(mean, other.mean) - self.least_lead * other.standard_error
+                > rounding_error(measure, mean, self.examples)
         };
-        let is_chosen = settings.iter().filter(|other| other.is_chosen).all(beats);
-        settings.iter_mut().for_each(|other| other.is_chosen &= !is_chosen);
+        let is_chosen = self.settings.iter().filter(|other| other.is_chosen).all(beats);
+        self.settings.iter_mut().for_each(|other| other.is_chosen &= !is_chosen);
         let setting = Setting {
-            penalty: options.penalty,
-            alpha: options.alpha,
-            group_ratio: options.group_ratio,
+            penalty: model.options.penalty,
+            alpha: model.options.alpha,
+            group_ratio: model.options.group_ratio,
             lambda: fit.lambda(),
             nonzeros: fit.nonzeros(),
             mean,
@@ -130,12 +166,20 @@ pub(super) fn run(
             has_warnings: !results.warnings.is_empty(),
             is_chosen,
         };
-        memory::push(&mut settings, setting)?;
-        best = if is_chosen { Some(model) } else { best };
+        memory::push(&mut self.settings, setting)?;
+        if is_chosen {
+            self.best = Some(model);
+        }
+        Ok(())
     }
-    let mut best = best.ok_or_else(|| error!(InvalidOption, "there is no setting to compare"))?;
-    if let Some(results) = best.cross_validation.as_mut().filter(|_| settings.len() > 1) {
-        results.settings = settings;
+
+    /// The chosen model. Its results list the settings, if there were several.
+    pub fn winner(self) -> Result<Model> {
+        let none = || error!(InvalidOption, "there is no setting to compare");
+        let mut best = self.best.ok_or_else(none)?;
+        if let Some(results) = best.cross_validation.as_mut().filter(|_| self.settings.len() > 1) {
+            results.settings = self.settings;
+        }
+        Ok(best)
     }
-    Ok(best)
 }

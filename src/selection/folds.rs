@@ -4,14 +4,15 @@ use super::assignment::{Assignment, ClassPlacement};
 use super::fold_fit::FoldFit;
 use super::pooled::Pool;
 use super::turning::{Turn, Turning};
-use super::{FoldScores, Measure, Selection, refits, signal};
+use super::{FoldScores, Measure, Selection, open_q, refits, schedule, signal};
 use crate::error::{check_finite, check_length, ensure};
 use crate::options::Reweighted;
 use crate::path::compared_strengths;
 use crate::problem::AnyProblem;
 use crate::progress::Monitor;
 use crate::solution::Point;
-use crate::{Dataset, Model, Options, Progress, Result, memory};
+use crate::{Dataset, Model, Options, Penalty, Progress, Result, memory};
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
@@ -19,10 +20,13 @@ use core::ops::ControlFlow;
 ///
 /// [`fit`](crate::fit()) all the data, [`score`](Self::score) each fold at that model's lambdas, and
 /// [`combine`](Self::combine) them: the result is [`cross_validate`](super::cross_validate)'s, bit
-/// for bit. The same arguments give the same folds anywhere.
+/// for bit. The same arguments give the same folds anywhere. Under [`Penalty::LQ`], the last step also
+/// cross-validates `q` = 0.5 by itself.
 pub struct Folds<'a> {
     pub(super) data: Reweighted<'a>,
-    pub(super) options: &'a Options,
+    pub(super) options: Cow<'a, Options>,
+    /// Where `q` is left open, the one other setting, which the last step judges by itself.
+    rival: Vec<Self>,
     pub(super) measure: Measure,
     /// `None` if the whole path is wanted.
     pub(super) turning: Option<Turning>,
@@ -45,6 +49,25 @@ impl<'a> Folds<'a> {
         options: &'a Options,
         selection: &Selection<'_>,
     ) -> Result<Self> {
+        if options.penalty != Penalty::LQ {
+            return Self::of_setting(data, Cow::Borrowed(options), selection);
+        }
+        let never_stop = &mut |_: &_| ControlFlow::Continue(());
+        let (first, rival) =
+            open_q::candidates(data, options, selection, &mut Monitor::new(never_stop))?;
+        let of_setting = |options| Self::of_setting(data, Cow::Owned(options), selection);
+        Ok(Self {
+            rival: memory::collect(rival.map(of_setting).transpose()?)?,
+            ..of_setting(first)?
+        })
+    }
+
+    fn of_setting(
+        data: &Dataset<'a>,
+        setting: Cow<'a, Options>,
+        selection: &Selection<'_>,
+    ) -> Result<Self> {
+        let options = &*setting;
         let (reweighted, measure) = selection.check(data, options)?;
         let data = &reweighted.dataset();
         ensure!(
@@ -83,7 +106,8 @@ impl<'a> Folds<'a> {
         Ok(Self {
             strengths,
             data: reweighted,
-            options,
+            options: setting,
+            rival: Vec::new(),
             measure,
             turning,
             assignment,
@@ -140,7 +164,7 @@ impl<'a> Folds<'a> {
         let (monitor, mut scores) = (&mut Monitor::new(progress), FoldScores::default());
         monitor.progress.total = lambdas.len();
         let (mut design, mut view) = (None, None);
-        let mut fit = FoldFit::start(self, fold, self.options, (&mut design, &mut view), monitor)?;
+        let mut fit = FoldFit::start(self, fold, &self.options, (&mut design, &mut view), monitor)?;
         for &lambda in lambdas {
             if monitor.should_stop(0) {
                 break;
@@ -171,8 +195,8 @@ impl<'a> Folds<'a> {
         if self.options.relaxes() || model.options.relaxes() {
             model = self.without_refits(model)?;
         }
-        let design = AnyProblem::design(data, self.options)?;
-        let view = &AnyProblem::view(&design, data, self.options)?;
+        let design = AnyProblem::design(data, &self.options)?;
+        let view = &AnyProblem::view(&design, data, &self.options)?;
         if let Some(turning) = self.turning.filter(|_| is_open)
             && let Turn::After(length) =
                 turning.first_turn(&self.marks(scores, model.points.len())?)
@@ -182,8 +206,12 @@ impl<'a> Folds<'a> {
         }
         let (choice, never_stop) =
             (self.choose(&model, scores)?, &mut |_: &_| ControlFlow::Continue(()));
-        let problem = AnyProblem::from_options(view, self.options);
-        refits::conclude(model, choice, (problem, self.options), &mut Monitor::new(never_stop))
+        let problem = AnyProblem::from_options(view, &self.options);
+        let monitor = &mut Monitor::new(never_stop);
+        let model = refits::conclude(model, choice, (problem, &self.options), monitor)?;
+        let Some(rival) = self.rival.first() else { return Ok(model) };
+        let rival = schedule::run(rival, schedule::MEMORY_OF_SCOUTS, never_stop)?;
+        open_q::choose(model, rival, data.x.rows())
     }
 
     /// The fits whose refits the model holds.

@@ -9,6 +9,7 @@ mod fold_fit;
 mod fold_warnings;
 mod folds;
 mod held_out;
+mod open_q;
 mod pooled;
 mod refits;
 mod schedule;
@@ -173,6 +174,9 @@ pub fn cross_validate_with_progress(
 ) -> Result<Model> {
     if selection.has_lists() {
         return comparison::run(data, options, selection, progress);
+    }
+    if options.penalty == Penalty::LQ {
+        return open_q::run(data, options, selection, progress);
     }
     match &selection.validation {
         Some(held_out) => {

@@ -72,7 +72,7 @@ pub(super) fn run(folds: &Folds<'_>, room: usize, callback: &mut Callback<'_>) -
     let (problem, board) = (AnyProblem::from_options(&view, options), &Board::new(count + 1));
     let mut crew = Crew::new(board, callback, threads);
     let path = crew.run_here(|monitor| Path::start(problem, options, monitor))?;
-    let path = path.with_warm_start(folds.options, data)?;
+    let path = path.with_warm_start(&folds.options, data)?;
     let (plan, model) = (&path.plan()?, path.empty_model(data)?);
     board.want(plan.lambdas.len());
     crew.report();

@@ -4,7 +4,7 @@
 //! at every lambda, must have turned as well.
 
 use super::Measure;
-use crate::Options;
+use crate::{Options, Solver};
 
 /// The lambdas that must follow the best one. It doubles for each cause of a rough curve: a measure
 /// that counts, and fits that jump between local minima.
@@ -37,8 +37,10 @@ pub(super) struct Turning {
 impl Turning {
     /// `None` if the options say how far the path goes.
     pub fn new(options: &Options, measure: Measure) -> Option<Self> {
-        let roughness =
-            u8::from(measure != Measure::LogLoss) + u8::from(!options.penalty().is_convex());
+        // The default steps of `lasso-start` are twice as long already.
+        let has_long_steps = options.solver == Solver::LassoStart && options.n_lambda.is_none();
+        let jumps = !options.penalty().is_convex() && !has_long_steps;
+        let roughness = u8::from(measure != Measure::LogLoss) + u8::from(jumps);
         let usual = PATIENCE << roughness;
         let patience = usual * options.n_lambda.unwrap_or(0).max(USUAL_LENGTH) / USUAL_LENGTH;
         let is_open = options.lambdas.is_none() && options.lambda_min_ratio.is_none();

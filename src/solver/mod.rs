@@ -113,7 +113,7 @@ pub(crate) fn choose<'a>(
         (_, Solver::Auto) if dual_ascent::DualAscent::suits(problem) => {
             boxed(dual_ascent::DualAscent::new(problem, options)?)?
         }
-        (_, Solver::Auto | Solver::LinearBound | Solver::Search) => {
+        (_, Solver::Auto | Solver::LinearBound | Solver::Search | Solver::LassoStart) => {
             boxed(newton::Newton::new(problem, options)?)?
         }
         _ => boxed(first_order::FirstOrder::new(problem, options)?)?,

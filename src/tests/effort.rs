@@ -172,6 +172,7 @@ fn lq() {
         ("exclusive search", path(exclusive(0.8), 2, 0.05).with_solver(Solver::Search)),
     ];
     check("lq_starts", &problems, &options);
+    check("lq_open", &problems, &[("default", path(Penalty::LQ, 3, 0.02))]);
 }
 
 #[test]

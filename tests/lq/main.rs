@@ -4,6 +4,7 @@
 mod support;
 
 mod constrained;
+mod defaults;
 mod extremes;
 mod known;
 mod oracle;
@@ -18,10 +19,17 @@ use support::allowed::Allowed;
 const CASES: u64 = 100;
 
 /// The solvers that take any number of classes.
-const GENERAL: [Solver; 3] = [Solver::Auto, Solver::LinearBound, Solver::Search];
+const GENERAL: [Solver; 4] =
+    [Solver::Auto, Solver::LinearBound, Solver::Search, Solver::LassoStart];
 /// The solvers that are made for Lq.
-const TAILORED: [Solver; 5] =
-    [Solver::Auto, Solver::Smooth, Solver::QuadraticBound, Solver::LinearBound, Solver::Search];
+const TAILORED: [Solver; 6] = [
+    Solver::Auto,
+    Solver::Smooth,
+    Solver::QuadraticBound,
+    Solver::LinearBound,
+    Solver::Search,
+    Solver::LassoStart,
+];
 
 /// An objective against the same one summed plainly, or the one before it: rounding in the scores.
 const OBJECTIVE: Allowed = Allowed(1e-12);

@@ -186,7 +186,7 @@ fn at_q_1_every_solver_reaches_the_lasso_and_has_a_gap() {
 #[test]
 fn search_is_no_worse_than_its_starts() {
     check(CASES, |Random::<12, 3>(problem)| {
-        let [auto, linear, search] = GENERAL.map(|s| problem.fit(s).default_point().objective());
+        let [auto, linear, search, _] = GENERAL.map(|s| problem.fit(s).default_point().objective());
         SAME_MINIMUM.at_most(search, auto.min(linear), search, "search");
     });
 }

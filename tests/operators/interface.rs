@@ -46,7 +46,7 @@ fn parts_round_trip() {
 fn defaults_and_parameters_are_shown() {
     assert_eq!(Penalty::default().to_string(), "exclusive");
     assert_eq!(by_default(PenaltyKind::Mixed).to_string(), "mixed (p = 1, q = 2, by class)");
-    assert_eq!(by_default(PenaltyKind::Lq).to_string(), "lq (q = 0.5)");
+    assert_eq!(by_default(PenaltyKind::Lq).to_string(), "lq");
     assert_eq!(by_default(PenaltyKind::ExclusiveLq).to_string(), "exclusive-lq (q = 0.5)");
     let plain = Penalty::unpowered(norm(1.5, INFINITY, Feature));
     assert_eq!(plain.to_string(), "mixed (p = 1.5, q = inf, by feature, unpowered)");

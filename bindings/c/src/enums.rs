@@ -56,6 +56,7 @@ pub enum Solver {
     QuadraticBound = 4,
     LinearBound = 5,
     Search = 6,
+    LassoStart = 7,
 }
 
 /// How a solve ended. Its result is always the best point found.
@@ -213,6 +214,7 @@ table! { SOLVERS, "solver", Solver => proxfit::Solver, all proxfit::Solver::ALL;
     QuadraticBound c"quadratic-bound" QuadraticBound,
     LinearBound c"linear-bound" LinearBound,
     Search c"search" Search,
+    LassoStart c"lasso-start" LassoStart,
 }
 
 table! { STATUSES, "status", Status => proxfit::Status, all proxfit::Status::ALL;

@@ -17,7 +17,8 @@ pub enum Key {
     Penalty = 0,
     /// MIXED: the exponent within a group, from 1 to INFINITY (1).
     P = 1,
-    /// MIXED: the exponent across groups (2). LQ and EXCLUSIVE_LQ: the power (0.5).
+    /// MIXED: the exponent across groups (2). LQ and EXCLUSIVE_LQ: the power (0.5). If it is
+    /// unset for LQ, a fit with no SOLVER or NORM_BOUND chooses both Q and SOLVER, and its model has them.
     Q = 2,
     /// MIXED: a proxfit_by (CLASS).
     By = 3,

@@ -31,7 +31,9 @@ pub struct ModelOptions {
     #[arg(long, value_name = "X", help_heading = "Penalty")]
     p: Option<f64>,
     /// mixed: the exponent across groups, from 1 to inf [default: 2]. lq
-    /// and exclusive-lq: the exponent, above 0 and up to 1 [default: 0.5]
+    /// and exclusive-lq: the exponent, above 0 and up to 1
+    /// [default: chosen from the data for lq; 0.5 for exclusive-lq, or with
+    /// --solver or --norm-bound]
     #[arg(long, value_name = "X", help_heading = "Penalty", verbatim_doc_comment)]
     #[arg(value_delimiter = ',')]
     q: Vec<f64>,
@@ -127,7 +129,7 @@ pub struct ModelOptions {
     relax_strength: Option<f64>,
 
     /// The algorithm: auto, forward-backward or fista; for lq also smooth,
-    /// quadratic-bound, linear-bound or search [default: auto]
+    /// quadratic-bound, linear-bound, search or lasso-start [default: auto]
     #[arg(long, value_name = "NAME", help_heading = "Solver", verbatim_doc_comment)]
     #[arg(value_parser = choice(Solver::ALL, Solver::name), hide_possible_values = true)]
     solver: Option<Solver>,

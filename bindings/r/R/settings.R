@@ -31,6 +31,9 @@ with_chosen_setting <- function(call, options) {
   if (is.null(call)) return(NULL)
   parts <- as.list(match.call(proxfit, call))
   for (name in intersect(comparable_options, names(parts))) parts[[name]] <- options[[name]]
+  # The library may have chosen these.
+  if (options$penalty == "lq") parts$q <- options$q
+  if (options$solver != "auto") parts$solver <- options$solver
   unused <- c(setdiff(c("groups", "p", "by"), names(options)), if (!options$unpowered) "unpowered")
   as.call(parts[!names(parts) %in% unused])
 }

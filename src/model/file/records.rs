@@ -56,6 +56,7 @@ impl Field for Penalty {
 
     fn get(input: &mut &[u8]) -> Result<Self> {
         Self::from_parts(get(input)?, get(input)?, get(input)?, get(input)?, get(input)?)
+            .map(Self::definite)
     }
 }
 

@@ -14,6 +14,11 @@ use crate::{MixedNorm, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Lq(pub f64);
 
+impl Lq {
+    /// Where no `q` is given or chosen.
+    pub const USUAL: Self = Self(0.5);
+}
+
 impl Operator for Lq {
     fn structure(&self) -> Structure {
         match self.0 {

@@ -24,6 +24,8 @@ const FAST_FALL: f64 = 0.5;
 /// The iterations and the tolerance of a rough fit.
 const ROUGH_ITERATIONS: usize = 2;
 const ROUGH_TOLERANCE: f64 = 0.05;
+/// The iterations that usually bring a lasso fit to rest.
+const PRUNING_ITERATIONS: usize = 10;
 
 /// Descends to a stationary point that no coordinate move improves. See [`Moves::greedy`].
 pub(super) fn descend(
@@ -68,7 +70,7 @@ pub(super) fn descend(
         if !newton_suffices {
             gradient = Gradient::at(state, lambda)?;
         }
-        SupportStep::free(lambda, &gradient).take(state, &gradient, run.monitor)?;
+        SupportStep::of_run(run, &gradient).take(state, &gradient, run.monitor)?;
         let error = core::mem::replace(&mut gradient, Gradient::at(state, lambda)?).error;
         newton_suffices = greedy && jumps <= few && gradient.error <= FAST_FALL * error;
         run.record(state.objective(lambda))?;
@@ -77,6 +79,29 @@ pub(super) fn descend(
             return Ok(run.ending().filter(|&s| s == Status::Stopped).unwrap_or(Status::Stalled));
         }
     }
+}
+
+/// Descends within the support, which needs no pass over the data. It suits a start with too many weights.
+pub(super) fn prune(state: &mut LqPoint<'_>, run: &mut LqRun<'_, '_>) -> Result<()> {
+    let lambda = run.lambda;
+    for _ in 0..PRUNING_ITERATIONS {
+        if run.ending().is_some() {
+            break;
+        }
+        let least_refinement = LEAST_REFINEMENT * state.objective(lambda);
+        let jumps =
+            sweep(state, lambda, &[], Moves { greedy: true, least_refinement }, run.monitor)?;
+        let gradient = Gradient::at(state, lambda)?;
+        let has_settled = jumps == 0 && gradient.error <= run.tol;
+        if !has_settled {
+            SupportStep::of_run(run, &gradient).take(state, &gradient, run.monitor)?;
+        }
+        run.record(state.objective(lambda))?;
+        if has_settled {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Brings a fit at the lambda `from` to the run's, down a short path of rough fits. A weight then
@@ -117,7 +142,7 @@ pub(super) fn settle(
         let gradient = Gradient::at(state, run.lambda)?;
         if gradient.error <= tol
             || run.monitor.should_stop(state.work())
-            || !SupportStep::free(run.lambda, &gradient).take(state, &gradient, run.monitor)?
+            || !SupportStep::of_run(run, &gradient).take(state, &gradient, run.monitor)?
         {
             break;
         }

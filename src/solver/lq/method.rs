@@ -1,6 +1,6 @@
 //! The Lq solvers along a path: each algorithm's start, its finish, and what a fit reports.
 
-use super::descent::{approach, descend};
+use super::descent::{approach, descend, prune};
 use super::point::{LqPoint, Place};
 use super::run::LqRun;
 use super::shape::Shape;
@@ -8,13 +8,14 @@ use super::support::Gradient;
 use super::survey::Survey;
 use super::{certificate, first_order, reweighted, search, start, variational};
 use crate::error::ensure;
+use crate::penalty::lq::power;
 use crate::problem::{Iterate, Outcome, Position, Problem, Side, check_workspace};
 use crate::progress::Monitor;
 use crate::rounding::SOLVERS_SHARE;
 use crate::solver::certificate::{Certifier, Request};
 use crate::solver::newton::Newton;
 use crate::solver::{Method, Start, null};
-use crate::{Options, Result, Solver, Status, memory};
+use crate::{Options, Result, Solver, Status, kernel, memory};
 
 /// The smoothing constant of Method 1, unless the options give one.
 const GAMMA: f64 = 1e-8;
@@ -33,6 +34,8 @@ const NEAR_STEPS: usize = 8;
 pub(crate) struct LqMethod<'a> {
     problem: Problem<'a>,
     options: &'a Options,
+    /// The solver of the next fit. A start that is given replaces the lasso, so `auto` goes on from it.
+    solver: Solver,
     pub(super) survey: Survey,
     pub(super) null: LqPoint<'a>,
     /// From this lambda up the fit is the null model.
@@ -44,8 +47,10 @@ pub(crate) struct LqMethod<'a> {
     warm_lambda: f64,
     /// The search's last fit.
     found: Option<LqPoint<'a>>,
-    /// The solver of the penalty's `q = 1` form, for Method 3 and the search.
+    /// The solver of the penalty's `q = 1` form, for the solvers that start from it.
     convex: Option<Newton<'a>>,
+    /// The size of a typical weight: the one that would cancel the null model's loss at its steepest slope.
+    unit: f64,
     iterate: Iterate,
 }
 
@@ -62,6 +67,7 @@ impl<'a> LqMethod<'a> {
         Ok(Self {
             problem,
             options,
+            solver: options.solver,
             survey: Survey::default(),
             entered: null.try_clone()?,
             warm: null.try_clone()?,
@@ -70,6 +76,7 @@ impl<'a> LqMethod<'a> {
             warm_lambda: 0.0,
             found: None,
             convex: None,
+            unit: 1.0,
             iterate,
         })
     }
@@ -84,7 +91,7 @@ impl<'a> LqMethod<'a> {
 
     /// Fits the run's lambda, which is below the last one.
     pub(super) fn minimise(&mut self, run: &mut LqRun<'_, '_>) -> Result<(LqPoint<'a>, Status)> {
-        let (lambda, solver) = (run.lambda, self.options.solver);
+        let (lambda, solver) = (run.lambda, self.solver);
         if lambda >= self.lambda_max {
             run.note(self.null.loss)?;
             let settled = Gradient::at(&self.null, lambda)?.error <= run.tol
@@ -99,6 +106,7 @@ impl<'a> LqMethod<'a> {
             }
             Solver::QuadraticBound => variational::iterate(&self.null, 0.0, run)?,
             Solver::LinearBound => self.convex_start(run)?,
+            Solver::LassoStart => self.lasso_start(run)?,
             Solver::Search => self.search(run)?,
             _ => return self.follow_path(run),
         };
@@ -114,7 +122,7 @@ impl<'a> LqMethod<'a> {
             && self.entered.size() > 0.0
             && self.entered.objective(run.lambda) < self.warm.loss;
         let mut state = if leaves_null { &self.entered } else { &self.warm }.try_clone()?;
-        if matches!(self.options.solver, Solver::Auto | Solver::Search) {
+        if matches!(self.solver, Solver::Auto | Solver::Search) {
             approach(&mut state, &mut self.survey, self.warm_lambda, run)?;
         }
         run.note(state.objective(run.lambda))?;
@@ -125,7 +133,7 @@ impl<'a> LqMethod<'a> {
 
     /// Descends until the certificate holds, or at `q = 1` until the gap is small.
     fn finish(&mut self, state: &mut LqPoint<'_>, run: &mut LqRun<'_, '_>) -> Result<Status> {
-        let (solver, tol) = (self.options.solver, run.tol);
+        let (solver, tol) = (self.solver, run.tol);
         loop {
             let status = match solver {
                 Solver::ForwardBackward | Solver::Fista => {
@@ -134,7 +142,7 @@ impl<'a> LqMethod<'a> {
                 _ => descend(
                     state,
                     &mut self.survey,
-                    matches!(solver, Solver::Auto | Solver::Search),
+                    matches!(solver, Solver::Auto | Solver::Search | Solver::LassoStart),
                     run,
                 )?,
             };
@@ -150,24 +158,42 @@ impl<'a> LqMethod<'a> {
         }
     }
 
+    /// The lasso whose penalty has the slope of this one at a typical weight, less the weights that do not pay.
+    fn lasso_start(&mut self, run: &mut LqRun<'_, '_>) -> Result<LqPoint<'a>> {
+        let (problem, shape) = (self.problem, self.null.shape);
+        let slope = shape.q * power(self.unit, shape.q - 1.0);
+        let lasso = self.convex_fit((slope * run.lambda).min(f64::MAX), run.monitor)?;
+        let mut state = LqPoint::new(problem, shape, lasso)?;
+        run.note(state.objective(run.lambda))?;
+        prune(&mut state, run)?;
+        Ok(state)
+    }
+
     /// Method 3, whose first bound is the lasso at `q·lambda`. Under `exclusive-lq`, just the
     /// `exclusive` fit there.
     fn convex_start(&mut self, run: &mut LqRun<'_, '_>) -> Result<LqPoint<'a>> {
         let (problem, shape) = (self.problem, self.null.shape);
-        let convex = match &mut self.convex {
-            Some(convex) => convex,
+        let convex = self.convex_fit(shape.q * run.lambda, run.monitor)?;
+        match shape.exclusive {
+            true => LqPoint::new(problem, shape, convex),
+            false => reweighted::iterate(problem, shape, convex, run),
+        }
+    }
+
+    /// The fit under the penalty's `q = 1` form.
+    fn convex_fit(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<&Iterate> {
+        let problem = self.problem;
+        let convex = match self.convex {
+            Some(ref mut convex) => convex,
             None => {
                 let problem = Problem { regulariser: problem.regulariser.convex_form(), ..problem };
                 let convex = self.convex.insert(Newton::new(problem, self.options)?);
-                convex.start(run.monitor)?;
+                convex.start(monitor)?;
                 convex
             }
         };
-        convex.solve(shape.q * run.lambda, run.monitor)?;
-        match shape.exclusive {
-            true => LqPoint::new(problem, shape, convex.iterate()),
-            false => reweighted::iterate(problem, shape, convex.iterate(), run),
-        }
+        convex.solve(lambda, monitor)?;
+        Ok(Newton::iterate(convex))
     }
 
     /// The best of several starts, after local moves.
@@ -237,14 +263,17 @@ impl Method for LqMethod<'_> {
         let (problem, shape) = (self.problem, self.null.shape);
         self.null = LqPoint::new(problem, shape, &null::fit(problem, monitor)?.iterate)?;
         self.warm = self.null.try_clone()?;
-        let mut start = start::proven(&self.null, &null::gradient(problem, &self.null.slopes)?)?;
+        let gradient = null::gradient(problem, &self.null.slopes)?;
+        self.unit =
+            (self.null.loss / kernel::largest(&gradient)).clamp(f64::MIN_POSITIVE, f64::MAX);
+        let mut start = start::proven(&self.null, &gradient)?;
         if let Some(lambda) = &mut start.lambda {
             self.warm_lambda = *lambda;
             if shape.degree() < 1.0 {
                 let (entry, entered) = start::first_entry(&self.null, &mut self.survey, monitor)?;
                 (self.warm_lambda, self.entered) = (entry.min(*lambda), entered);
             }
-            if self.options.solver == Solver::Auto {
+            if matches!(self.solver, Solver::Auto | Solver::LassoStart) {
                 *lambda = self.warm_lambda;
             }
             self.lambda_max = if start.is_lambda_max { *lambda } else { f64::INFINITY };
@@ -255,12 +284,16 @@ impl Method for LqMethod<'_> {
     fn solve(&mut self, lambda: f64, monitor: &mut Monitor<'_>) -> Result<Outcome> {
         let mut run = self.run(lambda, monitor);
         let (state, status) = self.minimise(&mut run)?;
+        self.solver = self.options.solver;
         self.conclude(&state, status, run)
     }
 
     fn start_from(&mut self, iterate: Iterate, lambda: f64) -> Result<()> {
         (self.warm, self.warm_lambda) =
             (LqPoint::new(self.problem, self.null.shape, &iterate)?, lambda);
+        if self.solver == Solver::LassoStart {
+            self.solver = Solver::Auto;
+        }
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod descent;
 mod first_order;
 mod line;
 mod method;
+mod pilot;
 mod point;
 mod reweighted;
 pub(crate) mod ridge;
@@ -19,7 +20,9 @@ mod start;
 mod support;
 mod survey;
 mod sweep;
+mod thinned;
 mod variational;
 
 pub(crate) use constrained::fit_within;
 pub(crate) use method::LqMethod;
+pub(crate) use pilot::choose_exponent;

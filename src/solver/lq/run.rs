@@ -1,7 +1,7 @@
 //! The bookkeeping of one solve: its lambda, its limits, and its trace.
 
 use crate::progress::Monitor;
-use crate::{Options, Result, Status, memory};
+use crate::{Options, Result, Solver, Status, memory};
 use alloc::vec::Vec;
 
 /// An iteration is slow if it gains under this share of the tolerance.
@@ -11,6 +11,8 @@ pub(super) struct LqRun<'r, 'm> {
     pub lambda: f64,
     pub tol: f64,
     pub limit: usize,
+    /// Whether Newton steps may use a coarse Hessian. It pays for the many weights that the lasso leaves.
+    pub may_thin: bool,
     pub iterations: usize,
     pub trace: Option<Vec<f64>>,
     pub monitor: &'r mut Monitor<'m>,
@@ -19,7 +21,8 @@ pub(super) struct LqRun<'r, 'm> {
 impl<'r, 'm> LqRun<'r, 'm> {
     pub fn new(lambda: f64, options: &Options, limit: usize, monitor: &'r mut Monitor<'m>) -> Self {
         let (limit, trace) = (options.max_iter.unwrap_or(limit), options.trace.then(Vec::new));
-        Self { lambda, tol: options.tolerance(), limit, iterations: 0, trace, monitor }
+        let may_thin = options.solver == Solver::LassoStart;
+        Self { lambda, tol: options.tolerance(), limit, may_thin, iterations: 0, trace, monitor }
     }
 
     /// A run on the side, whose iterations are neither counted nor traced.

@@ -3,7 +3,9 @@
 //! Vectors here hold one value for each of the state's weights, then one for each intercept.
 
 use super::point::{LqPoint, Place};
+use super::run::LqRun;
 use super::sweep::{LEAST_GAIN, same_side};
+use super::thinned::ThinnedHessian;
 use crate::kernel::{self, vectorized};
 use crate::linear::{ConjugateGradients, LinearMap};
 use crate::problem::Curvature;
@@ -93,6 +95,8 @@ pub(super) struct SupportHessian<'s> {
     gradient: &'s Gradient,
     lambda: f64,
     curvature: Curvature,
+    /// If there is one, it stands in for the loss's own Hessian.
+    thinned: Option<ThinnedHessian>,
     /// The diagonal part of the penalty's Hessian, with a trace of damping.
     bends: Vec<f64>,
     /// Positive, and of the diagonal's size.
@@ -154,6 +158,7 @@ impl<'s> SupportHessian<'s> {
             gradient,
             lambda,
             curvature,
+            thinned: None,
             bends,
             scales,
             means,
@@ -162,6 +167,27 @@ impl<'s> SupportHessian<'s> {
             changes: diagonal,
             work: 2 * state.work(),
         })
+    }
+
+    /// Leaves out the examples that hardly bend the loss, where that saves time.
+    fn thin(&mut self) -> Result<()> {
+        // No product has overwritten the diagonal yet.
+        self.thinned = ThinnedHessian::new(self.state, &self.changes)?;
+        Ok(())
+    }
+
+    /// `out` is the loss's Hessian times the input.
+    fn multiply_in_full(&mut self, out: &mut [f64]) {
+        let (state, problem) = (self.state, self.state.problem);
+        for (column, changes) in self.changes.chunks_mut(problem.rows).enumerate() {
+            changes.fill(self.input.get(state.weights.len() + column).copied().unwrap_or(0.0));
+        }
+        for (weight, &change) in state.weights.iter().zip(&self.input) {
+            let changes = &mut self.changes[weight.place.column * problem.rows..][..problem.rows];
+            problem.view.column(weight.place.feature).add_to(changes, change);
+        }
+        self.curvature.multiply(problem, &mut self.changes);
+        correlate(state, &self.changes, out);
     }
 
     /// Confines it to the directions that keep `Σ|w|^q`.
@@ -200,18 +226,13 @@ fn project(normal: &[f64], v: &mut [f64]) {
 
 impl LinearMap for SupportHessian<'_> {
     fn multiply(&mut self, v: &[f64], out: &mut [f64]) -> usize {
-        let (state, problem) = (self.state, self.state.problem);
+        let state = self.state;
         self.input.copy_from_slice(v);
         project(&self.normal, &mut self.input);
-        for (column, changes) in self.changes.chunks_mut(problem.rows).enumerate() {
-            changes.fill(self.input.get(state.weights.len() + column).copied().unwrap_or(0.0));
+        match &mut self.thinned {
+            Some(thinned) => thinned.multiply(&self.input, out),
+            None => self.multiply_in_full(out),
         }
-        for (weight, &change) in state.weights.iter().zip(&self.input) {
-            let changes = &mut self.changes[weight.place.column * problem.rows..][..problem.rows];
-            problem.view.column(weight.place.feature).add_to(changes, change);
-        }
-        self.curvature.multiply(problem, &mut self.changes);
-        correlate(state, &self.changes, out);
         for (out, (bend, v)) in out.iter_mut().zip(self.bends.iter().zip(&self.input)) {
             *out += bend * v;
         }
@@ -254,6 +275,8 @@ pub(super) struct SupportStep {
     pub reduction: f64,
     /// A value that `Σ|w|^q` must keep.
     pub sphere: Option<f64>,
+    /// Whether a [`ThinnedHessian`] will do.
+    pub may_thin: bool,
 }
 
 impl SupportStep {
@@ -263,7 +286,13 @@ impl SupportStep {
             lambda,
             reduction: libm::sqrt(gradient.error).clamp(DEEPEST_CUT, SHALLOWEST_CUT),
             sphere: None,
+            may_thin: false,
         }
+    }
+
+    /// A free step as the run takes them.
+    pub fn of_run(run: &LqRun<'_, '_>, gradient: &Gradient) -> Self {
+        Self { may_thin: run.may_thin, ..Self::free(run.lambda, gradient) }
     }
 
     /// Halves the step until the objective falls. A weight that would cross zero stops there.
@@ -274,7 +303,10 @@ impl SupportStep {
         gradient: &Gradient,
         monitor: &mut Monitor<'_>,
     ) -> Result<bool> {
-        let hessian = SupportHessian::new(state, gradient, self.lambda)?;
+        let mut hessian = SupportHessian::new(state, gradient, self.lambda)?;
+        if self.may_thin {
+            hessian.thin()?;
+        }
         let step = if self.sphere.is_some() { hessian.on_sphere()? } else { hessian }
             .step(self.reduction, monitor)?;
         let (before, promise) =
