@@ -15,7 +15,7 @@ CASES = [
     ("breast_cancer", "fit --penalty mixed --p 1.5"),
     ("breast_cancer", "fit --loss hinge --penalty group-class"),
     ("iris", "fit --penalty group-class"),
-    ("Vehicle", "cv --penalty lq --standardize"),
+    ("Vehicle", "cv --penalty lq --q 0.5 --standardize"),
 ]
 
 

@@ -24,6 +24,11 @@ EARLY_END_SETS = [
 ]
 # The hinge and Lq take far longer, and are tried on these.
 SMALL_SETS = "golub", "colon", "khan", "digits"
+SLOW_MODELS = [
+    ("hinge", "--loss hinge"),
+    ("Lq, q = 0.5", "--penalty lq --q 0.5"),
+    ("Lq, lasso-start", "--penalty lq --q 0.9 --solver lasso-start"),
+]
 
 
 def listed(lambdas: Any) -> list[str]:
@@ -81,7 +86,7 @@ def early_end(folder: Folder) -> None:
     for file in folder.files(*EARLY_END_SETS):
         measures = ["log-loss", "error", "macro-f1"] + ["auc"] * (load(file).columns == 1)
         models = [("convex", f"--penalty {penalty}") for penalty in ("lasso", "exclusive", "group")]
-        models += [("hinge", "--loss hinge"), ("Lq", "--penalty lq")] if file.stem in SMALL_SETS else []
+        models += SLOW_MODELS if file.stem in SMALL_SETS else []
         for kind, model in models:
             options = [file, *model.split()]
             lambdas, cells = lambdas_of(report_of("fit", *options, threads=2)[0]), []

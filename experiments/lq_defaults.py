@@ -26,7 +26,7 @@ METHODS: dict[str, dict[str, Setting]] = {
 CALLS = {"The command": (0, 5, False), "R": (1, 10, True)}
 MICROARRAYS = ("golub", "colon", "khan")
 # Sets that are made wide by drawing so many classes, and so many training examples of each.
-SAMPLED = {"news20": (2, 100), "r52": (4, 30), "amazon3": (2, 100), "phoneme": (5, 12), "usps": (3, 20)}
+SAMPLED = {"news20": (2, 100), "r52": (4, 30), "phoneme": (5, 12), "usps": (3, 20)}
 MOST_TESTED = 100
 
 

@@ -150,6 +150,7 @@ pub struct Setting {
     /// Whether its cross-validation gave a [`Warning`]. The model has those of the chosen setting.
     pub has_warnings: bool,
     /// Whether it has the best mean, and so is the one that the model holds. The first wins a tie.
+    /// Under [`Penalty::LQ`], `q` = 0.5 must lead by a standard error.
     pub is_chosen: bool,
 }
 

@@ -22,7 +22,7 @@ pub struct Setting {
     pub cv_mean: f64,
     pub cv_se: f64,
     pub nonzeros: usize,
-    /// Flags: its cross-validation gave a warning; it has the best mean, and the model holds its path.
+    /// Flags: its cross-validation gave a warning; it was chosen, and the model holds its path.
     pub has_warnings: c_int,
     pub chosen: c_int,
 }

@@ -34,6 +34,10 @@ A setting is one combination of \code{penalty}, \code{alpha}, \code{group.ratio}
 vectors, every setting is judged on the same folds, and the result is that of the one with the best
 mean. A parameter applies only to the penalties that take it.
 
+Under \code{"lq"} with no \code{q} or \code{solver}, two settings are judged: the one that
+\code{\link{proxfit}} would choose, and \code{q = 0.5}. The second is kept only if it leads by more
+than a standard error. A \code{cluster} then spreads the folds of the first.
+
 With \code{max.nonzeros} or \code{dfmax}, the fit to all the data fixes the lambdas, and a fold may go
 over the budget. With \code{relax = TRUE} and no \code{relax.strength}, refits at three strengths are
 compared with no refit. The result has the fits and the scores of the best, and \code{lambda.1se} is

@@ -59,7 +59,7 @@ proxfit(x, y, penalty = "exclusive", ..., weights = NULL, offset = NULL,
   exp(nu (margin + z_k - z_y))) / nu}. The defaults, 0 and 1, give logistic and multinomial
   regression.}
 \item{solver}{\code{"auto"} picks the fastest. \code{"forward-backward"} and \code{"fista"} are plain
-  proximal gradient methods. \code{"linear-bound"}, \code{"search"} and, for two classes,
+  proximal gradient methods. \code{"lasso-start"}, \code{"linear-bound"}, \code{"search"} and, for two classes,
   \code{"smooth"} and \code{"quadratic-bound"} fit \code{"lq"}.}
 \item{tol}{a convex fit has converged when its duality gap is at most \code{tol} times its
   objective. The default is \code{1e-4}, or \code{1e-3} for the hinge loss.}
@@ -127,8 +127,11 @@ The mixed norm is the lq norm of the lp norms of the groups, which are \code{by 
 default) or \code{"feature"}. \code{p} (default 1) and \code{q} (default 2) run from 1 to \code{Inf}.
 With \code{unpowered = TRUE} or \code{q = Inf} the penalty is the plain norm.
 
-The Lq penalties take \code{q} above 0 and up to 1, by default 0.5. They are not convex, so their
-fits have a \code{certificate} in place of a gap, and claim no global minimum.
+The Lq penalties take \code{q} above 0 and up to 1. They are not convex, so their
+fits have a \code{certificate} in place of a gap, and claim no global minimum. Given no \code{q},
+\code{solver} or \code{norm.bound}, \code{"lq"} takes the solver \code{"lasso-start"}, and a \code{q}
+from 0.85 to 0.97 that keeps about half of the lasso's weights or fewer. The fit's \code{options} have
+both. Otherwise \code{q} is 0.5 by default.
 
 A penalty such as \code{"exclusive"} never empties the model. Its path starts where the weights are
 too small to matter, and its \code{lambda.max} is \code{NA}.

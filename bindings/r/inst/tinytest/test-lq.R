@@ -26,7 +26,7 @@ for (y in list(few, many)) {
   # The path's call and exact = TRUE both repeat the chosen setting.
   again <- update(cv$proxfit.fit)
   expect_identical(again$options, cv$proxfit.fit$options)
-  expect_identical(coef(again, cv$lambda.min), coef(cv, "lambda.min"))
+  expect_identical(coef(again, cv$lambda.min), coef(cv$proxfit.fit, cv$lambda.min))
   s <- 0.95 * cv$lambda.min
   expect_equal(coef(cv, s, exact = TRUE, x = x, y = y),
                coef(update(again, lambda = c(cv$lambda[cv$lambda > s], s)), s), tolerance = 1e-6)
