@@ -262,7 +262,7 @@ impl Method for LqMethod<'_> {
     fn start(&mut self, monitor: &mut Monitor<'_>) -> Result<Start> {
         let (problem, shape) = (self.problem, self.null.shape);
         self.null = LqPoint::new(problem, shape, &null::fit(problem, monitor)?.iterate)?;
-        self.warm = self.null.try_clone()?;
+        (self.warm, self.iterate) = (self.null.try_clone()?, self.null.to_iterate()?);
         let gradient = null::gradient(problem, &self.null.slopes)?;
         self.unit =
             (self.null.loss / kernel::largest(&gradient)).clamp(f64::MIN_POSITIVE, f64::MAX);
