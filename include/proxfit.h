@@ -76,7 +76,8 @@ typedef enum proxfit_option {
   PROXFIT_OPTION_PENALTY = 0,
   // MIXED: the exponent within a group, from 1 to INFINITY (1).
   PROXFIT_OPTION_P = 1,
-  // MIXED: the exponent across groups (2). LQ and EXCLUSIVE_LQ: the power (0.5).
+  // MIXED: the exponent across groups (2). LQ and EXCLUSIVE_LQ: the power (0.5). If it is
+  // unset for LQ, a fit with no SOLVER or NORM_BOUND chooses both Q and SOLVER, and its model has them.
   PROXFIT_OPTION_Q = 2,
   // MIXED: a proxfit_by (CLASS).
   PROXFIT_OPTION_BY = 3,
@@ -192,6 +193,7 @@ typedef enum proxfit_solver {
   PROXFIT_SOLVER_QUADRATIC_BOUND = 4,
   PROXFIT_SOLVER_LINEAR_BOUND = 5,
   PROXFIT_SOLVER_SEARCH = 6,
+  PROXFIT_SOLVER_LASSO_START = 7,
 } proxfit_solver;
 
 // How a solve ended. Its result is always the best point found.
@@ -491,7 +493,7 @@ typedef struct proxfit_setting {
   double cv_mean;
   double cv_se;
   size_t nonzeros;
-  // Flags: its cross-validation gave a warning; it has the best mean, and the model holds its path.
+  // Flags: its cross-validation gave a warning; it was chosen, and the model holds its path.
   int has_warnings;
   int chosen;
 } proxfit_setting;
