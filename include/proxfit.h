@@ -77,7 +77,8 @@ typedef enum proxfit_option {
   // MIXED: the exponent within a group, from 1 to INFINITY (1).
   PROXFIT_OPTION_P = 1,
   // MIXED: the exponent across groups (2). LQ and EXCLUSIVE_LQ: the power (0.5). If it is
-  // unset for LQ, a fit with no SOLVER or NORM_BOUND chooses both Q and SOLVER, and its model has them.
+  // unset for LQ, a cross-validation or a fit with no LAMBDA chooses both Q and SOLVER, unless SOLVER
+  // or NORM_BOUND is set. The model's options have the choice.
   PROXFIT_OPTION_Q = 2,
   // MIXED: a proxfit_by (CLASS).
   PROXFIT_OPTION_BY = 3,

@@ -74,7 +74,8 @@ impl Penalty {
     pub const GROUP_CLASS: Self = Self(Family::Group(group::Group(Grouping::Class)));
     /// `Σ |w|^q`, where a fit or a cross-validation chooses `q` and the solver to predict well. The model's
     /// options have their choice. Everywhere else `q` is 0.5: in the operators, under a named
-    /// [solver](crate::Options::with_solver), and with a [norm bound](crate::Options::with_norm_bound).
+    /// [solver](crate::Options::with_solver) or a [norm bound](crate::Options::with_norm_bound), and in a
+    /// plain fit at [listed lambdas](crate::Options::with_lambdas).
     pub const LQ: Self = Self(Family::OpenLq);
 
     /// `‖W‖^q / q`, or the plain norm where `q` is infinite.

@@ -21,7 +21,7 @@ use core::ops::ControlFlow;
 /// [`fit`](crate::fit()) all the data, [`score`](Self::score) each fold at that model's lambdas, and
 /// [`combine`](Self::combine) them: the result is [`cross_validate`](super::cross_validate)'s, bit
 /// for bit. The same arguments give the same folds anywhere. Under [`Penalty::LQ`], the last step also
-/// cross-validates `q` = 0.5 by itself.
+/// cross-validates the `q` that the fit did not take.
 pub struct Folds<'a> {
     pub(super) data: Reweighted<'a>,
     pub(super) options: Cow<'a, Options>,
@@ -55,9 +55,7 @@ impl<'a> Folds<'a> {
         if options.penalty != Penalty::LQ {
             return Self::of_setting(data, Cow::Borrowed(options), selection);
         }
-        let never_stop = &mut |_: &_| ControlFlow::Continue(());
-        let (first, rival) =
-            open_q::candidates(data, options, selection, &mut Monitor::new(never_stop))?;
+        let (first, rival) = open_q::candidates_for_steps(data, options, selection)?;
         let of_setting = |options| Self::of_setting(data, Cow::Owned(options), selection);
         Ok(Self {
             rival: memory::collect(rival.map(of_setting).transpose()?)?,
@@ -201,6 +199,8 @@ impl<'a> Folds<'a> {
         let data = &self.data.dataset();
         let matches = (&model.classes, model.features) == (data.classes, data.x.columns());
         ensure!(matches, InvalidInput, "the model was fitted to other data");
+        let has_its_q = self.rival.is_empty() || model.options.penalty == self.options.penalty;
+        ensure!(has_its_q, InvalidInput, "the model was fitted with another q");
         check_length("the list of folds' scores", scores.len(), self.count())?;
         let mut recounted = memory::with_capacity(scores.len())?;
         for (fold, given) in scores.iter().enumerate() {

@@ -69,7 +69,7 @@ fn a_fit_records_the_options_that_repeat_it() {
     assert_eq!(model, problem.fit_with(&at(q_of(&model)).with_solver(Solver::LassoStart)));
     assert_eq!(Model::from_bytes(&model.to_bytes().unwrap()).unwrap(), model);
     assert_eq!(model.point(0).unwrap().nonzeros(), 0);
-    let other = open().with_lambdas([0.05]).with_tol(0.5).with_max_iter(1);
+    let other = open().with_n_lambda(2).with_tol(0.5).with_max_iter(1);
     assert_eq!(q_of(&problem.fit_with(&other)), q_of(&model));
 }
 
@@ -95,7 +95,9 @@ fn q_follows_the_data_but_not_its_units() {
 fn q_stays_a_half_where_nothing_chooses_it() {
     let (problem, half) = (diffuse(4, 20), Penalty::lq(0.5).unwrap());
     let named = Options::new().with_solver(Solver::LinearBound).with_n_lambda(5);
-    for options in [named.clone(), Options::new().with_norm_bound(3.0)] {
+    for options in
+        [named.clone(), Options::new().with_norm_bound(3.0), Options::new().with_lambdas([0.05])]
+    {
         let fit = |penalty| problem.fit_with(&options.clone().with_penalty(penalty));
         assert_eq!(fit(Penalty::LQ), fit(half));
     }
@@ -152,6 +154,7 @@ fn the_steps_and_any_threads_give_the_single_call() {
     let cases = [
         (concentrated(0), open(), Selection::new(), true),
         (diffuse(0, 40), open(), Selection::new(), false),
+        (diffuse(0, 40), open().with_lambdas([0.1, 0.03, 0.01]), Selection::new(), false),
         (diffuse(0, 40), relaxed, by_error, false),
     ];
     for (problem, options, selection, is_half) in cases {
@@ -167,6 +170,8 @@ fn the_steps_and_any_threads_give_the_single_call() {
             let score = |fold| folds.score(fold, &lambdas, &mut |_| Continue(())).unwrap();
             let scores: Vec<_> = (0..folds.count()).map(score).collect();
             assert_eq!(folds.combine(fitted, &scores).unwrap(), whole);
+            let other = proxfit::fit(&data, &at(0.7).with_lambdas(lambdas)).unwrap();
+            assert!(folds.combine(other, &scores).unwrap_err().message().contains("another q"));
         });
     }
 }

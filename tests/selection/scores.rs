@@ -52,7 +52,8 @@ fn check_against_refits(sample: &Sample, options: &Options, measure: Measure) {
     let mut lambdas = Vec::from_iter(model.path().map(|fit| fit.lambda()));
     // The first fit of an Lq path is the empty model in every fold.
     lambdas[0] *= if options.penalty().is_convex() { 1.0 } else { 1e6 };
-    let listed = options.clone().with_lambdas(lambdas);
+    let (penalty, solver) = (model.options().penalty(), model.options().solver());
+    let listed = options.clone().with_penalty(penalty).with_solver(solver).with_lambdas(lambdas);
     let folds = [0, 1, 2].map(|fold| {
         let refit = fit(&sample.subset(|row| ids[row] != fold).data(), &listed).unwrap();
         let held_out = sample.subset(|row| ids[row] == fold);

@@ -18,7 +18,8 @@ pub enum Key {
     /// MIXED: the exponent within a group, from 1 to INFINITY (1).
     P = 1,
     /// MIXED: the exponent across groups (2). LQ and EXCLUSIVE_LQ: the power (0.5). If it is
-    /// unset for LQ, a fit with no SOLVER or NORM_BOUND chooses both Q and SOLVER, and its model has them.
+    /// unset for LQ, a cross-validation or a fit with no LAMBDA chooses both Q and SOLVER, unless SOLVER
+    /// or NORM_BOUND is set. The model's options have the choice.
     Q = 2,
     /// MIXED: a proxfit_by (CLASS).
     By = 3,

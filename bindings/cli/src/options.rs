@@ -33,7 +33,7 @@ pub struct ModelOptions {
     /// mixed: the exponent across groups, from 1 to inf [default: 2]. lq
     /// and exclusive-lq: the exponent, above 0 and up to 1
     /// [default: chosen from the data for lq; 0.5 for exclusive-lq, or with
-    /// --solver or --norm-bound]
+    /// --solver, --norm-bound or fit --lambda]
     #[arg(long, value_name = "X", help_heading = "Penalty", verbatim_doc_comment)]
     #[arg(value_delimiter = ',')]
     q: Vec<f64>,

@@ -38,8 +38,8 @@ vectors, every setting is judged on the same folds, and the result is that of th
 mean. A parameter applies only to the penalties that take it.
 
 Under \code{"lq"} with no \code{q} or \code{solver}, two settings are judged: the one that
-\code{\link{proxfit}} would choose, and \code{q = 0.5}. The second is kept only if it leads by more
-than a standard error. A \code{cluster} then spreads the folds of the first.
+\code{\link{proxfit}} would choose for its path, and \code{q = 0.5}. The second is kept only if it leads by more
+than a standard error. A \code{cluster} then spreads the folds of just one.
 
 With \code{max.nonzeros}, \code{dfmax} or \code{pmax}, the fit to all the data fixes the lambdas, and a fold may go
 over the budget. With \code{relax = TRUE} and no \code{relax.strength}, refits at three strengths are

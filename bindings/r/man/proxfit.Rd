@@ -148,9 +148,10 @@ With \code{unpowered = TRUE} or \code{q = Inf} the penalty is the plain norm.
 
 The Lq penalties take \code{q} above 0 and up to 1. They are not convex, so their
 fits have a \code{certificate} in place of a gap, and claim no global minimum. Given no \code{q},
-\code{solver} or \code{norm.bound}, \code{"lq"} takes the solver \code{"lasso-start"}, and a \code{q}
+\code{lambda}, \code{solver} or \code{norm.bound}, \code{"lq"} takes the solver \code{"lasso-start"}, and a \code{q}
 from 0.85 to 0.97 that keeps about half of the lasso's weights or fewer. The fit's \code{options} have
-both. Otherwise \code{q} is 0.5 by default.
+both. Otherwise \code{q} is 0.5 by default, so give the \code{q} and \code{solver} that
+\code{cv.proxfit} chose when you fit at its lambda.
 
 A penalty such as \code{"exclusive"} never empties the model. Its path starts where the weights are
 too small to matter, and its \code{lambda.max} is \code{NA}.

@@ -139,8 +139,7 @@ fn every_flag_reaches_the_cores_options() {
 #[test]
 fn a_non_convex_fit_has_certificates_and_a_trace_in_place_of_a_gap() {
     let shell = Shell::with_data(PAIR);
-    let arguments =
-        "fit data --penalty lq --q 0.5 --no-intercept --lambda 0.05 --trace --check-curvature";
+    let arguments = "fit data --penalty lq --no-intercept --lambda 0.05 --trace --check-curvature";
     let entry = &shell.json(arguments)["path"][0];
     assert!(entry["gap"].is_null() && (number(&entry["objective"]) - 0.117081).abs() < 1e-6);
     let certificate = &entry["certificate"];

@@ -23,7 +23,7 @@ expect_identical(warm$call$start, as.name("<proxfit>"))
 expect_true(length(serialize(warm, NULL)) < length(long$model) / 2)
 
 # A non-convex fit may owe its minimum to its start, and can still be refitted.
-lq <- function(...) proxfit(data$x, data$y, "lq", q = 0.5, lambda = c(0.03, 0.01), tol = 1e-9, ...)
+lq <- function(...) proxfit(data$x, data$y, "lq", lambda = c(0.03, 0.01), tol = 1e-9, ...)
 warm <- lq(start = proxfit(data$x, data$y, "lq", lambda = 0.02, solver = "search"))
 expect_true(distance(warm$objective, lq()$objective) > 1e-4)
 found <- predict(warm, data$x, c(0.03, 0.02), exact = TRUE, x = data$x, y = data$y)
