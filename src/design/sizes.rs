@@ -10,6 +10,8 @@ use alloc::vec::Vec;
 const RESIDUE_STEPS: f64 = 256.0;
 /// A number of such steps is whole if it is this near to an integer.
 const WHOLE: f64 = 1e-9;
+/// The ranks' values lie apart if they differ so many times as much as those within a rank.
+const RANKS_APART: f64 = 2.0;
 
 /// The middle of a column's values, and their typical distance from it, whatever its outliers.
 #[derive(Clone, Copy)]
@@ -103,8 +105,8 @@ impl View<'_> {
     ///
     /// A full column is sized by the differences between its two halves, which neither its centre
     /// nor the order of its rows can shrink. Geometric means keep outliers from counting.
-    /// On several ranks the halves are each rank's own, and miss what differs between the ranks. So
-    /// the distances from the column's middle count too.
+    /// On several ranks the halves are each rank's own, so where the ranks lie apart, the distances from
+    /// the column's middle serve instead.
     fn sizes(&self) -> Result<Vec<f64>> {
         let terms = |feature: usize| {
             let x = self.column(feature).0.values();
@@ -128,7 +130,9 @@ impl View<'_> {
                 if let Some(bulk) =
                     full.binary_search(&(feature as u32)).ok().and_then(|at| bulks[at])
                 {
-                    size = size.map(|size| size.max(core::f64::consts::SQRT_2 * bulk.distance));
+                    let apart = core::f64::consts::SQRT_2 * bulk.distance;
+                    size = size
+                        .map(|within| if apart > RANKS_APART * within { apart } else { within });
                 }
                 if let Some(size) = size.filter(|_| is_real > 0.0) {
                     memory::push(&mut sizes, size / self.factors[feature])?;

@@ -24,9 +24,11 @@ fn assert_within_gaps(shared: &Model, alone: &Model) {
     assert!(shared.path().len().abs_diff(alone.path().len()) <= 1, "{options:?}");
     for (shared, alone) in shared.path().zip(alone.path()) {
         assert_eq!(shared.status(), Status::Converged, "{} for {options:?}", shared.index());
-        assert!((shared.lambda() / alone.lambda() - 1.0).abs() < 1e-7, "{options:?}");
+        let shift =
+            (shared.lambda() - alone.lambda()).abs() / alone.lambda().max(f64::MIN_POSITIVE);
+        assert!(shift < 1e-7, "{options:?}");
         let lead = shared.objective() - alone.objective();
-        let slack = (ROUNDING + (shared.lambda() / alone.lambda() - 1.0).abs()) * alone.objective();
+        let slack = (ROUNDING + shift) * alone.objective();
         let (own_gap, other_gap) = (shared.gap().unwrap(), alone.gap().unwrap());
         assert!(-other_gap - slack <= lead && lead <= own_gap + slack, "{lead:e} for {options:?}");
     }
@@ -166,7 +168,8 @@ fn a_default_refit_sees_what_differs_between_the_ranks() {
     let options = Options::new().with_lambdas([0.01]).with_relax(true);
     let [shared, alone] = [sample.fit_on(&[1, 1], &options), proxfit::fit(&sample.all(), &options)]
         .map(|model| model.unwrap().relax_strength().unwrap());
-    assert!(shared < 3.0 * alone && alone < 3.0 * shared, "{shared} and {alone}");
+    // The two measures of size differ by √2 on two clusters. A strength has their square, rounded to one digit.
+    assert!(shared <= 3.0 * alone && alone <= 3.0 * shared, "{shared} and {alone}");
 }
 
 #[test]

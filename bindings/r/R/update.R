@@ -1,4 +1,4 @@
-# formula() and update(), for fits to a formula.
+# formula() and update().
 
 # As for lm(), a dot is written out.
 formula.proxfit <- function(x, ...) {
@@ -24,6 +24,10 @@ update.proxfit <- function(object, ..., evaluate = TRUE) {
   request[c("object", "evaluate")] <- list(object, FALSE)
   call <- eval(request, parent.frame())
   if (inherits(call[["formula"]], "formula")) attributes(call[["formula"]]) <- NULL
+  # A fit at listed lambdas would not choose q, so it gets the one that this fit chose.
+  keeps_q <- "lambda" %in% names(request) && !any(c("penalty", "q", "solver") %in% names(request))
+  chosen <- path_of(object, "object")$options[c("q", "solver")]
+  if (keeps_q && identical(chosen$solver, "lasso-start")) call[c("q", "solver")] <- chosen
   if (evaluate) eval(call, parent.frame()) else call
 }
 

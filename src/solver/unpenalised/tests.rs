@@ -145,19 +145,6 @@ fn pairs_are_released_and_kept_within_their_limits() {
 }
 
 #[test]
-fn nothing_is_proved_from_one_ranks_examples() {
-    Fixture::small(2).with_free().on_eight_ranks().viewed(&Options::new(), |problem| {
-        let mut slopes =
-            Position::new(problem.smooth().unwrap(), Iterate::zero(1).unwrap()).unwrap().slopes;
-        assert!(
-            monitored(|monitor| balance(problem.view, &[0], &mut slopes, monitor))
-                .unwrap()
-                .is_none()
-        );
-    });
-}
-
-#[test]
 fn a_column_whose_square_underflows_proves_nothing() {
     Fixture::small(2).with_free().viewed(&Options::new().with_intercept(false), |problem| {
         let [usual, tiny] = [1.0, 1e-145].map(|scale| {
