@@ -12,13 +12,12 @@ from problems import Folder
 from runs import PROXFIT, print_header, print_row
 
 PROXFIT_MPI = PROXFIT.parent.parent / "mpi/proxfit-mpi"
-REPEATS = 2
 JOBS: list[tuple[str, str, list[str]]] = [
     ("covtype", "default path", []),
     ("covtype", "standardised", ["--standardize"]),
-    ("covtype", "standardised `group`", ["--standardize", "--penalty", "group"]),
     ("usps", "default path", []),
-    ("news20", "default path", []),
+    ("usps", "`group`", ["--penalty", "group"]),
+    ("r52", "default path", []),
 ]
 
 
@@ -31,7 +30,7 @@ class Job:
     report: dict[str, Any]
 
 
-def run_once(launcher: list[Any], command: list[Any]) -> Job:
+def run_job(launcher: list[Any], command: list[Any]) -> Job:
     with tempfile.NamedTemporaryFile("r") as peaks:
         words = [*launcher, "time", "--format=%M", "--append", "--output", peaks.name, *command, "--json"]
         start = time.perf_counter()
@@ -57,8 +56,7 @@ def against_the_command(folder: Folder) -> None:
                 shards[1].write_bytes(b"".join(lines[len(lines) // 2 :]))
                 commands: list[tuple[list[Any], list[Any]]] = [([], [PROXFIT, "fit", file, "--threads", 1, *options])]
                 commands += [(["mpiexec", "-n", ranks], [PROXFIT_MPI, "fit", *shards, *options]) for ranks in (1, 2)]
-                turns = [[run_once(*command) for command in commands] for _ in range(REPEATS)]
-            alone, one, two = (min(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True))
+                alone, one, two = (run_job(*command) for command in commands)
             check_agreement(two, alone)
             times = [f"{run.seconds:.3g}" for run in (alone, one, two)] + [f"{one.seconds / two.seconds:.2f}"]
             traffic = f"{two.report['rounds']:,}", f"{two.report['bytes'] / 1e6:.0f}"
