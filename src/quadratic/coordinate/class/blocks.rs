@@ -2,8 +2,7 @@
 //!
 //! A step `δ` of coordinate `j` changes the product of column `k` with the residuals by `δ·Gⱼₖ`. So with the
 //! Gram matrix `G` of a block, summed once for each model, the ranks need only the products at the start of
-//! the block (Devarakonda, Fountoulakis, Demmel and Mahoney 2018). Further passes over it then cost no exchange,
-//! and no pass over the examples.
+//! the block. Further passes over it then cost no exchange, and no pass over the examples.
 
 use super::store::GramRoom;
 use super::{ClassModel, Coordinate, Parabola, Rule, Visit};
