@@ -78,7 +78,7 @@ all_fail() {
     timeout 600 mpiexec -n 1 sh -c "$run" sh "$program" "$@" : -n 1 sh -c "$setup; $run" sh "$program" "$@" \
         : -n 1 sh -c "$run" sh "$program" "$@" >log 2>&1 </dev/null || fail "the job hung or was killed"
     [ "$(grep -c "^error: on rank 1: .*$cause" log) $(grep -c '^status 1$' log)" = "3 3" ] || fail "expected: $cause"
-    ! compgen -G '*model*' >/dev/null && ! compgen -G '.*model*' >/dev/null || fail "a model was left"
+    [ -z "$(find . -maxdepth 1 -name '*model*')" ] || fail "a model was left"
 }
 
 echo "faults on one rank"
