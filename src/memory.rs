@@ -49,6 +49,7 @@ pub(crate) fn filled<T: Clone>(length: usize, value: T) -> Result<Vec<T>> {
     Ok(vector)
 }
 
+/// Not a call of [`filled`], so that the compiler sees the zero and clears the bytes at once.
 #[inline(never)]
 pub(crate) fn zeros(length: usize) -> Result<Vec<f64>> {
     let mut vector = with_capacity(length)?;

@@ -31,7 +31,7 @@ pub(crate) use float::Float;
 pub(crate) use fused::{Fma, dispatch_fused, fused};
 pub(crate) use outer::add_lower_products;
 pub(crate) use rows::{GATHER_SLACK, SINGLE_LANES, combine_rows};
-pub(crate) use sort::SortCompactly;
+pub(crate) use sort::{SortCompactly, sorted_by_label};
 pub(crate) use sparse::{
     gather_dot, gather_dot_f32, gather_dot_integers, gather_dot_mixed, scatter_add_f32,
 };

@@ -180,6 +180,17 @@ fn the_compact_sort_agrees_with_the_library() {
 }
 
 #[test]
+fn the_counting_sort_agrees_with_a_stable_one() {
+    for length in 0..70 {
+        let labels: Vec<u32> = numbers(length, 7).iter().map(|x| (5.0 * x.abs()) as u32).collect();
+        let mut rows: Vec<usize> = (0..length).rev().filter(|row| row % 3 != 1).collect();
+        let sorted = super::sorted_by_label(&rows, &labels).unwrap();
+        rows.sort_by_key(|&row| labels[row]);
+        assert_eq!(sorted, rows);
+    }
+}
+
+#[test]
 fn a_tie_for_the_largest_goes_to_the_first() {
     assert_eq!(super::first_largest(&[1.0, 2.0, 2.0]), 1);
 }

@@ -12,7 +12,7 @@ pub use sparsity::Sparsity;
 pub use tally::ClassMetrics;
 pub(crate) use tally::Tally;
 
-use crate::kernel::SortCompactly;
+use crate::kernel::sorted_by_label;
 use crate::{Dataset, Error, LossKind, PathPoint, Result, memory};
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -93,8 +93,8 @@ fn confusion_cells(examples: &Examples, predicted: &LabelLists) -> Result<Vec<((
         return Ok(Vec::new());
     }
     let cell = |at: usize| (examples.labels.all[at], predicted.all[at]);
-    let mut order = memory::collect(0..predicted.len())?;
-    order.sort_compactly_by_key(|&at| (cell(at), at));
+    let order = sorted_by_label(&memory::collect(0..predicted.len())?, &predicted.all)?;
+    let order = sorted_by_label(&order, &examples.labels.all)?;
     memory::collect(order.chunk_by(|&a, &b| cell(a) == cell(b)).map(|members| {
         let weight: f64 = members.iter().map(|&at| examples.weights[at]).sum();
         (cell(members[0]), weight * examples.unit)

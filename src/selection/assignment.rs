@@ -1,8 +1,7 @@
 //! Which fold holds out each example.
 
 use crate::error::{check_length, ensure};
-use crate::kernel::SortCompactly;
-use crate::kernel::first_largest;
+use crate::kernel::{SortCompactly, first_largest, sorted_by_label};
 use crate::random::Random;
 use crate::{Dataset, Result, memory};
 use alloc::collections::BinaryHeap;
@@ -43,7 +42,7 @@ impl Assignment {
             random.shuffle(&mut order);
             order = spread_labels(data, &order, count)?;
         } else {
-            order.sort_compactly_by_key(|&row| (labels[row], row));
+            order = sorted_by_label(&order, labels)?;
             order
                 .chunk_by_mut(|&a, &b| labels[a] == labels[b])
                 .for_each(|class| random.shuffle(class));

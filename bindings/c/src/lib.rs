@@ -29,6 +29,8 @@ pub mod distributed;
 
 pub mod model;
 
+pub mod folds;
+
 pub mod tables;
 
 pub mod comparison;

@@ -2,7 +2,7 @@
 
 use super::basis::Basis;
 use super::pairs::Metric;
-use crate::kernel::{self, AsArrays, SortCompactly, vectorized};
+use crate::kernel::{self, AsArrays, vectorized};
 use crate::progress::Monitor;
 use crate::{Result, memory};
 use alloc::vec::Vec;
@@ -20,8 +20,7 @@ pub(super) fn matrix(
     let (columns, classes) = (basis.columns(), metric.classes);
     let size = columns * (classes - 1);
     let (mut matrix, mut sums) = (memory::zeros(size * size)?, Vec::new());
-    let mut order = memory::collect(0..basis.rows())?;
-    order.sort_compactly_by_key(|&row| (metric.labels[row], row));
+    let order = kernel::sorted_by_label(&memory::collect(0..basis.rows())?, &metric.labels)?;
     for members in order.chunk_by(|&a, &b| metric.labels[a] == metric.labels[b]) {
         // Σ h·xx' over this label's examples, for every wrong class at once.
         memory::refill(&mut sums, columns * columns * classes, 0.0)?;
