@@ -13,8 +13,8 @@ from runs import PROXFIT, print_header, print_row
 
 PROXFIT_MPI = PROXFIT.parent.parent / "mpi/proxfit-mpi"
 JOBS: list[tuple[str, str, list[str]]] = [
-    ("covtype", "default path", []),
-    ("covtype", "standardised", ["--standardize"]),
+    ("covtype-raw", "default path", []),
+    ("covtype-raw", "standardised", ["--standardize"]),
     ("usps", "default path", []),
     ("usps", "`group`", ["--penalty", "group"]),
     ("r52", "default path", []),

@@ -1,4 +1,4 @@
-"""The hinge loss with a ridge penalty, beside liblinear at its default C of 1."""
+"""The hinge loss: with a ridge penalty beside liblinear at its default C of 1, and with the other penalties."""
 
 import subprocess
 import tempfile
@@ -7,6 +7,19 @@ from pathlib import Path
 
 from problems import Folder
 from runs import HERE, PROXFIT, command, execute, print_header, print_row
+
+FITS = [
+    ("r52", "--lambda 1.25e-7"),
+    ("r52", "--loss hinge --lambda 2.4e-6"),
+    ("r52", "--loss hinge --lambda 2.4e-6 --tol 1e-6"),
+    ("r52", "--loss hinge --penalty lasso --lambda 1e-4"),
+    ("r52", "--loss hinge --penalty group --lambda 3e-4"),
+    ("r52", "--loss hinge --penalty ridge --lambda 1e-4"),
+    ("r52", "--loss hinge --penalty mixed --unpowered --lambda 5e-4"),
+    ("r52", "--loss hinge"),
+    ("news20", "--loss hinge --lambda 1e-6"),
+    ("digits", "--loss hinge"),
+]
 
 
 def options_for(file: Path) -> list[object]:
@@ -26,6 +39,15 @@ def training(folder: Folder) -> None:
         with tempfile.NamedTemporaryFile() as model:
             ours, theirs = command("fit", *options_for(file))[0]["seconds"], train_liblinear(file, model.name)
         print_row(file.stem, f"{ours:.3g}", f"{theirs:.3g}", f"{theirs / ours:.2f}")
+
+
+def penalties(folder: Folder) -> None:
+    print_header("Hinge fits", "data", "options", "lambdas", "weights at the last", "seconds")
+    for name, options in FITS:
+        for file in folder.files(name):
+            report = command("fit", file, *options.split())[0]
+            weights = f"{report['path'][-1]['nonzeros']:,}"
+            print_row(name, f"`{options}`", len(report["path"]), weights, f"{report['seconds']:.2g}")
 
 
 def one_row(folder: Folder) -> None:

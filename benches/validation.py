@@ -70,6 +70,18 @@ def against_glmnet(folder: Folder) -> None:
                     print_row(data.path.stem, penalty, title, len(report["path"]), *ours)
 
 
+def lq_on_text(folder: Folder) -> None:
+    penalties = "lasso", "lq", "lq --q 0.5"
+    print_header("Lq on large sparse data: held-out log loss / weights (seconds)", "data", *penalties)
+    for file in folder.files("news20-binary", "r52-train"):
+        cells = []
+        for penalty in penalties:
+            report = command("cv", file, "--penalty", *penalty.split())[0]
+            best = best_point(report)
+            cells.append(f"{best['mean']:.3f} / {best['nonzeros']:,} ({report['seconds']:.0f})")
+        print_row(file.stem, *cells)
+
+
 def shortfall(options: list[Any], lambdas: list[str]) -> float:
     """How far the default's best score is behind the whole path's, in standard errors of that."""
     early = report_of("cv", *options, threads=2)[0]

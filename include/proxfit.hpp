@@ -514,9 +514,6 @@ public:
   Options(std::initializer_list<Setting> settings) : Options() {
     for (const Setting &setting : settings) apply(setting);
   }
-  template <class T> Options(std::initializer_list<std::pair<proxfit_option, T>> settings) : Options() {
-    for (const auto &[option, value] : settings) set(option, value);
-  }
 
   template <class T = double> Options &set(proxfit_option option, const T &value) {
     return apply({option, value});

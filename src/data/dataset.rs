@@ -160,7 +160,6 @@ impl<'a> Dataset<'a> {
 
     /// Records in the model that the data's file numbered its features from 0 rather than 1.
     /// Indices in this library always count from 0.
-    #[doc(hidden)]
     pub fn with_zero_based_file(self, zero_based: bool) -> Self {
         Self { zero_based, ..self }
     }

@@ -27,7 +27,6 @@ pub enum Noise {
 impl Noise {
     /// `per-class`, `linf` or `l2`. Per-class noise is dual to the penalty's norm, or to the
     /// exclusive penalty's where it has none.
-    #[doc(hidden)]
     pub fn from_name(name: &str, penalty: Penalty) -> Result<Self> {
         let norm = penalty.norm().unwrap_or(MixedNorm::unchecked(1.0, 2.0, Grouping::Class));
         let known = [Self::PerClass(norm), Self::LInfinity, Self::L2];

@@ -63,7 +63,6 @@ impl Loss {
     }
 
     /// A loss from a user's choices. One that the loss would ignore is an error.
-    #[doc(hidden)]
     pub fn from_parts(kind: LossKind, margin: Option<f64>, nu: Option<f64>) -> Result<Self> {
         let loss = match kind {
             LossKind::Log => return Self::log(margin.unwrap_or(0.0), nu.unwrap_or(1.0)),

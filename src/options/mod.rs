@@ -157,7 +157,6 @@ impl Options {
     /// The most lambdas that a path may have.
     pub const MAX_LAMBDAS: usize = 10_000;
     /// The most threads that a call may use.
-    #[doc(hidden)]
     pub const MAX_THREADS: usize = 1024;
 
     /// The defaults: the exclusive penalty and the softmax loss, with an intercept, on a path.

@@ -14,7 +14,6 @@ impl Penalty {
     ///
     /// `mixed` takes `p` (default 1), `q` (default 2), `by` (default class) and `unpowered`.
     /// `lq` takes `q` (without it, [`Self::LQ`]), and so does `exclusive-lq` (default 0.5). The others take nothing.
-    #[doc(hidden)]
     pub fn from_parts(
         kind: PenaltyKind,
         p: Option<f64>,
@@ -106,7 +105,6 @@ impl Penalty {
     }
 
     /// Whether this is a `mixed` penalty that was asked to be the plain norm.
-    #[doc(hidden)]
     pub fn is_unpowered(&self) -> bool {
         self.as_mixed().is_some_and(|mixed| mixed.unpowered)
     }

@@ -55,7 +55,7 @@ void a_value_of_an_enumeration_must_belong_to_its_option() {
         "the option penalty does not take a proxfit_loss");
   CHECK(refusal([] { Options().set(PROXFIT_OPTION_LOSS, PROXFIT_PENALTY_LASSO); }) ==
         "the option loss does not take a proxfit_penalty");
-  CHECK(refusal([] { Options{std::pair(PROXFIT_OPTION_LAMBDA, PROXFIT_SOLVER_FISTA)}; }) ==
+  CHECK(refusal([] { Options{{PROXFIT_OPTION_LAMBDA, PROXFIT_SOLVER_FISTA}}; }) ==
         "the option lambda does not take a proxfit_solver");
   CHECK(refusal([] { Options().set(PROXFIT_OPTION_SOLVER, PROXFIT_BY_FEATURE); }) ==
         "the option solver does not take a proxfit_by");
@@ -69,8 +69,6 @@ void a_value_of_an_enumeration_must_belong_to_its_option() {
                         {PROXFIT_OPTION_N_LAMBDA, STEPS}, {PROXFIT_OPTION_THREADS, threads},
                         {PROXFIT_OPTION_TRACE, true}};
   CHECK(options.value(PROXFIT_OPTION_LOSS) == 1 && options.value(PROXFIT_OPTION_N_LAMBDA) == 7);
-  const std::pair<proxfit_option, double> tol{PROXFIT_OPTION_TOL, 0.5};
-  CHECK((Options{tol, {PROXFIT_OPTION_ALPHA, 0.5}}.value(PROXFIT_OPTION_TOL) == 0.5));
 }
 
 void best_is_a_lambda_that_somebody_chose() {
